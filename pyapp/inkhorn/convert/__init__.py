@@ -1,0 +1,1 @@
+"""Checkpoints to ONNX graphs, without torch. CPython only."""

@@ -1,0 +1,1 @@
+"""Options, logits processors, search strategies and the loop."""

@@ -1,0 +1,1 @@
+"""Manifests, and the stage plan that runs them."""

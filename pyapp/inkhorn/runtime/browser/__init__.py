@@ -1,0 +1,1 @@
+"""The Pyodide side of the runtime."""

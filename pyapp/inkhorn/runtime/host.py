@@ -1,0 +1,14 @@
+"""The one place that chooses between the browser and CPython."""
+
+import sys
+
+if sys.platform == "emscripten":
+    from inkhorn.runtime.browser import engine, folders, packages, text
+else:
+    from inkhorn.runtime.native import engine, folders, packages, text
+
+# engine.open_engine(threads) -> Engine                                    (async)
+# folders.open_folder(source) -> Folder | None, None if it is no folder, URL or site model (async)
+# packages.require(*distributions): make them importable                   (async)
+# text: the tokenizer libraries
+__all__ = ["engine", "folders", "packages", "text"]
