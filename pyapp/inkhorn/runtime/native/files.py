@@ -1,0 +1,28 @@
+"""A model's file on disk, and its check."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from inkhorn.runtime.interface import FileSpec
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    name: str
+    path: Path
+
+    async def read(self) -> bytes:
+        return self.path.read_bytes()
+
+
+def find_damage(path: Path, spec: FileSpec) -> str | None:
+    """How the file differs from what is expected, or None if it does not."""
+    size = path.stat().st_size
+    if spec.size is not None and size != spec.size:
+        return f"it has {size:,} bytes where {spec.size:,} are expected"
+    if spec.sha256 is not None:
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != spec.sha256:
+                return "its SHA-256 is not the expected one"
+    return None

@@ -1,0 +1,177 @@
+"""A model at an http(s) URL, downloaded into the user's cache."""
+
+import asyncio
+import hashlib
+import http.client
+import tempfile
+import threading
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from inkhorn.errors import DownloadError
+from inkhorn.runtime.interface import File, FileSpec
+from inkhorn.runtime.names import check_name
+from inkhorn.runtime.native.cache import user_cache
+from inkhorn.runtime.native.files import LocalFile, find_damage
+from inkhorn.runtime.progress import OnProgress, Progress, notify
+
+STORE = "downloads-1"  # the number is the format of the store
+RETRY_DELAYS = (0.3, 1.0, 3.0)
+STALL_SECONDS = 20
+PARALLEL_DOWNLOADS = 4
+REPORT_SECONDS = 0.1
+ABSENT = (403, 404, 410)  # object stores answer 403 for a missing file
+
+NETWORK_ERRORS = (OSError, http.client.HTTPException, ValueError)
+
+
+class _AbsentError(DownloadError):
+    """The host has no such file, so trying again is of no use."""
+
+
+class RemoteFolder:
+    def __init__(self, url: str) -> None:
+        self.location = url.rstrip("/") + "/"
+        self._store = user_cache() / STORE / hashlib.sha256(self.location.encode()).hexdigest()[:16]
+
+    def names(self) -> None:
+        return None
+
+    async def read(self, name: str) -> bytes | None:
+        try:
+            return (await self._get(FileSpec(name), lambda _: None)).read_bytes()
+        except _AbsentError:
+            return None
+
+    async def has(self, name: str) -> bool:
+        return await self._size(name) is not None
+
+    async def fetch(self, files: Sequence[FileSpec], on_progress: OnProgress | None) -> dict[str, File]:
+        sizes = {spec.name: spec.size or await self._size(spec.name) or 1 for spec in files}
+        total = sum(sizes.values())
+        loaded = dict.fromkeys(sizes, 0)
+        slots = asyncio.Semaphore(PARALLEL_DOWNLOADS)
+
+        async def get(spec: FileSpec) -> File:
+            def count(received: int) -> None:
+                # The last byte counts only once the file has passed its check.
+                loaded[spec.name] = max(loaded[spec.name], min(received, sizes[spec.name] - 1))
+
+            async with slots:
+                return LocalFile(spec.name, await self._get(spec, count))
+
+        tasks = [asyncio.create_task(get(spec)) for spec in files]
+        try:
+            # A failure lets the other downloads finish, so that the next attempt starts from them.
+            while not all(task.done() for task in tasks):
+                await notify(on_progress, Progress(sum(loaded.values()), total))
+                await asyncio.wait(tasks, timeout=REPORT_SECONDS)
+            fetched = await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+        await notify(on_progress, Progress(total, total))
+        return {file.name: file for file in fetched}
+
+    def _url(self, name: str) -> str:
+        return self.location + quote(check_name(name, self.location))
+
+    async def _size(self, name: str) -> int | None:
+        """None for an absent file, and 0 where the host does not tell."""
+        url, stored = self._url(name), self._store / name
+
+        def ask() -> int:
+            with _open(url, "HEAD", {}) as response:
+                return int(response.headers.get("Content-Length", 0))
+
+        try:
+            return await asyncio.to_thread(ask)
+        except _AbsentError:
+            return None
+        except NETWORK_ERRORS as error:
+            if stored.is_file():
+                return stored.stat().st_size
+            if self._store.is_dir():
+                return None
+            raise DownloadError(f"Could not reach {url}: {_reason(error)}.") from error
+
+    async def _get(self, spec: FileSpec, count: Callable[[int], None]) -> Path:
+        url, path = self._url(spec.name), self._store / spec.name
+        stored = path.is_file() and not await asyncio.to_thread(find_damage, path, spec)
+        if stored and spec.sha256:
+            return path
+        delays = list(RETRY_DELAYS)
+        cancelled = threading.Event()
+        try:
+            while True:
+                try:
+                    await asyncio.to_thread(_download, url, path, spec, stored, count, cancelled)
+                    return path
+                except NETWORK_ERRORS as error:
+                    if stored:
+                        return path  # offline: the stored copy is the newest known
+                    if not delays:
+                        raise DownloadError(f"Could not download {url}: {_reason(error)}.") from error
+                await asyncio.sleep(delays.pop(0))
+        finally:
+            cancelled.set()
+
+
+def _download(
+    url: str,
+    path: Path,
+    spec: FileSpec,
+    stored: bool,
+    count: Callable[[int], None],
+    cancelled: threading.Event,
+) -> None:
+    """Put the file at `path`, whole and checked, or leave what is there."""
+    tag = path.with_name(f".{path.name}.etag")
+    headers = {"If-None-Match": tag.read_text()} if stored and tag.is_file() else {}
+    with _open(url, "GET", headers) as response:
+        if response.status == http.HTTPStatus.NOT_MODIFIED:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+            partial = Path(scratch, "file")
+            with partial.open("wb") as file:
+                while block := response.read(1 << 18):
+                    if cancelled.is_set():
+                        return
+                    file.write(block)
+                    count(file.tell())
+                    if spec.size is not None and file.tell() > spec.size:
+                        raise ValueError(f"it has more than the expected {spec.size:,} bytes")
+            if response.length:
+                raise ValueError("the connection was cut")
+            if damage := find_damage(partial, spec):
+                raise ValueError(damage)
+            tag.unlink(missing_ok=True)
+            partial.replace(path)
+        if not spec.sha256 and (etag := response.headers.get("ETag")):
+            tag.write_text(etag)
+
+
+def _open(url: str, method: str, headers: dict[str, str]) -> http.client.HTTPResponse:
+    request = urllib.request.Request(url, method=method, headers={"Cache-Control": "no-cache", **headers})
+    response: http.client.HTTPResponse
+    try:
+        response = urllib.request.urlopen(request, timeout=STALL_SECONDS)
+    except urllib.error.HTTPError as error:
+        if error.code == http.HTTPStatus.NOT_MODIFIED:
+            return error  # type: ignore[return-value]
+        error.close()
+        if error.code in ABSENT:
+            raise _AbsentError(f"Could not download {url}: the host answers {error.code}.") from error
+        raise
+    if response.headers.get_content_type() == "text/html":
+        response.close()
+        raise _AbsentError(f"Could not download {url}: the host answers with a web page in its place.")
+    return response
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "reason", error))
