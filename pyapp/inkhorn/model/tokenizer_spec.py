@@ -1,0 +1,131 @@
+"""Which tokenizer and chat template a checkpoint's or an export's folder holds."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from inkhorn.errors import ModelError
+from inkhorn.model.manifest import TokenizerSpec
+from inkhorn.runtime.interface import Folder
+
+# All that `describe_tokenizer` may look at or name.
+TOKENIZER_FILES = (
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "chat_template.jinja",
+    "chat_template.json",
+    "spiece.model",
+    "source.spm",
+    "target.spm",
+    "vocab.json",
+    "target_vocab.json",
+)
+
+_NAMED_TOKENS = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
+_T5_EXTRA_IDS = 100
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TokenizerDescription:
+    spec: TokenizerSpec
+    chat_template: str | None = None
+    template_tokens: dict[str, str] = field(default_factory=dict)
+    config: Json = field(default_factory=dict)  # tokenizer_config.json, for its languages and length
+
+
+async def describe_tokenizer(folder: Folder, model_type: str) -> TokenizerDescription:
+    """`model_type` is config.json's. The spec names files as they are in the folder."""
+    config = await _read_json(folder, "tokenizer_config.json")
+    if "added_tokens_decoder" not in config:  # older checkpoints keep their tokens in a file of their own
+        config |= await _read_json(folder, "special_tokens_map.json")
+    try:
+        tokens = {name: _content(config[name]) for name in _NAMED_TOKENS if config.get(name)}
+        spec = await _choose_spec(folder, model_type, config, tokens)
+        return TokenizerDescription(spec, await _chat_template(folder, config), tokens, config)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise ModelError(
+            f"The tokenizer's files in {folder.location} do not have the form that transformers saves "
+            f"({type(error).__name__}: {error})."
+        ) from error
+
+
+async def _choose_spec(
+    folder: Folder, model_type: str, config: Json, tokens: dict[str, str]
+) -> TokenizerSpec:
+    if model_type == "marian":
+        return await _marian_spec(folder, config)
+    if await folder.has("spiece.model") and (spec := await _sentencepiece_spec(folder, config)):
+        return spec
+    if await folder.has("tokenizer.json"):
+        return _json_spec(config, tokens)
+    raise ModelError(
+        f"{folder.location} has no tokenizer: expected tokenizer.json, or spiece.model for T5. "
+        "transformers' AutoTokenizer.save_pretrained writes them."
+    )
+
+
+async def _marian_spec(folder: Folder, config: Json) -> TokenizerSpec:
+    files = {"source": "source.spm", "target": "target.spm", "vocab": "vocab.json"}
+    if config.get("separate_vocabs"):
+        files["target_vocab"] = "target_vocab.json"
+    if missing := [name for name in files.values() if not await folder.has(name)]:
+        raise ModelError(f"{folder.location} lacks {', '.join(missing)}, which a Marian tokenizer needs.")
+    return TokenizerSpec("marian", files)
+
+
+async def _sentencepiece_spec(folder: Folder, config: Json) -> TokenizerSpec | None:
+    """The smaller file, unless tokenizer.json says something that it cannot."""
+    settings = {"extra_ids": int(config.get("extra_ids", _T5_EXTRA_IDS)), "trailing_space": False}
+    if fast := await _read_json(folder, "tokenizer.json"):
+        extra = {token["content"] for token in fast["added_tokens"]} - {"<pad>", "</s>", "<unk>"}
+        if extra != {f"<extra_id_{n}>" for n in range(len(extra))}:
+            return None
+        steps = {step["type"] for step in _steps(fast["normalizer"]) + _steps(fast["pre_tokenizer"])}
+        settings = {"extra_ids": len(extra), "trailing_space": not steps & {"Strip", "WhitespaceSplit"}}
+    return TokenizerSpec("sentencepiece", {"model": "spiece.model"}, settings)
+
+
+def _steps(component: Json | None) -> list[Json]:
+    if component is None:
+        return []
+    return component.get("normalizers") or component.get("pretokenizers") or [component]
+
+
+def _json_spec(config: Json, tokens: dict[str, str]) -> TokenizerSpec:
+    additional = map(_content, config.get("additional_special_tokens") or [])
+    settings = {"special_tokens": sorted({*tokens.values(), *additional})}
+    # This class of transformers overrides the file's post-processor.
+    if str(config.get("tokenizer_class")).startswith("LlamaTokenizer"):
+        settings["before"] = [tokens.get("bos_token", "<s>")] if config.get("add_bos_token", True) else []
+        settings["after"] = [tokens.get("eos_token", "</s>")] if config.get("add_eos_token") else []
+    return TokenizerSpec("json", {"tokenizer": "tokenizer.json"}, settings)
+
+
+async def _chat_template(folder: Folder, config: Json) -> str | None:
+    if (data := await folder.read("chat_template.jinja")) is not None:
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    template = config.get("chat_template") or (await _read_json(folder, "chat_template.json")).get(
+        "chat_template"
+    )
+    if isinstance(template, list):
+        template = {entry["name"]: entry["template"] for entry in template}.get("default")
+    return str(template) if template else None
+
+
+def _content(token: str | Json) -> str:
+    return token if isinstance(token, str) else str(token["content"])
+
+
+async def _read_json(folder: Folder, name: str) -> Json:
+    """An absent file is an empty one."""
+    data = await folder.read(name)
+    try:
+        value = {} if data is None else json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"{name} in {folder.location} is not valid JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise ModelError(f"{name} in {folder.location} holds no JSON object.")
+    return value
