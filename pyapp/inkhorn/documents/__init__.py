@@ -1,0 +1,1 @@
+"""File formats: find the prose, and put other prose in its place."""

@@ -1,0 +1,64 @@
+"""What every reader gives: the passages of a file, and a way to write others in their place."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import AnyStr
+
+from inkhorn.documents.passage import LINE_END, Passage
+
+
+class Document(ABC):
+    passages: Sequence[Passage]
+
+    @abstractmethod
+    def write(self, passages: Sequence[Passage]) -> bytes:
+        """The file, with one of `passages` in the place of each of its own."""
+
+    def prose(self) -> str:
+        """The words alone, with a blank line between passages."""
+        return "\n\n".join(filter(None, (" ".join(each.prose().split()) for each in self.passages)))
+
+    def preview(self, piece: Passage) -> str:
+        """How a part of a passage looks while the document fills in."""
+        return piece.prose()
+
+    def preview_gap(self, index: int) -> str:
+        """What stands before the passage at `index` in a preview, or after the last one."""
+        return "\n" if 0 < index < len(self.passages) else ""
+
+
+class TextDocument(Document):
+    def __init__(self, source: str, passages: Sequence[Passage]) -> None:
+        self.source = source
+        self.passages = passages
+
+    def spell(self, passage: Passage, original: Passage) -> str:
+        return passage.markup()
+
+    def write_text(self, passages: Sequence[Passage]) -> str:
+        return splice(self.source, zip(self.passages, passages, strict=True), self.spell)
+
+    def write(self, passages: Sequence[Passage]) -> bytes:
+        return self.write_text(passages).encode()
+
+
+def splice(
+    source: AnyStr, pairs: Iterable[tuple[Passage, Passage]], spell: Callable[[Passage, Passage], AnyStr]
+) -> AnyStr:
+    """Replace the passages that changed. All else is copied, so what a reader does not know survives."""
+    pieces: list[AnyStr] = []
+    position = 0
+    for original, passage in pairs:
+        if passage.text != original.text:
+            pieces += source[position : original.start], spell(passage, original)
+            position = original.end
+    return source[:0].join([*pieces, source[position:]])
+
+
+def line_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each line starts and ends, without its line end."""
+    start = 0
+    for found in LINE_END.finditer(text):
+        yield start, found.start()
+        start = found.end()
+    yield start, len(text)

@@ -1,0 +1,37 @@
+"""Bytes to text."""
+
+import re
+
+from inkhorn.documents.limits import MAX_FILE_BYTES, check_limit
+from inkhorn.errors import DocumentError
+from inkhorn.runtime.host import packages
+
+_ADVICE = "Save it as .txt, .md, .srt, .vtt or .docx."
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "an RTF document",
+    b"PK\x03\x04": "a ZIP archive",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+# Not tabs, line and page breaks, the escape of coloured logs, or the end-of-file mark of DOS.
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
+
+
+async def decode_text(data: bytes) -> str:
+    """Read UTF-8, UTF-16 or Windows-1252. A byte order mark is dropped; line ends stay as they are."""
+    check_limit(len(data), MAX_FILE_BYTES, "The file", "bytes")
+    for signature, kind in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise DocumentError(f"The file is {kind}, which Inkhorn does not read. {_ADVICE}")
+    if not data:
+        return ""
+    await packages.require("beautifulsoup4")
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or _CONTROL_CHARACTER.search(text):
+        raise DocumentError(
+            f"The file is binary, or UTF-16 without a byte order mark. {_ADVICE} For text, choose UTF-8."
+        )
+    return text

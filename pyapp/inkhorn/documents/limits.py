@@ -1,0 +1,21 @@
+"""How large a document may be. All of these are far above a long novel or a manual with pictures."""
+
+from inkhorn.errors import DocumentError
+
+MEGABYTE = 1_000_000
+MAX_FILE_BYTES = 50 * MEGABYTE
+MAX_CHARACTERS = 5_000_000
+MAX_UNPACKED_BYTES = 200 * MEGABYTE
+MAX_XML_BYTES = 60 * MEGABYTE
+MAX_ARCHIVE_ENTRIES = 10_000
+MAX_XML_NESTING = 200
+MAX_MARKDOWN_NESTING = 60
+MAX_MARKDOWN_PARAGRAPH = 200_000
+
+
+def check_limit(found: int, limit: int, subject: str, unit: str) -> None:
+    if found > limit:
+        raise DocumentError(
+            f"{subject} is too large: it has {found:,} {unit}, and the limit is {limit:,}. "
+            "Split it into smaller parts."
+        )

@@ -1,0 +1,127 @@
+"""What must reach the result unchanged is hidden from the model behind stand-ins, which it copies."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from inkhorn.documents.passage import ATOMS
+
+Span = tuple[int, int]
+
+# Each repeat is bounded, or starts only where its run of characters does, so a search takes linear time.
+_VERBATIM = re.compile(
+    rf"""
+      [{ATOMS}]
+    | (?<!`)(`{{1,3}})[^`]{{1,300}}\1                                       # `code`
+    | (?<![\w+.-])(?:[a-zA-Z][\w+.-]{{0,20}}://|www\.|mailto:)
+        (?:[^\s<>"()]|\([^\s<>"()]{{0,200}}\))*(?:[^\s<>"().,;:!?'”’»\]]|\([^\s<>"()]{{0,200}}\))
+    | (?<![\w.+%-])[\w.+%-]++@\w[\w-]*+(?:\.[\w-]++)*                       # mail address
+    | [$%\#]?\{{\{{[^{{}}]{{0,200}}\}}\}} | [$%\#]?\{{[^{{}}]{{0,200}}\}}   # {{name}}
+    | (?<!\d)%(?:\(\w{{1,50}}\)|\d\$)?[-+0]?\d{{0,3}}(?:\.\d)?[sdifx@](?!\w) | %\w{{1,50}}%
+    | </?[A-Za-z][^<>]{{0,200}}> | &\#?\w{{2,10}};
+    | (?<!\w)[$@\#][A-Za-z_]\w*+(?:[-/.]\w++)*                              # $HOME, @name, #tag
+    | (?<![\w-])--[a-z][\w-]*+(?:=\S*\w)?                                   # --flag
+    | (?<![\w/.~])(?:~|\.{{1,2}})?/[\w.-]*\w(?:/[\w.-]*\w)*/?               # /a/path
+    | (?<![\w:\\])(?:[A-Z]:)?\w*+(?:\\++[\w.-]*\w)+                         # C:\a\path
+    | (?<![\w./-])[\w/-]++(?:\.[\w-]++)*\.[a-z][a-z0-9]{{1,4}}(?!\w)(?:/[^\s<>"()]*[\w/])?  # file.txt, a.org
+    | (?<![\w.])[\w.]++\(\)                                                 # call()
+    | (?<!\w)(?=\w*?[^\W_]_+[^\W_])\w++                                     # snake_case
+    | (?<![!-~])[!-~]{{80,}}                                                # keys and hashes
+    | X\d+                                                                  # looks like a stand-in
+    """,
+    re.VERBOSE,
+)
+_STAND_IN = re.compile(r"X(\d+)")
+_CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
+_PLAIN_FORMS = str.maketrans({"’": "'", "\xad": None})
+
+
+def protected_spans(text: str) -> list[Span]:
+    """URLs, addresses, code and placeholders, in order."""
+    return [found.span() for found in _VERBATIM.finditer(text)]
+
+
+@dataclass(frozen=True, slots=True)
+class Masked:
+    """A sentence as the model gets it: `X1` stands for the first of `hidden`, and so on."""
+
+    text: str
+    hidden: tuple[str, ...] = ()
+    in_capitals: bool = False
+
+    @property
+    def has_words(self) -> bool:
+        words = _STAND_IN.sub(" ", self.text)
+        return re.search(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]", words) is not None
+
+    def restore(self, translation: str) -> str:
+        def reveal(found: re.Match[str]) -> str:
+            index = int(found[1][:9]) - 1
+            return self.hidden[index] if 0 <= index < len(self.hidden) else found[0]
+
+        translation = " ".join(translation.split())
+        return _STAND_IN.sub(reveal, translation.upper() if self.in_capitals else translation)
+
+
+def stand_ins(text: str) -> list[str]:
+    return sorted(_STAND_IN.findall(text))
+
+
+def mask(sentence: str, knows: Callable[[str], bool]) -> Masked:
+    """Hide what is protected, and each word that has a character which the model does not know."""
+    spans = _whole_words(sentence, sorted([*protected_spans(sentence), *_unknown_spans(sentence, knows)]))
+    edges = [0, *(edge for span in spans for edge in span), len(sentence)]
+    visible = [sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    # Capitals split into odd tokens, which derail a small model.
+    in_capitals = "".join(visible).isupper()
+    if in_capitals:
+        visible = [re.sub(r"\bi\b", "I", part.lower()) for part in visible]
+    else:
+        visible = [_CAPITALS.sub(_lower_shouting, part) for part in visible]
+    if in_capitals or sentence[:1].isupper():
+        visible[0] = re.sub(r"\w", lambda letter: letter[0].upper(), visible[0], count=1)
+    text = visible[0] + "".join(f"X{number}{part}" for number, part in enumerate(visible[1:], 1))
+    text = " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS).split())
+    return Masked(text, tuple(sentence[start:end] for start, end in spans), in_capitals)
+
+
+def _lower_shouting(run: re.Match[str]) -> str:
+    is_list_of_acronyms = run[0].count(",") * 2 >= run[0].count(" ") or len(run[0]) < 12
+    return run[0] if is_list_of_acronyms else run[0].lower()
+
+
+def _unknown_spans(text: str, knows: Callable[[str], bool]) -> Iterable[Span]:
+    if all(map(knows, set(text))):
+        return
+    start = 0
+    for end in range(1, len(text) + 1):
+        if end == len(text) or not unicodedata.combining(text[end]):
+            if not all(map(knows, unicodedata.normalize("NFC", text[start:end]))):
+                yield start, end
+            start = end
+
+
+def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Widen the spans to whole words and numbers, and join those that are neighbours."""
+
+    def in_word(index: int) -> bool:
+        character = text[index]
+        if character in ".,":
+            return text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit()
+        # From U+2E80 on come the scripts that are written without spaces.
+        return character < "\u2e80" and (character.isalnum() or unicodedata.combining(character) > 0)
+
+    words: list[Span] = []
+    for start, end in spans:
+        floor = words[-1][1] if words else 0
+        if end <= floor:
+            continue
+        while start > floor and in_word(start - 1):
+            start -= 1
+        while end < len(text) and in_word(end):
+            end += 1
+        if words and not text[floor:start].strip():
+            start = words.pop()[0]
+        words.append((start, end))
+    return words

@@ -1,0 +1,28 @@
+"""How a task says that a part of its result needs a second look."""
+
+import warnings
+from collections.abc import Callable
+
+from inkhorn.runtime.progress import notify
+
+
+class SegmentWarning(UserWarning):
+    """A segment was kept untranslated, or is doubtful. In a Word file, `line` counts paragraphs."""
+
+    def __init__(self, line: int, reason: str) -> None:
+        super().__init__(line, reason)
+        self.line = line
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.reason}"
+
+
+OnWarning = Callable[[SegmentWarning], object]
+
+
+async def warn(on_warning: OnWarning | None, warning: SegmentWarning) -> None:
+    if on_warning is None:
+        warnings.warn(warning, stacklevel=2)
+    else:
+        await notify(on_warning, warning)
