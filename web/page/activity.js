@@ -1,0 +1,167 @@
+/** The one job that the page is working on. A new job replaces it, and Stop ends it. */
+
+import { getEngine, lifecycle } from "./connection.js";
+import { button } from "./dom.js";
+import { errorMessage, formatPercent, formatSize, formatWait } from "./format.js";
+import { isStored, modelName } from "./models.js";
+import { showFigures, showProgress, showState, showStatus } from "./status.js";
+
+/** @typedef {"done" | "stopped" | "replaced" | "failed"} Outcome */
+
+/**
+ * @typedef {object} Task what a job works with
+ * @property {import("./connection.js").Engine} engine
+ * @property {AbortSignal} signal
+ * @property {(name: string, args: Record<string, unknown>, onEvent?: (event: any) => void) => Promise<any>} call
+ *   runs a Python handler, and shows its progress
+ */
+
+/**
+ * @typedef {object} Job
+ * @property {string} doing the status while it runs
+ * @property {(task: Task) => Promise<string>} work resolves to the status afterwards
+ * @property {() => void} [onStart] called at once, after the previous job's `onEnd`
+ * @property {(outcome: Outcome) => void} [onEnd] called exactly once
+ */
+
+/** Fires "idle" whenever a job has ended. */
+export const activity = new EventTarget();
+
+/** @type {{job: Job, control: AbortController} | undefined} */
+let running;
+let starting = true;
+let failed = false;
+
+function drawState() {
+  if (running) showState("busy");
+  else if (failed) showState("error");
+  else showState(starting ? "loading" : "ready");
+}
+
+/**
+ * @param {Outcome} outcome
+ * @param {string} [status]
+ */
+function end(outcome, status) {
+  const ended = running;
+  running = undefined;
+  failed = outcome === "failed";
+  if (outcome !== "done") ended?.control.abort();
+  ended?.job.onEnd?.(outcome);
+  if (status === undefined) return;
+  if (failed || !starting) showStatus(status);
+  if (failed) showFigures();
+  drawState();
+  activity.dispatchEvent(new Event("idle"));
+}
+
+/** @param {Job} job */
+export async function run(job) {
+  end("replaced");
+  const mine = { job, control: new AbortController() };
+  const { signal } = mine.control;
+  running = mine;
+  drawState();
+  job.onStart?.();
+  try {
+    const engine = await getEngine();
+    signal.throwIfAborted();
+    showStatus(job.doing);
+    showProgress(0);
+    const status = await job.work({ engine, signal, call: caller(engine, signal, job.doing) });
+    if (running !== mine) return;
+    showProgress(1);
+    end("done", status);
+  } catch (error) {
+    if (running === mine) end("failed", errorMessage(error));
+  }
+}
+
+/**
+ * @param {Task["engine"]} engine
+ * @param {AbortSignal} signal
+ * @param {string} doing
+ * @returns {Task["call"]}
+ */
+function caller(engine, signal, doing) {
+  return async (name, args, onEvent) => {
+    const model = String(args.model);
+    const downloading = !isStored(model);
+    /** @param {any} event */
+    const receive = (event) => {
+      if (signal.aborted) return;
+      if (event.type === "loading") showLoading(model, downloading, event);
+      else if (event.type === "pace") showPace(doing, event);
+      else onEvent?.(event);
+    };
+    const result = await engine.call(name, args, { signal, onEvent: receive });
+    signal.throwIfAborted();
+    return result;
+  };
+}
+
+/**
+ * @param {string} model
+ * @param {boolean} downloading
+ * @param {{loaded: number, total: number}} progress
+ */
+function showLoading(model, downloading, { loaded, total }) {
+  const name = modelName(model);
+  showStatus(downloading ? `Downloading ${name} (${formatSize(total)}), this once…` : `Loading ${name}…`);
+  showFigures(downloading && `${formatSize(loaded)} of ${formatSize(total)}`);
+  showProgress(total ? loaded / total : 1);
+}
+
+/**
+ * @param {string} doing
+ * @param {{fraction: number, seconds_left: number | null, tokens_per_second: number | null}} pace
+ */
+function showPace(doing, { fraction, seconds_left: left, tokens_per_second: speed }) {
+  showStatus(doing);
+  showProgress(fraction);
+  showFigures(
+    left !== null && `${formatPercent(fraction)} · about ${formatWait(left)} left`,
+    speed !== null && `${speed.toFixed(speed < 10 ? 1 : 0)} tokens/s`,
+  );
+}
+
+/** Ends the running job, if any, because its input is gone. */
+export function rest() {
+  if (!starting) showFigures();
+  if (!starting || running) end("replaced", "Ready.");
+}
+
+/**
+ * Shows an error that came from outside a job.
+ * @param {string} message
+ */
+export function fail(message) {
+  end("failed", message);
+}
+
+function stop() {
+  if (!running) return;
+  if (!starting) showFigures();
+  end("stopped", "Stopped.");
+}
+
+export function startActivity() {
+  button("stop").addEventListener("click", stop);
+  addEventListener("keydown", (event) => {
+    const taken = event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]");
+    if (event.key === "Escape" && !taken) stop();
+  });
+  lifecycle.addEventListener("starting", () => {
+    starting = true;
+    failed = false;
+    drawState();
+  });
+  lifecycle.addEventListener("started", () => {
+    starting = false;
+    if (!running) end("done", "Ready.");
+  });
+  lifecycle.addEventListener("failed", (event) => {
+    starting = true;
+    fail(/** @type {CustomEvent<string>} */ (event).detail);
+  });
+}

@@ -1,0 +1,108 @@
+/** Starting the engine, and what the page says when it goes offline, gets an update or dies. */
+
+import { connect } from "../inkhorn.js";
+import { box, setText } from "./dom.js";
+import { errorMessage, formatSize } from "./format.js";
+import { isStored, modelName, setStored } from "./models.js";
+import { hideNotice, showNotice } from "./notices.js";
+import { saveDrafts } from "./saved.js";
+import { showFigures, showProgress, showStatus } from "./status.js";
+
+/** @typedef {Awaited<ReturnType<typeof connect>>} Engine */
+/** @typedef {{loaded: number, total: number, fraction: number}} Progress */
+
+/** Fires "starting", "started" and "failed" (with the message as its detail), and "reset" when Python's state is lost. */
+export const lifecycle = new EventTarget();
+
+/** @type {Engine | undefined} */
+let engine;
+/** @type {Promise<Engine> | undefined} */
+let started;
+let firstModel = "";
+
+/** @param {string} model the one to load while Python starts */
+export function preload(model) {
+  firstModel = model;
+}
+
+/** The running engine. After a failure, asking for it tries again. */
+export function getEngine() {
+  started ??= start();
+  return started;
+}
+
+async function start() {
+  hideNotice("engine");
+  lifecycle.dispatchEvent(new Event("starting"));
+  showStatus(engine ? "Restarting…" : "Loading…");
+  showProgress(0);
+  try {
+    if (engine) await engine.restart({ onProgress: ({ fraction }) => showProgress(fraction) });
+    else engine = watch(await connect({ app: true, preload: firstModel || undefined, onProgress: startReporter() }));
+  } catch (error) {
+    fail("Inkhorn could not start. Your text is safe.", "Try again", error);
+    throw error;
+  }
+  showProgress(1);
+  showFigures();
+  lifecycle.dispatchEvent(new Event("started"));
+  return engine;
+}
+
+function startReporter() {
+  const what = firstModel ? `${modelName(firstModel)} and the program that runs it` : "the program";
+  const downloading = !isStored(firstModel);
+  return (/** @type {Progress} */ { loaded, total, fraction }) => {
+    showStatus(downloading ? `Downloading ${what} (${formatSize(total)}), this once…` : `Loading ${what}…`);
+    showFigures(downloading && `${formatSize(loaded)} of ${formatSize(total)}`);
+    showProgress(fraction);
+  };
+}
+
+/**
+ * @param {string} text
+ * @param {string} label
+ * @param {unknown} error
+ */
+function fail(text, label, error) {
+  started = undefined;
+  // A second failure comes back here, so the rejection needs nothing more.
+  showNotice("engine", text, { tone: "bad", action: { label, run: () => void getEngine().catch(() => {}) } });
+  lifecycle.dispatchEvent(new CustomEvent("failed", { detail: errorMessage(error) }));
+}
+
+/** @param {Engine} connected */
+function watch(connected) {
+  const noteStored = async () => {
+    const models = await connected.storage.list();
+    setStored(models.filter((model) => model.stored).map((model) => model.id));
+  };
+  connected.addEventListener("storage", noteStored);
+  connected.addEventListener("offline", () => showOffline(connected.offline));
+  connected.addEventListener("update", offerUpdate);
+  connected.addEventListener("restart", () => lifecycle.dispatchEvent(new Event("reset")));
+  connected.addEventListener("crash", (event) => {
+    const text = "The engine has stopped, perhaps for lack of memory. Your text is safe.";
+    fail(text, "Restart", /** @type {CustomEvent} */ (event).detail);
+  });
+  void noteStored();
+  showOffline(connected.offline);
+  if (connected.updateAvailable) offerUpdate();
+  return connected;
+}
+
+/** @param {Engine["offline"]} offline */
+function showOffline({ state, reason }) {
+  const labels = { pending: "Saving for offline use…", ready: "Ready offline", unavailable: "Online only" };
+  document.body.dataset.offline = state;
+  setText(box("offline-label"), labels[state]);
+  if (state === "unavailable") showNotice("offline", reason ?? "Inkhorn won’t work offline here.", { tone: "warn" });
+  else hideNotice("offline");
+}
+
+function offerUpdate() {
+  const run = () => saveDrafts() && location.reload();
+  showNotice("update", "A new version of Inkhorn is available. Updating keeps what you have typed.", {
+    action: { label: "Update", run },
+  });
+}

@@ -1,0 +1,54 @@
+/** CodeMirror, fetched when the Python tab is first opened. */
+
+import { vendorUrl } from "../bridge/site.js";
+
+/**
+ * @param {HTMLElement} host
+ * @param {string} code
+ * @param {() => void} onRun
+ */
+export async function openEditor(host, code, onRun) {
+  /** @type {typeof import("../bundles/codemirror.js")} */
+  const cm = await import(vendorUrl("codemirror.js"));
+  const { tags } = cm;
+  const colours = cm.HighlightStyle.define([
+    { tag: tags.keyword, color: "var(--violet)" },
+    { tag: tags.string, color: "var(--good)" },
+    { tag: [tags.number, tags.bool, tags.null], color: "var(--warn)" },
+    { tag: tags.comment, color: "var(--muted)" },
+    { tag: [tags.function(tags.variableName), tags.function(tags.propertyName)], color: "var(--accent)" },
+  ]);
+  const theme = cm.EditorView.theme({
+    "&": { height: "100%", fontSize: "0.875rem" },
+    "&.cm-focused": { outline: "1px solid var(--accent)" },
+    ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.55" },
+    ".cm-content": { padding: "1rem 0", caretColor: "var(--ink) !important" },
+    ".cm-gutters": { background: "none", border: "none", color: "var(--muted)", padding: "0 0.4rem" },
+  });
+  const runKey = { key: "Mod-Enter", run: () => (onRun(), true) };
+  // In a shadow root CodeMirror adopts its style sheets. Elsewhere it writes <style>, which the CSP forbids.
+  const root = host.attachShadow({ mode: "open" });
+  const view = new cm.EditorView({
+    doc: code,
+    root,
+    parent: root,
+    extensions: [
+      cm.lineNumbers(),
+      cm.history(),
+      cm.bracketMatching(),
+      cm.indentOnInput(),
+      cm.indentUnit.of("    "),
+      cm.pythonLanguage,
+      cm.syntaxHighlighting(colours),
+      cm.keymap.of([runKey, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap]),
+      cm.EditorView.lineWrapping,
+      cm.EditorView.contentAttributes.of({ "aria-label": "Python code", tabindex: "0" }),
+      theme,
+    ],
+  });
+  return {
+    read: () => view.state.doc.toString(),
+    /** @param {string} insert */
+    write: (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
+  };
+}

@@ -1,0 +1,121 @@
+/** One sentence up close: its source, other translations to choose from, and their tokens. */
+
+import { run } from "./activity.js";
+import { box, button, make, setText } from "./dom.js";
+import { count } from "./format.js";
+import { drawTokens } from "./tokens.js";
+
+/** @typedef {{text: string, tokens: import("./tokens.js").Token[]}} Alternative */
+
+export class Inspector {
+  #panel = box("inspector");
+  #index = 0;
+  #view;
+  #request;
+  #onChoice;
+
+  /**
+   * @param {import("./translation-view.js").TranslationView} view
+   * @param {() => Record<string, unknown>} request the model and the job that the view shows
+   * @param {() => void} onChoice
+   */
+  constructor(view, request, onChoice) {
+    this.#view = view;
+    this.#request = request;
+    this.#onChoice = onChoice;
+    button("inspector-open").addEventListener("click", () => {
+      if (this.#panel.hidden) this.open(view.doubts[0]?.index ?? 0);
+      else this.close();
+    });
+    button("inspector-previous").addEventListener("click", () => this.#move(-1));
+    button("inspector-next").addEventListener("click", () => this.#move(1));
+    button("inspector-close").addEventListener("click", () => this.#leave());
+    this.#panel.addEventListener("keydown", (event) => event.key === "Escape" && this.#leave());
+  }
+
+  /** @param {number} index */
+  open(index) {
+    this.#panel.hidden = false;
+    button("inspector-open").ariaExpanded = "true";
+    this.#panel.focus({ preventScroll: true });
+    this.#show(index);
+  }
+
+  close() {
+    this.#panel.hidden = true;
+    button("inspector-open").ariaExpanded = "false";
+    this.#view.select(undefined);
+  }
+
+  #leave() {
+    this.close();
+    button("inspector-open").focus();
+  }
+
+  /** @param {number} step */
+  #move(step) {
+    const total = this.#view.segments.length;
+    this.#show((this.#index + step + total) % total);
+  }
+
+  /** @param {number} index */
+  #show(index) {
+    const { segments } = this.#view;
+    this.#index = index;
+    this.#view.select(index);
+    setText(box("inspector-title"), `Sentence ${index + 1} of ${segments.length}`);
+    setText(box("inspector-source"), segments[index].source);
+    button("inspector-previous").disabled = button("inspector-next").disabled = segments.length < 2;
+    this.#showWarning();
+    box("alternatives").replaceChildren();
+    drawTokens(box("inspector-tokens"), []);
+    void run({
+      doing: "Looking for alternatives…",
+      work: async ({ call }) => {
+        /** @type {Alternative[]} */
+        const alternatives = await call("translation.alternatives", { ...this.#request(), index });
+        this.#list(alternatives);
+        return alternatives.length ? `${count(alternatives.length, "translation")} to choose from.` : "No alternatives.";
+      },
+    });
+  }
+
+  #showWarning() {
+    const { warning } = this.#view.segments[this.#index];
+    box("inspector-warning").hidden = !warning;
+    setText(box("inspector-warning"), warning ?? "");
+  }
+
+  /** @param {Alternative[]} alternatives */
+  #list(alternatives) {
+    const choices = alternatives.map(({ text }, place) =>
+      make("button", { lang: box("target").lang, onclick: () => this.#choose(place, mark) }, text),
+    );
+    const mark = () => {
+      const chosen = alternatives.findIndex(({ text }) => text === this.#view.segments[this.#index].text);
+      choices.forEach((choice, place) => (choice.ariaPressed = String(place === chosen)));
+      drawTokens(box("inspector-tokens"), alternatives[chosen]?.tokens ?? []);
+    };
+    box("alternatives").replaceChildren(...choices.map((choice) => make("li", {}, choice)));
+    mark();
+    this.#panel.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * @param {number} place
+   * @param {() => void} mark
+   */
+  #choose(place, mark) {
+    void run({
+      doing: "Replacing the sentence…",
+      work: async ({ call }) => {
+        this.#view.update([await call("translation.choose", { ...this.#request(), index: this.#index, place })]);
+        this.#view.settle();
+        this.#showWarning();
+        mark();
+        this.#onChoice();
+        return "Sentence replaced.";
+      },
+    });
+  }
+}

@@ -1,0 +1,32 @@
+/** Starts the page. */
+
+import { fail, startActivity } from "./activity.js";
+import { showChatEnd, startChat } from "./chat.js";
+import { getEngine, preload } from "./connection.js";
+import { startPrompt } from "./prompt.js";
+import { openPython } from "./python.js";
+import { startSettings } from "./settings.js";
+import { startStorage } from "./storage.js";
+import { startSummarize } from "./summarize.js";
+import { onTabChange, startTabs } from "./tabs.js";
+import { startTimeline } from "./timeline.js";
+import { acceptDrops } from "./transfer.js";
+import { startTranslate, translationModel } from "./translate.js";
+
+startActivity();
+preload(translationModel());
+getEngine().catch(() => {}); // shown by the activity bar
+
+startTranslate();
+startSummarize();
+startChat();
+startPrompt();
+startSettings();
+startTimeline();
+startStorage();
+acceptDrops(fail);
+onTabChange((tab) => {
+  if (tab === "chat") showChatEnd();
+  if (tab === "python") void openPython();
+});
+startTabs();

@@ -1,0 +1,73 @@
+/** The site's models: their pickers, and which of them are on the device. */
+
+import { site } from "../inkhorn.js";
+import { find, make } from "./dom.js";
+import { formatSize } from "./format.js";
+import { Saved } from "./saved.js";
+
+/** @typedef {"translate" | "summarize" | "chat" | "prompt"} TaskName */
+
+// Remembered, so that the page can tell a download from a load before the engine is up.
+const savedIds = new Saved("localStorage", "stored-models", /** @type {string[]} */ ([]));
+let storedIds = savedIds.read();
+/** @type {ModelPicker[]} */
+const pickers = [];
+
+/** @param {string} id */
+export const siteModel = (id) => site.models.find((model) => model.id === id);
+/** @param {string} id */
+export const modelName = (id) => id.split("/").at(-1) ?? id;
+/** @param {string} id */
+export const isStored = (id) => storedIds.includes(id);
+
+/** @param {string[]} ids */
+export function setStored(ids) {
+  if (ids.join() === storedIds.join()) return;
+  storedIds = ids;
+  savedIds.write(ids);
+  for (const picker of pickers) picker.label();
+}
+
+export class ModelPicker {
+  #select;
+  #models;
+
+  /**
+   * @param {TaskName} task
+   * @param {() => void} [onChange]
+   */
+  constructor(task, onChange) {
+    const saved = new Saved("localStorage", `model:${task}`, "");
+    const wanted = saved.read();
+    this.#select = find(`${task}-model`, HTMLSelectElement);
+    this.#models = site.models.filter((model) => model.tasks.includes(task));
+    this.#select.append(...this.#models.map(({ id }) => make("option", { value: id })));
+    this.#select.value = this.#models.some(({ id }) => id === wanted) ? wanted : (site.defaults[task] ?? "");
+    this.#select.addEventListener("change", () => {
+      saved.write(this.value);
+      onChange?.();
+    });
+    this.label();
+    pickers.push(this);
+    if (!this.#models.length) this.#explainAbsence(task);
+  }
+
+  get value() {
+    return this.#select.value;
+  }
+
+  label() {
+    this.#models.forEach(({ id, size }, index) => {
+      const cost = isStored(id) ? formatSize(size) : `${formatSize(size)} download`;
+      this.#select.options[index].text = `${modelName(id)} · ${cost}`;
+    });
+  }
+
+  /** @param {TaskName} task */
+  #explainAbsence(task) {
+    const panel = find(task, HTMLElement);
+    for (const child of panel.children) child.toggleAttribute("hidden", true);
+    const text = "This site has no model for this task. Its publisher can add one with “inkhorn build --model”.";
+    panel.append(make("p", { className: "notice" }, text));
+  }
+}

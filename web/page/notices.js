@@ -1,0 +1,29 @@
+/** Messages above the tabs that stay until they are dealt with. */
+
+import { box, icon, make } from "./dom.js";
+
+/** @type {Map<string, HTMLElement>} */
+const shown = new Map();
+
+/**
+ * @param {string} topic a new notice replaces the one on the same topic
+ * @param {string} text
+ * @param {{tone?: "bad" | "warn", action?: {label: string, run: () => void}}} [options]
+ */
+export function showNotice(topic, text, { tone, action } = {}) {
+  hideNotice(topic);
+  const notice = make("div", { className: `notice ${tone ?? ""}` }, make("p", {}, text));
+  if (action) notice.append(make("button", { className: "primary", onclick: action.run }, action.label));
+  if (tone !== "bad") {
+    notice.append(make("button", { ariaLabel: "Dismiss", onclick: () => hideNotice(topic) }, icon("close")));
+  }
+  shown.set(topic, notice);
+  box("notices").append(notice);
+  if (tone === "bad") notice.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {string} topic */
+export function hideNotice(topic) {
+  shown.get(topic)?.remove();
+  shown.delete(topic);
+}

@@ -1,0 +1,41 @@
+/** The Summarise tab. */
+
+import { run } from "./activity.js";
+import { box, button, find, followEnd, onControlEnter, setText } from "./dom.js";
+import { ModelPicker } from "./models.js";
+import { keepField } from "./saved.js";
+import { settingsOf } from "./settings.js";
+import { copyText, FileSlot, readFile } from "./transfer.js";
+
+const input = find("summarize-input", HTMLTextAreaElement);
+const output = box("summary");
+const picker = new ModelPicker("summarize");
+const slot = new FileSlot("summarize", () => slot.file && summarize());
+
+function summarize() {
+  const { file } = slot;
+  const text = input.value;
+  if (!file && !text.trim()) return input.focus();
+  void run({
+    doing: file ? `Summarising ${file.name}…` : "Summarising…",
+    onStart: () => output.replaceChildren(),
+    async work(task) {
+      const request = { model: picker.value, settings: settingsOf("summarize") };
+      const content = file ? await readFile(task, file) : { text };
+      const { summary, notes } = await task.call("summary.summarize", { ...request, ...content }, (event) =>
+        followEnd(output, () => output.append(event.text)),
+      );
+      setText(output, summary);
+      return ["Summarised.", ...notes].join(" ");
+    },
+    onEnd: () => (button("summary-copy").disabled = !output.textContent),
+  });
+}
+
+export function startSummarize() {
+  keepField(input);
+  input.addEventListener("input", () => slot.forget());
+  onControlEnter(input, summarize);
+  button("summarize-run").addEventListener("click", summarize);
+  button("summary-copy").addEventListener("click", () => copyText(output));
+}
