@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import accumulate, pairwise
 
 from inkhorn.documents.document import TextDocument, line_spans
@@ -23,15 +23,16 @@ class _Markdown(TextDocument):
     def spell(self, passage: Passage, original: Passage) -> str:
         # A special character of the source was harmless there, and may be part of a URL or a placeholder.
         new = {ord(character): "\\" + character for character in _SPECIAL if character not in original.text}
-        return _escape_line_starts(passage).markup(lambda text: text.translate(new))
+        return _escape_line_starts(passage, new).markup(lambda text: text.translate(new))
 
 
-def _escape_line_starts(passage: Passage) -> Passage:
+def _escape_line_starts(passage: Passage, escaped: Container[int]) -> Passage:
     """A translation may put "1." or a dash at the start of a line, where it would begin a list."""
     marks = list(passage.marks)
     taken = {mark.offset for mark in marks if not mark.is_break}
     for start in (0, *(mark.offset + 1 for mark in passage.marks if mark.is_break)):
-        if start not in taken and (found := _BLOCK_START.match(passage.text, start)):
+        found = _BLOCK_START.match(passage.text, start)
+        if found and start not in taken and ord(passage.text[found.end()]) not in escaped:
             marks.append(Mark(found.end(), "loose", "\\"))
     return Passage(passage.text, tuple(sorted(marks, key=lambda mark: mark.offset)), passage.atoms)
 
@@ -45,7 +46,9 @@ def read_markdown(source: str) -> TextDocument:
     references: dict[str, object] = {}
     blocks = parser.parse(text, references)
     if any(token.level >= MAX_MARKDOWN_NESTING for token in blocks):
-        raise DocumentError(f"The file nests lists or quotations more than {MAX_MARKDOWN_NESTING} levels deep.")
+        raise DocumentError(
+            f"The file nests lists or quotations more than {MAX_MARKDOWN_NESTING} levels deep."
+        )
 
     passages = []
     cursor = 0

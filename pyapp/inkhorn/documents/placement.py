@@ -13,9 +13,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from inkhorn.documents.passage import ATOMS, Mark, Passage
+from inkhorn.documents.protection import protected_spans
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _WORD = re.compile(rf"[^\W_]+(?:['’-][^\W_]+)*|[{ATOMS}]")
+# Where Markdown lets emphasis begin and end, which is also where it looks right.
+_OPENING = re.compile(rf"(?<!\S)(?=\S)|(?<![\w{ATOMS}])(?=[\w{ATOMS}])")
+_CLOSING = re.compile(rf"(?<=\S)(?!\S)|(?<=[\w{ATOMS}])(?![\w{ATOMS}])")
+_MOST_PHRASES = 6  # automatic captions mark every word
 _LONGEST_PHRASE = 6  # words
 _FILLER = " …"  # for a subtitle that a short translation has no word for
 
@@ -45,7 +50,8 @@ def marked_phrases(sentence: Passage) -> list[str]:
         if start not in closes - opens and end not in opens - closes
     )
     longest = min(_LONGEST_PHRASE, len(sentence.text.split()) * 2 // 3)
-    return [phrase for phrase in phrases if 0 < len(phrase.split()) <= longest]
+    short = [phrase for phrase in phrases if 0 < len(phrase.split()) <= longest]
+    return short if len(short) <= _MOST_PHRASES else []
 
 
 def carry_marks(sentence: Passage, translation: str, phrases: Mapping[str, str]) -> Passage | None:
@@ -91,20 +97,15 @@ def _clusters(sentence: Passage) -> Iterator[_Cluster]:
         elif end > start or any(mark.is_break for mark in marks):
             side = "space"
         elif kinds[0] == "edge":
-            side = "open" if _can_open(text, start) else "close"
+            side = "open" if _OPENING.match(text, start) else "close"
         else:
             side = kinds[0]
         yield _Cluster(marks, side, start, end)
 
 
-def _can_open(text: str, offset: int) -> bool:
-    before, after = text[offset - 1 : offset], text[offset : offset + 1]
-    return after.strip() != "" and (not before.strip() or not (_WORD.match(before) or not _WORD.match(after)))
-
-
-def _can_close(text: str, offset: int) -> bool:
-    before, after = text[offset - 1 : offset], text[offset : offset + 1]
-    return before.strip() != "" and (not after.strip() or not (_WORD.match(after) or not _WORD.match(before)))
+def _unbreakable(text: str) -> set[int]:
+    spans = [found.span() for found in _WORD.finditer(text)] + protected_spans(text)
+    return {offset for start, end in spans for offset in range(start + 1, end)}
 
 
 def _pins(source: str, translation: str, phrases: Mapping[str, str]) -> list[Pin]:
@@ -155,11 +156,9 @@ def _choose_offsets(
     source: str, translation: str, clusters: Sequence[_Cluster], pins: Sequence[Pin]
 ) -> list[int] | None:
     """For each cluster the allowed place nearest to its estimate that leaves words for the others."""
-    words = [found.span() for found in _WORD.finditer(translation)]
-    inside_words = {offset for start, end in words for offset in range(start + 1, end)}
-    anywhere = [offset for offset in range(len(translation) + 1) if offset not in inside_words]
-    spaces = [offset for offset in anywhere if translation.startswith(" ", offset)]
-    starts = [start for start, _ in words]
+    starts = [found.start() for found in _WORD.finditer(translation)]
+    unbreakable = _unbreakable(translation)
+    spaces = [found.start() for found in re.finditer(" ", translation) if found.start() not in unbreakable]
     firm = [each for each in clusters if each.side != "loose"]
     edges = [0, *(each.start for each in firm), len(source)]
     needs_word = [bool(_WORD.search(source, start, end)) for start, end in pairwise(edges)]
@@ -167,12 +166,17 @@ def _choose_offsets(
     def allowed(cluster: _Cluster, estimate: float) -> list[int]:
         if cluster.side == "space":
             return spaces
-        fits = _can_open if cluster.side == "open" else _can_close
-        places = [offset for offset in anywhere if fits(translation, offset)]
+        pattern = _OPENING if cluster.side == "open" else _CLOSING
+        places = [
+            found.start() for found in pattern.finditer(translation) if found.start() not in unbreakable
+        ]
         # Inside a word that came through unchanged, such as a URL, a mark can stay exactly where it was.
         around = source[max(0, cluster.start - 2) : cluster.start + 2]
         exact = round(estimate)
-        return [*places, exact] if translation[max(0, exact - 2) : exact + 2] == around else places
+        is_inside = (
+            cluster.start in _unbreakable(source) and translation[max(0, exact - 2) : exact + 2] == around
+        )
+        return [*places, exact] if is_inside else places
 
     chosen: list[int] = []
     floor = 0

@@ -17,6 +17,7 @@ _MARGIN = re.compile(
 )
 _COLUMN = re.compile(r"\S+(?:[ \xa0]{1,3}(?!\|\s)\S+)*")
 _FIELD = re.compile(r"[A-Z][\w-]*(?: [\w-]+)?: ")
+_SMALL_IN_TITLES = re.compile("an?|the|and|or|of|in|on|at|to|for|by|with|from")
 _FENCE = ("```", "~~~")
 _NARROWEST_WRAP = 30
 _USUAL_WRAP = 55
@@ -102,7 +103,9 @@ def _runs_on(line: _Line, below: _Line, margin: int, sentence_ends_below: bool) 
 
 
 def _is_heading(text: str) -> bool:
-    return text[-1] not in ",." and not any(word.islower() for word in text.split() if len(word) > 4)
+    return text[-1] not in ",." and all(
+        _SMALL_IN_TITLES.fullmatch(word) for word in text.split() if word.islower()
+    )
 
 
 def _passages(text: str, lines: Sequence[_Line]) -> Iterator[Passage]:

@@ -80,7 +80,9 @@ def _open(data: bytes) -> Iterator[zipfile.ZipFile]:
             yield archive
     # zipfile reports damage in all of these ways.
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError) as error:
-        raise DocumentError(f"The Word file is damaged ({error}). Open it in Word and save it again.") from None
+        raise DocumentError(
+            f"The Word file is damaged ({error}). Open it in Word and save it again."
+        ) from None
 
 
 def _text_parts(archive: zipfile.ZipFile) -> list[str]:

@@ -19,7 +19,9 @@ _NAMESPACES = (
 )
 _INVISIBLE = {"r", "t", "proofErr", "lastRenderedPageBreak", "bookmarkStart", "bookmarkEnd", "softHyphen"}
 _INVISIBLE_PROPERTIES = {"lang", "noProof"}
-_CODE_STYLE = re.compile(r"(?:Source|HTML|Inline)?Code(?:Char|Block)?|Verbatim\w*|HTMLPreformatted|SourceText")
+_CODE_STYLE = re.compile(
+    r"(?:Source|HTML|Inline)?Code(?:Char|Block)?|Verbatim\w*|HTMLPreformatted|SourceText"
+)
 _START_TAG = re.compile(rb"<([^\s/>]+)(?:[^>\"']|\"[^\"]*\"|'[^']*')*+>")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -80,6 +82,7 @@ class _PartReader:
         name = name if namespace in _NAMESPACES else "other"
         parent = self._path[-1] if self._path else ""
         self._path.append(name)
+        self._note_between(name, parent)
         if len(self._path) > MAX_XML_NESTING:
             raise DocumentError(f"The Word file nests its XML more than {MAX_XML_NESTING} levels deep.")
         if name == "p":
@@ -112,7 +115,10 @@ class _PartReader:
             self._finish()
         elif name == "r":
             self._runs.pop()
-        if name != "rPr" and self._path[-1:] != ["rPr"]:
+        self._note_between(name, self._path[-1] if self._path else "")
+
+    def _note_between(self, name: str, parent: str) -> None:
+        if "rPr" not in (name, parent):
             self._between.add(name)
 
     def _add_text(self, text: str) -> None:
