@@ -1,0 +1,58 @@
+"""Text generation in a static web page, and in Python. Each name is imported on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from inkhorn.api import Model as Model
+    from inkhorn.api import load as load
+    from inkhorn.decoding.options import Options as Options
+    from inkhorn.decoding.results import Chunk as Chunk
+    from inkhorn.decoding.results import Result as Result
+    from inkhorn.decoding.stream import Stream as Stream
+    from inkhorn.errors import DocumentError as DocumentError
+    from inkhorn.errors import DownloadError as DownloadError
+    from inkhorn.errors import InkhornError as InkhornError
+    from inkhorn.errors import InputTooLongError as InputTooLongError
+    from inkhorn.errors import ModelError as ModelError
+    from inkhorn.errors import OptionError as OptionError
+    from inkhorn.runtime.progress import Progress as Progress
+    from inkhorn.tasks.chat import Chat as Chat
+    from inkhorn.tasks.summarize import summarize as summarize
+    from inkhorn.tasks.translate import translate as translate
+    from inkhorn.tasks.translate import translate_file as translate_file
+    from inkhorn.tasks.warning import SegmentWarning as SegmentWarning
+    from inkhorn.tracing import trace as trace
+
+_MODULES = {
+    "Chat": "tasks.chat",
+    "Chunk": "decoding.results",
+    "DocumentError": "errors",
+    "DownloadError": "errors",
+    "InkhornError": "errors",
+    "InputTooLongError": "errors",
+    "Model": "api",
+    "ModelError": "errors",
+    "OptionError": "errors",
+    "Options": "decoding.options",
+    "Progress": "runtime.progress",
+    "Result": "decoding.results",
+    "SegmentWarning": "tasks.warning",
+    "Stream": "decoding.stream",
+    "load": "api",
+    "summarize": "tasks.summarize",
+    "trace": "tracing",
+    "translate": "tasks.translate",
+    "translate_file": "tasks.translate",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'inkhorn' has no attribute {name!r}")
+        return getattr(import_module(f"inkhorn.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_MODULES})

@@ -1,0 +1,34 @@
+"""The log-probabilities of a given continuation."""
+
+from collections.abc import AsyncIterator
+
+import numpy as np
+
+from inkhorn.decoding.job import Request
+from inkhorn.decoding.language_model import LanguageModel
+from inkhorn.decoding.scores import log_sum_exp
+from inkhorn.decoding.settings import Phrase
+from inkhorn.errors import InputTooLongError
+
+_WINDOW = 32  # positions whose logits are in memory at once
+
+
+async def score_windows(
+    model: LanguageModel, request: Request, continuation: Phrase, prefill_window: int | None
+) -> AsyncIterator[list[float]]:
+    if len(continuation) > request.max_new_tokens:
+        raise InputTooLongError(
+            f"The continuation has {len(continuation)} tokens, but this model has room for "
+            f"{request.max_new_tokens} after this prompt."
+        )
+    if not continuation:
+        return
+    cache = await model.start([request.prompt], window=prefill_window)
+    read = np.array([[request.prefix[-1], *continuation[:-1]]], np.int64)
+    window = _WINDOW if model.traits.can_draft else 1
+    for start in range(0, len(continuation), window):
+        tokens = list(continuation[start : start + window])
+        step = model.step(cache, read[:, start : start + window], last=len(tokens))
+        norms = log_sum_exp(step.logits) if step.log_norms is None else step.log_norms
+        yield (step.logits[0, np.arange(len(tokens)), tokens] - norms[0]).tolist()
+        await model.breathe()

@@ -1,0 +1,68 @@
+"""What the caller hears about one prompt: chunks as its tokens settle, and then the result."""
+
+from dataclasses import replace
+
+from inkhorn.decoding.detokenizer import UNFINISHED, Detokenizer
+from inkhorn.decoding.job import Job
+from inkhorn.decoding.results import Chunk, Result
+from inkhorn.decoding.search import Hypothesis, Search
+from inkhorn.decoding.settings import Phrase
+
+
+class Transcript:
+    def __init__(self, job: Job, index: int) -> None:
+        self.result: Result | None = None
+        self._job = job
+        self._index = index
+        self._detokenizer = Detokenizer(job.tokenizer)
+        self._sent = Hypothesis()
+        self._sent_text: list[str] = []
+        self._held = ""  # may be the start of a stop string
+
+    def update(self, search: Search) -> Chunk | None:
+        if not search.running:
+            return self._finish(search)
+        settled = search.settled()
+        tokens = list(settled.tokens[len(self._sent.tokens) :])
+        if not tokens:
+            return None
+        text = self._held + self._detokenizer.add(tokens)
+        safe = self._job.stop_strings.safe_length(text)
+        self._sent, self._held = settled, text[safe:]
+        self._sent_text.append(text[:safe])
+        return Chunk(text[:safe], tokens, self._index)
+
+    def so_far(self) -> Result:
+        """A cancelled result is what has gone into chunks, and no more."""
+        return self._result(self._sent, "".join(self._sent_text), ranked=False)
+
+    def _finish(self, search: Search) -> Chunk:
+        first, *others = (
+            self._result(one, self._text(one), search.ranks_by_score)
+            for one in search.finished[: self._job.settings.num_return_sequences]
+        )
+        self.result = replace(first, runners_up=tuple(others))
+        text = first.text[sum(map(len, self._sent_text)) :]
+        return Chunk(text, first.token_ids[len(self._sent.tokens) :], self._index, first.finish_reason)
+
+    def _text(self, hypothesis: Hypothesis) -> str:
+        text = self._job.tokenizer.decode(hypothesis.tokens)
+        if hypothesis.finish_reason == "stop":
+            return self._job.stop_strings.cut(text)
+        return text.removesuffix(UNFINISHED) if hypothesis.finish_reason == "length" else text
+
+    def _result(self, hypothesis: Hypothesis, text: str, ranked: bool) -> Result:
+        tokens, total, wanted = hypothesis.tokens, sum(hypothesis.logprobs, 0.0), self._job.settings.logprobs
+        return Result(
+            text=text,
+            token_ids=list(tokens),
+            finish_reason=hypothesis.finish_reason or "cancelled",
+            score=hypothesis.score if ranked else total if wanted else None,
+            logprobs=list(hypothesis.logprobs) if wanted else None,
+            confidence=total / max(len(tokens), 1),
+            constraints_met=all(any(_has(tokens, one) for one in either) for either in self._job.constraints),
+        )
+
+
+def _has(tokens: Phrase, phrase: Phrase) -> bool:
+    return any(tokens[start : start + len(phrase)] == phrase for start in range(len(tokens)))

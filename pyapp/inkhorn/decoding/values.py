@@ -1,0 +1,125 @@
+"""The kinds of value that options take, each with its check."""
+
+import math
+import numbers
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+# For forms and flags. "json" is a nested value; "python" cannot be written as text.
+ValueType = Literal["int", "float", "bool", "ints", "strings", "json", "python"]
+
+SHORTCUTS = ("drafts", "screen", "refill")
+
+
+@dataclass(frozen=True)
+class Kind:
+    type: ValueType
+    expected: str  # ends the sentence "It must be ..."
+    read: Callable[[Any], Any]  # gives the value in its one form, or raises ValueError
+
+
+def _require(holds: object) -> None:
+    if not holds:
+        raise ValueError
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+
+
+def _items(value: Any) -> list[Any]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    _require(isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping))
+    return list(value)
+
+
+def whole(least: int, most: int | None = None) -> Kind:
+    def read(value: Any) -> int:
+        _require(_is_whole(value) and value >= least and (most is None or value <= most))
+        return int(value)
+
+    bounds = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+    return Kind("int", f"a whole number {bounds}", read)
+
+
+def number(bounds: str, holds: Callable[[float], bool]) -> Kind:
+    def read(value: Any) -> float:
+        _require(isinstance(value, numbers.Real) and not isinstance(value, bool))
+        _require(abs(value) < math.inf and holds(value))
+        return float(value)
+
+    return Kind("float", f"a number {bounds}", read)
+
+
+def _flag(value: Any) -> bool:
+    _require(isinstance(value, bool))
+    return bool(value)
+
+
+def read_token_ids(value: Any) -> tuple[int, ...]:
+    ids = _items(value)
+    _require(all(_is_whole(token) and token >= 0 for token in ids))
+    return tuple(map(int, ids))
+
+
+def _phrases(value: Any) -> tuple[tuple[int, ...], ...]:
+    phrases = tuple(map(read_token_ids, _items(value)))
+    _require(all(phrases))
+    return phrases
+
+
+def _phrase_sets(value: Any) -> tuple[tuple[tuple[int, ...], ...], ...]:
+    entries = list(map(_items, _items(value)))
+    _require(all(entries))
+    return tuple(_phrases([entry] if _is_whole(entry[0]) else entry) for entry in entries)
+
+
+def _strings(value: Any) -> tuple[str, ...]:
+    strings = [value] if isinstance(value, str) else _items(value)
+    _require(all(isinstance(string, str) and string for string in strings))
+    return tuple(strings)
+
+
+def _words(value: Any) -> tuple[str, ...]:
+    return _strings([word.strip() for word in _strings(value)])
+
+
+def _word_sets(value: Any) -> tuple[tuple[str, ...], ...]:
+    sets = tuple(map(_words, [value] if isinstance(value, str) else _items(value)))
+    _require(all(sets))
+    return sets
+
+
+def _function(value: Any) -> Any:
+    _require(callable(value))
+    return value
+
+
+def _shortcuts(value: Any) -> frozenset[str]:
+    names = (SHORTCUTS if value else ()) if isinstance(value, bool) else _strings(value)
+    _require(set(names) <= set(SHORTCUTS))
+    return frozenset(names)
+
+
+FLAG = Kind("bool", "True or False", _flag)
+FRACTION = number("from 0 to 1", lambda value: 0 <= value <= 1)
+FACTOR = number("above 0 and at most 1,000", lambda value: 0 < value <= 1000)
+TOKEN_IDS = Kind(
+    "ints",
+    "a token id or a list of token ids",
+    lambda value: read_token_ids([value] if _is_whole(value) else value),
+)
+PHRASES = Kind("json", "a list of non-empty lists of token ids, such as [[5], [7, 8]]", _phrases)
+PHRASE_SETS = Kind(
+    "json", "a list of phrases such as [7, 8] and either-or sets such as [[5], [6]]", _phrase_sets
+)
+STRINGS = Kind("strings", "a non-empty string or a list of them", _strings)
+WORDS = Kind("strings", "a word or a list of words", _words)
+WORD_SETS = Kind("strings", "a list of words and of either-or lists of words", _word_sets)
+EARLY_STOPPING = Kind(
+    "json", "True, False or 'never'", lambda value: value if value == "never" else _flag(value)
+)
+FUNCTION = Kind("python", "a function", _function)
+FUNCTIONS = Kind("python", "a list of functions", lambda value: tuple(map(_function, _items(value))))
+SHORTCUT_NAMES = Kind("json", f"True, False or a list of names out of {', '.join(SHORTCUTS)}", _shortcuts)
