@@ -6,6 +6,8 @@ import re
 import zipfile
 from types import SimpleNamespace
 
+from markdown_it import MarkdownIt
+
 from inkhorn.decoding.options import read_options
 from inkhorn.decoding.results import Chunk, Result
 from inkhorn.model.manifest import Tasks
@@ -47,8 +49,10 @@ class FunctionModel:
         self.asked = []
         self.drafts = []
 
-    async def generate_batch(self, prompts, length_limits, drafts=(), on_result=None, **options):
+    def check_options(self, **options):
         read_options(options)
+
+    async def generate_batch(self, prompts, length_limits, drafts=(), on_result=None, **options):
         self.drafts += ["".join(map(chr, draft)) for draft in drafts]
         results = []
         for index, prompt in enumerate(prompts):
@@ -64,6 +68,15 @@ class FunctionModel:
                 await on_result(index, results[-1])
             await asyncio.sleep(0)
         return results
+
+
+def markdown_shape(markdown):
+    """All that a renderer would see, but for the prose and where its lines wrap."""
+    blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+    tokens = [token for block in blocks for token in block.children or [block]]
+    return [
+        (each.type, each.attrs, each.content) for each in tokens if each.type not in ("text", "softbreak")
+    ]
 
 
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml"

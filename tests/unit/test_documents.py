@@ -11,7 +11,16 @@ from inkhorn.documents import limits
 from inkhorn.documents.formats import prose_of
 from inkhorn.errors import DocumentError
 from inkhorn.tasks.translate import translate_file
-from tests.support.translating import FunctionModel, backwards, paragraph, part_of, run, word_file, wordy
+from tests.support.translating import (
+    FunctionModel,
+    backwards,
+    markdown_shape,
+    paragraph,
+    part_of,
+    run,
+    word_file,
+    wordy,
+)
 
 MARKDOWN = """\
 ---
@@ -87,15 +96,6 @@ async def through(answer, name, content):
     return output.decode() if isinstance(content, str) else output
 
 
-def shape(markdown):
-    """All that a renderer would see, but for the prose and where its lines wrap."""
-    blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
-    tokens = [token for block in blocks for token in block.children or [block]]
-    return [
-        (each.type, each.attrs, each.content) for each in tokens if each.type not in ("text", "softbreak")
-    ]
-
-
 @pytest.mark.parametrize("name", SAMPLES)
 async def test_a_translator_that_returns_its_input_changes_no_byte(name):
     assert await through(str, name, SAMPLES[name]) == SAMPLES[name]
@@ -112,7 +112,7 @@ async def test_any_encoding_gives_utf8_with_the_same_line_ends(name, encoding, l
 
 async def test_markdown_changes_only_in_its_prose():
     output = await through(backwards, "a.md", MARKDOWN)
-    assert shape(output) == shape(MARKDOWN)
+    assert markdown_shape(output) == markdown_shape(MARKDOWN)
     assert output.startswith("---\ntitle: Keep this\n---\n# kciuQ *trats* {#start}\n")
     for part in (
         'nuR `make all` dna daer [eht trohs ediug](https://example.org/a_b "Its title")',
@@ -157,7 +157,8 @@ async def test_markdown_keeps_its_structure_whatever_the_translation():
         source = chance.choice(["", "> ", "- "]) + " ".join(pieces)
         output = await through(scramble, "a.md", source)
         structure = [
-            sorted(shape(each), key=lambda token: token[0] == "code_inline") for each in (source, output)
+            sorted(markdown_shape(each), key=lambda token: token[0] == "code_inline")
+            for each in (source, output)
         ]
         assert structure[0] == structure[1], (source, output)
 

@@ -48,10 +48,10 @@ def test_german_ordinals_and_abbreviations_end_no_sentence():
             ["After a long day on the road we came at last to London, where we slept.", "The End"],
         ),
         (
-            "Minutes of the Annual Meeting of the Garden Club\nThe chair opened the meeting at seven o'clock.",
+            "Minutes of the Annual Meeting of the Garden Club\nThe chair opened the meeting at seven.",
             [
                 "Minutes of the Annual Meeting of the Garden Club",
-                "The chair opened the meeting at seven o'clock.",
+                "The chair opened the meeting at seven.",
             ],
         ),
     ],

@@ -52,7 +52,8 @@ def splice(
         if passage.text != original.text:
             pieces += source[position : original.start], spell(passage, original)
             position = original.end
-    return source[:0].join([*pieces, source[position:]])
+    pieces.append(source[position:])
+    return source[:0].join(pieces)
 
 
 def line_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -57,7 +57,8 @@ class Passage:
             parts = enumerate(_ATOM.split(text))
             return "".join(self._atom(part).markup if index % 2 else escape(part) for index, part in parts)
 
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for mark in self.marks:
             pieces += spell(self.text[position : mark.offset]), mark.markup
             position = max(position, mark.offset + mark.is_break)

@@ -12,7 +12,7 @@ from inkhorn.documents.sentences import sentence_spans
 _PAUSES = tuple(map(re.compile, (r"(?<=[;:.!?])\s|\s(?=[-–—]{1,2}\s)", r"(?<=[,，、；])\s?(?!\d)", r"\s")))
 _WORDLIKE = re.compile(rf"[^\W_]|[{ATOMS}]")
 _PUNCTUATION = "\"'“”‘’„«»()[].,;:!?…%$£€。！？"
-_QUOTES = ('""', "“”", "()", "[]", "«»")
+_QUOTES = {'"': '"', "“": "”", "(": ")", "[": "]", "«": "»"}
 _LONGEST_PIECE = 1000  # characters; keeps the work on a text without full stops linear
 
 
@@ -98,7 +98,7 @@ def _trim(text: str, start: int, end: int) -> Span | None:
     # Combining accents belong to the last word.
     right = len(piece) - len(re.sub(r"^[\u0300-\u036f]+", "", piece[right:]).lstrip(_PUNCTUATION + " \xa0"))
     right = len(piece[:right].rstrip())
-    for opener, closer in _QUOTES:
+    for opener, closer in _QUOTES.items():
         opened, closed = piece.count(opener, left, right), piece.count(closer, left, right)
         is_unpaired = opened % 2 if opener == closer else opened != closed
         if is_unpaired and piece[left] == opener:

@@ -40,12 +40,10 @@ class Direction:
         # Equal where a remembered translation is still right. Processors may have state.
         same = repr(sorted(self.options.items()))
         self.setting: Hashable = object() if checked.get("processors") else (self.to, same)
-
-    async def check_options(self) -> None:
-        """Refuse what cannot work before any sentence is translated, and also if there is none."""
-        await self.generate([])
+        model.check_options(**self.options)
         if self.forced:
-            await self.generate([], num_beams=self.forcing_beams, **self.forced)
+            forcing: dict[str, Any] = self.options | self.forced | {"num_beams": self.forcing_beams}
+            model.check_options(**forcing)
 
     def prompt(self, sentence: str) -> list[int]:
         return self.model.tokenizer.encode(self._prefix + sentence, plain=True)

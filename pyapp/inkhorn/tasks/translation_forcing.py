@@ -60,7 +60,7 @@ def _constraints(direction: Direction) -> list[_Constraint]:
 
 
 async def _likeliest(job: Job, direction: Direction, constraint: _Constraint) -> list[Segment]:
-    """A model is readier to start with a word where the sentence has its meaning, and that is cheap to ask."""
+    """A model is readier to start with a word where the source has its meaning. That is cheap to ask."""
     segments = list({each.masked.text: each for each in reversed(job.segments)}.values())
     if len(segments) <= _CANDIDATES:
         return segments

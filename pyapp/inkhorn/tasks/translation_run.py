@@ -112,7 +112,7 @@ class Run:
             await direction.retry(failed, self._settle)
 
     async def _translate_phrases(self, segments: Iterable[Segment]) -> None:
-        """A link's text, translated alone, shows where the link belongs. It is never shown, so not checked."""
+        """A link's text, translated alone, shows where the link belongs. Nobody sees it: no guard."""
         if phrases := self._unknown_phrases(segments):
             for phrase, result in zip(phrases, await self._direction.generate(phrases), strict=True):
                 self._memory.keep(self._phrase_setting, phrase, Outcome(result.text))

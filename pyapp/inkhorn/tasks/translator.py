@@ -62,7 +62,6 @@ class Translator:
         Cancel the task to stop. What was finished is remembered, so the next run goes on from there.
         """
         direction = Direction(self.model, to, options)
-        await direction.check_options()
         draft_for = self._drafts(job, direction)
         run = Run(job, direction, self.memory, on_update, on_progress, options.get("on_token"))
         await run.translate(draft_for, on_warning)
@@ -93,7 +92,7 @@ class Translator:
         return segment
 
     def _drafts(self, job: Job, direction: Direction) -> Callable[[str], Sequence[int]]:
-        """A new sentence is most likely an edit of one that has just gone, and its translation much the same."""
+        """A new sentence is most likely an edit of one that has just gone."""
         previous, self._previous = self._previous, job
         if previous and previous.direction and previous.direction.to == direction.to:
             present = {segment.masked.text for segment in job.segments}
