@@ -10,6 +10,7 @@ from inkhorn.decoding.lookahead import Lookahead, Picked
 from inkhorn.decoding.processors import run_processors
 from inkhorn.decoding.search import Prediction, Search
 from inkhorn.model.steps import Cache, Floats
+from inkhorn.tracing import span
 
 
 class Batch:
@@ -32,15 +33,15 @@ class Batch:
 
     def add(self, searches: Sequence[Search], cache: Cache) -> None:
         """`cache` has one row for each search."""
-        if not self.searches:
-            self._width = len(searches[0].next_tokens())
-        if self._width > 1:
-            cache.select([row for row in range(len(searches)) for _ in range(self._width)])
+        width = max(len(searches[0].next_tokens()), self._width if self.searches else 1)
+        _arrange(cache, 1, [[0]] * len(searches), width)
         if self._cache is None:
             self._cache = cache
         else:
             self._lookahead.drop_draft(self._cache)
+            _arrange(self._cache, self._width, [list(range(self._width))] * len(self.searches), width)
             self._cache.join(cache)
+        self._width = width
         self.searches += searches
 
     def advance(self) -> list[Search]:
@@ -52,11 +53,12 @@ class Batch:
         while parents is None:
             pick = self._may_pick and self._steps_without_picking <= 0
             answer = self._lookahead.answer(self._cache, searches, tokens, pick=pick)
-            if isinstance(answer, Prediction):
-                self._steps_without_picking -= 1
-                parents = self._choose(answer, [len(own) for own in own_tokens])
-            else:
-                parents = self._take(answer, self._cache)
+            with span("choose", "decoding"):
+                if isinstance(answer, Prediction):
+                    self._steps_without_picking -= 1
+                    parents = self._choose(answer, [len(own) for own in own_tokens])
+                else:
+                    parents = self._take(answer, self._cache)
         self._keep(parents, self._cache)
         return searches
 
@@ -98,16 +100,16 @@ class Batch:
             self._lookahead.drop_draft(cache)
             self.searches, self._cache = [], None
             return
-        rows = [
-            place * self._width + row
-            for place, own in enumerate(parents)
-            if own
-            for row in _padded(own, width)
-        ]
-        if rows != list(range(len(parents) * self._width)):
-            cache.select(rows)
+        _arrange(cache, self._width, parents, width)
         self.searches = [search for search in self.searches if search.running]
         self._width = width
+
+
+def _arrange(cache: Cache, width: int, parents: Sequence[list[int]], new_width: int) -> None:
+    """Of each search's `width` rows, keep its `parents`."""
+    rows = [place * width + row for place, own in enumerate(parents) for row in _padded(own, new_width)]
+    if rows != list(range(len(parents) * width)):
+        cache.select(rows)
 
 
 def _padded(items: list[int], length: int) -> list[int]:

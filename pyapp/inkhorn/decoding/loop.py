@@ -9,12 +9,11 @@ from inkhorn.decoding.language_model import LanguageModel
 from inkhorn.decoding.lease import Lease
 from inkhorn.decoding.refill import Queue
 from inkhorn.decoding.results import Chunk, OnResult, Result
-from inkhorn.decoding.strategies import SEARCHES
+from inkhorn.decoding.strategies import search_for
 from inkhorn.decoding.transcript import Transcript
 from inkhorn.errors import InkhornError
 from inkhorn.model.steps import CacheSlot
 from inkhorn.runtime.progress import OnProgress, notify
-from inkhorn.tracing import span
 
 
 @dataclass
@@ -39,20 +38,14 @@ class Generation:
             for group in queue.admit(len(batch.searches)):
                 await self._start(group, batch)
             self._check()
-            searches = batch.advance()
-            with span("detokenize", "text"):
-                chunks = [
-                    self._transcripts[search.request.index].update(search)
-                    for search in searches
-                    if streaming or on_token or not search.running
-                ]
-            stop = False
-            for chunk in filter(None, chunks):
-                stop = stop or await notify(on_token, chunk) is False
-                await self._report(chunk)
-                yield chunk
-            if stop:
-                return
+            for search in batch.advance():
+                wanted = streaming or on_token or not search.running
+                if wanted and (chunk := self._transcripts[search.request.index].update(search)):
+                    stop = await notify(on_token, chunk) is False
+                    await self._report(chunk)
+                    yield chunk
+                    if stop:
+                        return
             await self.model.breathe()
 
     async def finish(self) -> list[Result]:
@@ -77,7 +70,7 @@ class Generation:
             slot=self.slot,
             on_prefill=self.on_prefill,
         )
-        searches = [SEARCHES[settings.strategy](self.job, request) for request in group]
+        searches = [search_for(settings.strategy)(self.job, request) for request in group]
         for row, search in enumerate(searches):
             search.begin(cache, row)
         batch.add(searches, cache)

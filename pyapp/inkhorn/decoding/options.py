@@ -9,9 +9,9 @@ from inkhorn.decoding import values
 from inkhorn.decoding.results import OnToken
 from inkhorn.decoding.values import FACTOR, FLAG, FRACTION, TOKEN_IDS, Kind, ValueType, number, whole
 from inkhorn.errors import OptionError
-from inkhorn.model.steps import Floats, Ints
 
-Processor = Callable[[Ints, Floats], Floats]  # (token_ids [rows, length], scores [rows, vocab]) -> scores
+# (token_ids [rows, length], scores [rows, vocab]) -> scores, in numpy, which `--help` should not wait for.
+Processor = Callable[[Any, Any], Any]
 
 MAX_ROWS = 1024  # each row has a cache and a vocabulary's worth of logits
 
@@ -29,7 +29,7 @@ class Options(TypedDict, total=False):
     ]
 
     do_sample: Annotated[bool | None, FLAG, "Draw tokens at random."]
-    temperature: Annotated[float | None, FACTOR, "Divide the logits by this before drawing."]
+    temperature: Annotated[float | None, values.TEMPERATURE, "Divide the logits by this before drawing."]
     top_k: Annotated[int | None, whole(0), "Keep the k likeliest tokens (50 by default; 0 keeps all)."]
     top_p: Annotated[float | None, FRACTION, "Keep the likeliest tokens that together have this probability."]
     min_p: Annotated[float | None, FRACTION, "Keep tokens with at least this share of the top probability."]

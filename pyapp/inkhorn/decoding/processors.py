@@ -9,6 +9,8 @@ from inkhorn.decoding.settings import Phrase
 from inkhorn.errors import OptionError
 from inkhorn.model.steps import Floats
 
+_HUGE = 1e20
+
 
 def run_processors(job: Job, sequences: Sequence[Phrase], scores: Floats) -> Floats:  # [rows, vocab]
     """`sequences` start with the decoder's prefix. As in transformers, short ones are padded on the left."""
@@ -27,5 +29,7 @@ def run_processors(job: Job, sequences: Sequence[Phrase], scores: Floats) -> Flo
         scores = answer.astype(np.float32)
         if np.isnan(scores).any():
             raise OptionError(f"The processor {name} returned NaN. To rule a token out, use -inf.")
-        np.minimum(scores, 1e30, out=scores)  # +inf means "this token", but would turn into NaN
+        # Larger scores, such as +inf for "this token", would overflow into NaN.
+        np.minimum(scores, _HUGE, out=scores)
+        scores[scores < -_HUGE] = -np.inf
     return scores

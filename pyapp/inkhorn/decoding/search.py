@@ -18,6 +18,9 @@ class Hypothesis(NamedTuple):
     finish_reason: FinishReason | None = None
     score: float = 0.0  # under beams: the sum of the processed scores, over the length once it is ranked
 
+    def start(self, length: int) -> "Hypothesis":
+        return Hypothesis(self.tokens[:length], self.logprobs[:length])
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -29,6 +32,9 @@ class Prediction:
 
     def logprob(self, row: int, token: int) -> float:
         return float(self.logits[row, token] - self.log_norms[row])
+
+    def logprobs(self) -> Floats:
+        return self.logits - self.log_norms[:, None]
 
 
 class Search(ABC):

@@ -13,8 +13,10 @@ class StopStrings:
         self._reach = max((len(string.encode(errors="replace")) for string in strings), default=0) + 8
         self._special_ids = {
             ids[0]
-            for ids in (tokenizer.encode(string, add_special_tokens=False) for string in strings)
-            if len(ids) == 1 and ids[0] != tokenizer.unknown_id and not tokenizer.decode(ids * 2 + ids)
+            for ids in (
+                tokenizer.encode(string, add_special_tokens=False) for string in strings if string.strip()
+            )
+            if len(ids) == 1 and ids[0] != tokenizer.unknown_id and not tokenizer.decode(ids)
         }
 
     def reached(self, written: Sequence[int]) -> bool:

@@ -7,6 +7,7 @@ from inkhorn.decoding.job import Job
 from inkhorn.decoding.results import Chunk, Result
 from inkhorn.decoding.search import Hypothesis, Search
 from inkhorn.decoding.settings import Phrase
+from inkhorn.tracing import span
 
 
 class Transcript:
@@ -20,8 +21,10 @@ class Transcript:
         self._held = ""  # may be the start of a stop string
 
     def update(self, search: Search) -> Chunk | None:
-        if not search.running:
-            return self._finish(search)
+        with span("detokenize", "text"):
+            return self._news(search) if search.running else self._finish(search)
+
+    def _news(self, search: Search) -> Chunk | None:
         settled = search.settled()
         tokens = list(settled.tokens[len(self._sent.tokens) :])
         if not tokens:

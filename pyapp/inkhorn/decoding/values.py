@@ -104,7 +104,8 @@ def _shortcuts(value: Any) -> frozenset[str]:
 
 FLAG = Kind("bool", "True or False", _flag)
 FRACTION = number("from 0 to 1", lambda value: 0 <= value <= 1)
-FACTOR = number("above 0 and at most 1,000", lambda value: 0 < value <= 1000)
+FACTOR = number("from 0.001 to 1,000", lambda value: 1e-3 <= value <= 1e3)
+TEMPERATURE = number("above 0 (for no randomness, use do_sample=False)", lambda value: 1e-12 <= value <= 1e12)
 TOKEN_IDS = Kind(
     "ints",
     "a token id or a list of token ids",

@@ -1,0 +1,60 @@
+"""What sampling draws from: temperature, top-k, top-p, min-p and typical-p, as transformers applies them."""
+
+import numpy as np
+
+from inkhorn.decoding.scores import Indices, at_least_kth, log_sum_exp, softmax
+from inkhorn.decoding.settings import Settings
+from inkhorn.model.steps import Floats
+
+
+def narrow(scores: Floats, settings: Settings, least: int = 1) -> tuple[Indices, Floats]:  # [vocab]
+    """The tokens that are left, in order of id, and their scores. No filter leaves fewer than `least`."""
+    if settings.top_k:
+        tokens = at_least_kth(scores, max(settings.top_k, least))
+        scores = scores[tokens]
+    else:
+        tokens = np.arange(len(scores))
+    if settings.temperature != 1:
+        scores = scores / np.float32(settings.temperature)
+    filters = ((_top_p, settings.top_p, 1), (_min_p, settings.min_p, 0), (_typical_p, settings.typical_p, 1))
+    for keep, value, neutral in filters:
+        if value != neutral and scores.max() > -np.inf:
+            places = keep(scores, value, least)
+            tokens, scores = tokens[places], scores[places]
+    possible = scores > -np.inf
+    return (tokens, scores) if possible.all() else (tokens[possible], scores[possible])
+
+
+def _top_p(scores: Floats, mass: float, least: int) -> Indices:
+    """Drop the least likely tokens for as long as their sum is at most 1 - mass, in float32."""
+    probabilities, spare = softmax(scores), np.float32(1 - mass)
+    total = probabilities.sum(dtype=np.float64)
+    # Tokens under a floor need no sorting if they can all go.
+    for floor in (1e-3, 1e-4, 1e-5, 1e-6, 0):
+        places = np.flatnonzero(probabilities >= floor)
+        tail = total - probabilities[places].sum(dtype=np.float64)
+        if tail <= spare and len(places) >= least:
+            break
+    places = places[np.argsort(scores[places], kind="stable")]
+    sums = (tail + np.cumsum(probabilities[places], dtype=np.float64)).astype(np.float32)
+    return np.sort(places[-max(int(np.count_nonzero(sums > spare)), least) :])
+
+
+def _min_p(scores: Floats, share: float, least: int) -> Indices:
+    probabilities = softmax(scores)
+    places = np.flatnonzero(probabilities >= np.float32(share) * probabilities.max())
+    return places if len(places) >= least else at_least_kth(scores, least)
+
+
+def _typical_p(scores: Floats, mass: float, least: int) -> Indices:
+    """Keep the tokens whose surprise is closest to the entropy."""
+    places = np.flatnonzero(scores > -np.inf)
+    logprobs = scores[places] - log_sum_exp(scores[places])
+    distances = np.abs((logprobs * np.exp(logprobs)).sum() - logprobs)
+    order = np.argsort(distances)
+    sums = np.cumsum(softmax(scores[places])[order], dtype=np.float64).astype(np.float32)
+    last = min(int(np.count_nonzero(sums < np.float32(mass))), len(order) - 1)
+    keep = distances <= distances[order[last]]
+    keep[order[:least]] = True
+    kept: Indices = places[keep]
+    return kept

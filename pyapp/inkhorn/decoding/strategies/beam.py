@@ -1,0 +1,116 @@
+"""Beam search, and what its variants share."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from inkhorn.decoding.job import Job, Request
+from inkhorn.decoding.scores import best, log_sum_exp
+from inkhorn.decoding.search import Hypothesis, Prediction, Search, dead_end
+from inkhorn.model.steps import Floats
+
+
+class Candidate(NamedTuple):
+    row: int  # the one that it continues
+    hypothesis: Hypothesis
+
+
+def first_beams(count: int, penalty: float = -np.inf) -> list[Hypothesis]:
+    """All beams start alike, so only the first may be continued."""
+    return [Hypothesis(), *[Hypothesis(score=penalty)] * (count - 1)]
+
+
+class Ranking:
+    """The best finished hypotheses, by score over length to the power `length_penalty`."""
+
+    def __init__(self, size: int, search: Search) -> None:
+        self.hypotheses: list[Hypothesis] = []
+        self._size = size
+        self._penalty = search.settings.length_penalty
+        self._early_stopping = search.settings.early_stopping
+        self._longest = search.request.max_new_tokens
+
+    def add(self, hypothesis: Hypothesis) -> None:
+        ranked = hypothesis._replace(score=hypothesis.score / len(hypothesis.tokens) ** self._penalty)
+        self.hypotheses = by_score([*self.hypotheses, ranked])[: self._size]
+
+    def is_final(self, rival: Hypothesis) -> bool:
+        """Whether to give up on the best hypothesis that is not ranked yet."""
+        if len(self.hypotheses) < self._size:
+            return False
+        if self._early_stopping is True:
+            return True
+        length = self._longest if self._early_stopping == "never" and self._penalty > 0 else len(rival.tokens)
+        return bool(self.hypotheses[-1].score >= rival.score / length**self._penalty)
+
+
+def by_score(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
+    return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
+
+
+class BeamSearch(Search):
+    ranks_by_score = True
+
+    def __init__(self, job: Job, request: Request) -> None:
+        super().__init__(job, request)
+        self.running = first_beams(self.settings.num_beams)
+        self.ranking = Ranking(self.settings.num_beams, self)
+        # Enough that a full set of beams goes on, even if every beam's best tokens all end it.
+        self.candidates_per_beam = max(2, 1 + len(self.settings.eos_token_id))
+        self._shared = 0
+
+    def score(self, prediction: Prediction) -> Floats:
+        return self.under_rules(self.running, prediction.logprobs())
+
+    def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
+        beams = self.settings.num_beams
+        candidates = self.propose(scores, prediction)
+        for _, hypothesis in candidates[:beams]:
+            if hypothesis.finish_reason:
+                self.ranking.add(hypothesis)
+        unfinished = (one for one in candidates if not one.hypothesis.finish_reason)
+        going_on = sorted(unfinished, key=lambda one: -one.hypothesis.score)[:beams]
+        if going_on and self.ranking.is_final(going_on[0].hypothesis):
+            going_on = []
+        return self.move_on(going_on, self.ranking.hypotheses)
+
+    def propose(self, scores: Floats, prediction: Prediction) -> list[Candidate]:
+        totals = self.totals(self.running, scores)
+        return self.best_candidates(range(len(self.running)), totals, self.settings.num_beams, prediction)
+
+    def totals(self, hypotheses: Sequence[Hypothesis], scores: Floats) -> Floats:
+        """Each continuation's running sum. `scores` [hypotheses, vocab] is used up."""
+        if self.settings.renormalize_logits:
+            scores -= log_sum_exp(scores)[:, None]
+        scores += np.array([[hypothesis.score] for hypothesis in hypotheses], np.float32)
+        return scores
+
+    def best_candidates(
+        self, rows: Sequence[int], totals: Floats, beams: int, prediction: Prediction
+    ) -> list[Candidate]:
+        places = best(totals.ravel(), beams * self.candidates_per_beam).tolist()
+        pairs = (divmod(place, totals.shape[1]) for place in places)
+        return [self.candidate(rows[beam], token, totals[beam, token], prediction) for beam, token in pairs]
+
+    def candidate(self, row: int, token: int, total: float, prediction: Prediction) -> Candidate:
+        logprob = prediction.logprob(row, token)
+        return Candidate(row, self.extend(self.running[row], token, logprob, float(total)))
+
+    def move_on(self, going_on: Sequence[Candidate], finished: list[Hypothesis]) -> list[int]:
+        if not going_on and not finished:
+            dead_end()
+        self.running, self.finished = [one.hypothesis for one in going_on], finished
+        return [one.row for one in going_on]
+
+    def contenders(self) -> list[Hypothesis]:
+        """The result is one of these, or continues one."""
+        return [*self.running, *self.finished[:1]]
+
+    def settled(self) -> Hypothesis:
+        contenders = self.contenders()
+        for column in zip(*(one.tokens[self._shared :] for one in contenders), strict=False):
+            if len(set(column)) > 1:
+                break
+            self._shared += 1
+        return contenders[0].start(self._shared)
