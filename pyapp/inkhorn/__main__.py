@@ -1,0 +1,5 @@
+import sys
+
+from inkhorn.cli import main
+
+sys.exit(main())
