@@ -1,9 +1,13 @@
 """`inkhorn.json`: a model as data."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from inkhorn.errors import ModelError
+from inkhorn.model.records import read_record
 from inkhorn.runtime.interface import FileSpec, SessionSettings
+from inkhorn.runtime.names import check_name
 
 MANIFEST_NAME = "inkhorn.json"
 FORMAT = 1
@@ -79,10 +83,60 @@ class Manifest:
     tasks: Tasks
     variants: dict[Precision, Variant]
     files: tuple[FileSpec, ...]
+    # A file that is stored under another name or in pieces: its name in stages and graphs -> its shards.
+    parts: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    origin: str = ""  # a digest of the checkpoint; only precisions of one checkpoint share a folder
+
+    def shards_of(self, name: str) -> tuple[str, ...]:
+        return self.parts.get(name, (name,))
+
+    def names_of(self, precision: Precision) -> set[str]:
+        """The files of one precision, as the tokenizer and the stages call them."""
+        stages = self.variants[precision].stages
+        graphs = (name for stage in stages for name in (stage.graph, *stage.data))
+        return {*self.tokenizer.files.values(), *graphs}
 
     def files_of(self, precision: Precision) -> list[FileSpec]:
         """All that a load in this precision needs."""
-        needed = set(self.tokenizer.files.values())
-        for stage in self.variants[precision].stages:
-            needed.update((stage.graph, *stage.data))
+        needed = {shard for name in self.names_of(precision) for shard in self.shards_of(name)}
         return [file for file in self.files if file.name in needed]
+
+    def only(self, *precisions: Precision) -> "Manifest":
+        """The same model without its other precisions and their files."""
+        names = {name for precision in precisions for name in self.names_of(precision)}
+        files = {file for precision in precisions for file in self.files_of(precision)}
+        return replace(
+            self,
+            variants={precision: self.variants[precision] for precision in precisions},
+            files=tuple(file for file in self.files if file in files),
+            parts={name: shards for name, shards in self.parts.items() if name in names},
+        )
+
+
+def dump_manifest(manifest: Manifest) -> bytes:
+    return json.dumps({"format": FORMAT} | asdict(manifest), indent=1).encode()
+
+
+def parse_manifest(data: bytes, location: str = "the model's folder") -> Manifest:
+    where = f"{MANIFEST_NAME} in {location}"
+    try:
+        fields = json.loads(data)
+        if not isinstance(fields, dict):
+            raise ValueError("expected a JSON object")
+        if (found := fields.pop("format", None)) != FORMAT:
+            raise ModelError(
+                f"{where} has format {found!r}, and this Inkhorn reads format {FORMAT}. "
+                "Upgrade Inkhorn, or convert the model again."
+            )
+        manifest = read_record(Manifest, fields)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"{where} is damaged: {error}. Copy or convert the model again.") from error
+    if not manifest.variants:
+        raise ModelError(f"{where} lists no graphs under 'variants'.")
+    listed = {check_name(file.name, location) for file in manifest.files}
+    for precision in manifest.variants:
+        for name in manifest.names_of(precision):
+            shards = manifest.shards_of(check_name(name, location))
+            if not shards or not listed.issuperset(shards):
+                raise ModelError(f"{where} uses the file {name}, but does not list it under 'files'.")
+    return manifest

@@ -118,10 +118,18 @@ class Move(NamedTuple):
 class Engine(Protocol):
     """ONNX Runtime."""
 
-    async def open_session(self, graph: File, data: Sequence[File], settings: SessionSettings) -> Session:
-        """`data` holds the graph's external weights."""
+    @property
+    def max_model_bytes(self) -> int | None: ...
+
+    async def open_session(
+        self, graph: Sequence[File], data: Mapping[str, Sequence[File]], settings: SessionSettings
+    ) -> Session:
+        """`data` holds the external weights, by the graph's names for them. Each file comes as its shards."""
 
     def zeros(self, shapes: Sequence[tuple[int, ...]], dtype: np.dtype[Any]) -> list[Tensor]: ...
+
+    def first_rows(self, tensors: Sequence[Tensor], count: int) -> list[Tensor]:
+        """Views that share the tensors' memory."""
 
     def copy(
         self, sources: Sequence[Tensor], targets: Sequence[Tensor], time_axis: int, moves: Sequence[Move]
@@ -141,6 +149,9 @@ class Tokenizer(Protocol):
 
     def encode_target(self, text: str) -> list[int]:
         """Plain text as the decoder would write it, with no special tokens."""
+
+    def escape(self, text: str) -> str:
+        """`text` in a form that `encode` reads as plain text, also as part of a longer string."""
 
     def decode(self, ids: Sequence[int]) -> str:
         """Special tokens and ids past the vocabulary are left out; spaces are not cleaned up."""

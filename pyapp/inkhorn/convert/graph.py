@@ -1,0 +1,140 @@
+"""Build an ONNX graph by calling operators as functions."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+
+from inkhorn.convert.shards import MAX_SHARD_BYTES, ShardWriter
+from inkhorn.model.manifest import Stage
+from inkhorn.runtime.interface import Array, SessionSettings
+
+Value = str  # the name of a tensor in a graph
+Operand = Value | Array | np.generic | list[int] | None
+
+_MICROSOFT_OPERATORS = {"GroupQueryAttention", "MultiHeadAttention", "MatMulIntegerToFloat", "QuickGelu"}
+_INLINE_BYTES = 1024
+_ALIGNMENT = 64
+
+
+class WeightFiles:
+    """Packs tensors into external data files. A tensor stays whole, so only a huge one spans shards."""
+
+    def __init__(self, writer: ShardWriter, prefix: str) -> None:
+        self._writer = writer
+        self._prefix = prefix
+        self._count = 0
+        self._pending = bytearray()
+
+    @property
+    def _name(self) -> str:
+        return f"{self._prefix}-{self._count}.bin"
+
+    def add(self, array: Array) -> TensorProto:
+        self._pending += bytes(-len(self._pending) % _ALIGNMENT)
+        if len(self._pending) + array.nbytes > MAX_SHARD_BYTES:
+            self.flush()
+        tensor = TensorProto(
+            name=f"{self._name}@{len(self._pending)}",
+            data_type=element_type(array.dtype),
+            dims=array.shape,
+            data_location=TensorProto.EXTERNAL,
+        )
+        for key, value in (
+            ("location", self._name),
+            ("offset", len(self._pending)),
+            ("length", array.nbytes),
+        ):
+            tensor.external_data.add(key=key, value=str(value))
+        self._pending += array.tobytes()
+        return tensor
+
+    def flush(self) -> None:
+        if self._pending:
+            self._writer.write(self._name, self._pending)
+            self._count += 1
+            self._pending = bytearray()
+
+
+class Graph:
+    def __init__(self, name: str, writer: ShardWriter, precision: str) -> None:
+        self._name = name
+        self._file_stem = f"{name}-{precision}"
+        self._writer = writer
+        self._weights = WeightFiles(writer, self._file_stem)
+        self._nodes: list[NodeProto] = []
+        self._node_count = 0
+        self._initializers: dict[str, TensorProto] = {}
+        self._small_constants: dict[tuple[str, tuple[int, ...], bytes], Value] = {}
+        self._inputs: list[ValueInfoProto] = []
+        self._outputs: list[ValueInfoProto] = []
+
+    def input(self, name: str, dtype: DTypeLike, *shape: int | str) -> Value:
+        self._inputs.append(helper.make_tensor_value_info(name, element_type(dtype), shape))
+        return name
+
+    def output(self, name: str, value: Value, dtype: DTypeLike, *shape: int | str) -> None:
+        """Renames `value`. An Identity node would copy it, and break a cache that is written in place."""
+        for node in self._nodes:
+            for names in (node.input, node.output):
+                if value in names:
+                    names[:] = [name if found == value else found for found in names]
+        self._outputs.append(helper.make_tensor_value_info(name, element_type(dtype), shape))
+
+    def constant(self, array: Array) -> Value:
+        if array.nbytes > _INLINE_BYTES:
+            return self.use(self._weights.add(array))
+        key = (array.dtype.name, array.shape, array.tobytes())
+        if key not in self._small_constants:
+            name = f"c{len(self._small_constants)}"
+            self._small_constants[key] = self.use(numpy_helper.from_array(array, name))
+        return self._small_constants[key]
+
+    def use(self, tensor: TensorProto) -> Value:
+        """Refer to a weight that may be stored for several graphs."""
+        self._initializers[tensor.name] = tensor
+        return tensor.name
+
+    def __call__(self, operator: str, *operands: Operand, **attributes: Any) -> Value:
+        return self.several(1, operator, *operands, **attributes)[0]
+
+    def several(self, count: int, operator: str, *operands: Operand, **attributes: Any) -> list[Value]:
+        """Call an operator that has `count` outputs."""
+        self._node_count += 1
+        outputs = [f"v{self._node_count}.{index}" for index in range(count)]
+        domain = "com.microsoft" if operator in _MICROSOFT_OPERATORS else ""
+        inputs = [self._value_of(operand) for operand in operands]
+        self._nodes.append(helper.make_node(operator, inputs, outputs, domain=domain, **attributes))
+        return outputs
+
+    def save(self, when: Literal["once", "always"]) -> Stage:
+        self._weights.flush()
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(self._proto(), opset_imports=opsets, ir_version=10, producer_name="inkhorn")
+        self._writer.write(f"{self._file_stem}.onnx", model.SerializeToString())
+        external = [tensor.external_data for tensor in self._initializers.values() if tensor.external_data]
+        return Stage(
+            name=self._name,
+            graph=f"{self._file_stem}.onnx",
+            when=when,
+            inputs={port.name: port.name for port in self._inputs},
+            outputs={port.name: port.name for port in self._outputs},
+            data=tuple(sorted({entries[0].value for entries in external})),
+            settings=SessionSettings(optimize=False),
+        )
+
+    def _proto(self) -> GraphProto:
+        initializers = list(self._initializers.values())
+        return helper.make_graph(self._nodes, self._name, self._inputs, self._outputs, initializers)
+
+    def _value_of(self, operand: Operand) -> Value:
+        if operand is None:
+            return ""
+        if isinstance(operand, str):
+            return operand
+        return self.constant(np.asarray(operand, dtype=np.int64 if isinstance(operand, list) else None))
+
+
+def element_type(dtype: DTypeLike) -> int:
+    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))

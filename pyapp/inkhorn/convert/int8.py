@@ -1,0 +1,104 @@
+"""Matrix products in int8, laid out for onnxruntime-web's kernel.
+
+- Tiles. The WASM kernel repacks its weights on every call, walking down columns. Stored as contiguous
+  tiles of a few columns, they stream through the processor's cache instead.
+- Rotation. Inputs and weights are multiplied by the same block-Hadamard matrix, which leaves their product
+  unchanged and spreads outlier channels (the idea of QuaRot, Ashkboos et al., 2024).
+- One activation scale per row, so that no sentence of a batch coarsens another.
+- Unsigned weights. With signed ones, x86 kernels without VNNI saturate.
+"""
+
+import math
+
+import numpy as np
+
+from inkhorn.convert.graph import Graph, Value, WeightFiles, element_type
+from inkhorn.convert.products import Matrix, Products
+from inkhorn.model.steps import Floats
+from inkhorn.runtime.interface import Array
+
+TILE = 64
+ROTATION_BLOCK = 64
+_ZERO_POINT = np.uint8(128)
+
+
+def hadamard(width: int) -> Floats:
+    """The largest block that divides `width`. It is orthonormal, and its own inverse."""
+    block = np.ones((1, 1))
+    while len(block) < math.gcd(width, ROTATION_BLOCK):
+        block = np.block([[block, block], [block, -block]]) / math.sqrt(2)
+    return block.astype(np.float32)
+
+
+def rotated(weight: Floats, block: Floats) -> Floats:
+    return (weight.reshape(-1, len(block)) @ block).reshape(weight.shape)
+
+
+def quantize_in_tiles(weight: Floats) -> tuple[Array, Floats]:
+    """[outputs, inputs] to uint8 [tiles, inputs, TILE] and scales [tiles, 1, TILE]."""
+    weight = np.pad(weight, ((0, -len(weight) % TILE), (0, 0)))
+    scales = np.maximum(np.abs(weight).max(axis=1, keepdims=True) / 127, np.float32(1e-30))
+    levels = (np.rint(weight / scales) + _ZERO_POINT).astype(np.uint8)
+    return levels.reshape(-1, TILE, weight.shape[1]).transpose(0, 2, 1), scales.reshape(-1, 1, TILE)
+
+
+class Int8Products(Products):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self._blocks: dict[int, Value] = {}
+        self._quantized: dict[tuple[Value, bool], tuple[Value, Value]] = {}
+
+    @staticmethod
+    def store_table(weight: Floats, files: WeightFiles) -> Matrix:
+        tensors = quantize_in_tiles(rotated(weight, hadamard(weight.shape[1])))
+        return Matrix([files.add(tensor) for tensor in tensors], *weight.shape)
+
+    def lookup(self, table: Matrix, ids: Value) -> Value:
+        g, width = self.graph, table.inputs
+        tiles, scales = (g("Reshape", g.use(tensor), [-1]) for tensor in table.tensors)
+        ids = g("Unsqueeze", ids, [1])
+        column = g("Mod", ids, [TILE])
+        first = g("Add", g("Mul", g("Sub", ids, column), [width]), column)
+        places = g("Reshape", g("Add", first, np.arange(width, dtype=np.int64) * TILE), [-1])
+        levels = g("Cast", g("GatherElements", tiles, places), to=element_type(np.float32))
+        rows = g("Reshape", g("Sub", levels, np.float32(_ZERO_POINT)), [-1, width])
+        return self._rotate(g("Mul", rows, g("Gather", scales, ids)), width)
+
+    def unembed(self, x: Value, table: Matrix) -> Value:
+        tiles, scales = (self.graph.use(tensor) for tensor in table.tensors)
+        return self._multiply(x, tiles, scales, table.outputs, table.inputs, rotate=True, signed=True)
+
+    def linear(self, x: Value, weight: Floats, *, rotate: bool = True, signed: bool = True) -> Value:
+        outputs, inputs = weight.shape
+        tensors = quantize_in_tiles(rotated(weight, hadamard(inputs)) if rotate else weight)
+        tiles, scales = (self.graph.constant(tensor) for tensor in tensors)
+        return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=signed or rotate)
+
+    def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
+        """Attention only averages values, so their rotation folds into the two weights and costs nothing."""
+        block = hadamard(head_size)
+        return rotated(value.T, block).T, rotated(output, block)
+
+    def _rotate(self, x: Value, width: int) -> Value:
+        g, block = self.graph, hadamard(width)
+        if len(block) not in self._blocks:
+            self._blocks[len(block)] = g.constant(block)
+        mixed = g("MatMul", g("Reshape", x, [-1, len(block)]), self._blocks[len(block)])
+        return g("Reshape", mixed, [-1, width])
+
+    def _multiply(
+        self, x: Value, tiles: Value, scales: Value, outputs: int, inputs: int, *, rotate: bool, signed: bool
+    ) -> Value:
+        g = self.graph
+        step, zero = (np.float32(1 / 127), _ZERO_POINT) if signed else (np.float32(1 / 255), np.uint8(0))
+        if (x, rotate) not in self._quantized:
+            rows = self._rotate(x, inputs) if rotate else x
+            peaks = g("ReduceMax", g("Abs", rows) if signed else rows, [1])
+            # A row of zeros gives arbitrary levels here, which its peak of zero cancels below.
+            self._quantized[x, rotate] = g("QuantizeLinear", g("Div", rows, peaks), step, zero), peaks
+        levels, peaks = self._quantized[x, rotate]
+        by_tile = g("MatMulIntegerToFloat", levels, tiles, step, scales, zero, _ZERO_POINT)
+        y = g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)
+        if outputs % TILE:
+            y = g("Slice", y, [0], [outputs], [1])
+        return g("Mul", y, peaks)

@@ -1,0 +1,247 @@
+"""The layers that the model families share, over a residual stream of [tokens, width]."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from inkhorn.convert.graph import Value, element_type
+from inkhorn.convert.products import Matrix, Products
+from inkhorn.model.manifest import CacheEntry
+from inkhorn.model.steps import Floats
+
+ACTIVATIONS = ("relu", "gelu", "gelu_new", "gelu_pytorch_tanh", "silu", "swish")
+MASKED = -1e30
+
+
+class Linear(NamedTuple):
+    weight: Floats  # [outputs, inputs]
+    bias: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Heads:
+    count: int
+    kv_count: int
+    size: int
+    scale: float
+
+    @property
+    def padded_size(self) -> int:
+        """ONNX Runtime's attention wants a multiple of 16. Zeros change no score."""
+        return -(-self.size // 16) * 16
+
+    def pad(self, array: Floats) -> Floats:
+        """Pad each head along the first axis, half by half, since rotary positions pair the halves."""
+        pieces = 2 if self.size % 2 == 0 else 1
+        split = array.reshape(-1, self.size // pieces, *array.shape[1:])
+        widths = [(0, 0), (0, (self.padded_size - self.size) // pieces)] + [(0, 0)] * (array.ndim - 1)
+        return np.pad(split, widths).reshape(-1, *array.shape[1:])
+
+
+class Attention(NamedTuple):
+    query: Linear
+    key: Linear
+    value: Linear
+    output: Linear
+
+
+class Layers:
+    """What an encoder and a decoder have in common. `ids` is [rows, length]."""
+
+    def __init__(self, products: Products, ids: Value, heads: Heads) -> None:
+        self.products = products
+        self.graph = products.graph
+        self.ids = ids
+        self.heads = heads
+        self.length = self.graph("Gather", self.graph("Shape", ids), np.int64(1))
+        self._shapes: dict[tuple[int, ...], Value] = {}
+
+    def embed(self, table: Matrix) -> Value:
+        return self.products.lookup(table, self.graph("Reshape", self.ids, [-1]))
+
+    def rms_norm(self, x: Value, gain: Floats, epsilon: float) -> Value:
+        return self.graph("SimplifiedLayerNormalization", x, gain, axis=-1, epsilon=float(epsilon))
+
+    def layer_norm(self, x: Value, gain: Floats, bias: Floats) -> Value:
+        return self.graph("LayerNormalization", x, gain, bias, axis=-1, epsilon=1e-5)
+
+    def add(self, x: Value, y: Value) -> Value:
+        return self.graph("Add", x, y)
+
+    def linear(self, x: Value, *parts: Linear, rotate: bool = True, signed: bool = True) -> Value:
+        """Several projections of one input run as one product."""
+        weight = np.concatenate([part.weight for part in parts])
+        y = self.products.linear(x, weight, rotate=rotate, signed=signed)
+        if all(part.bias is None for part in parts):
+            return y
+        return self.graph("Add", y, np.concatenate([_bias_of(part) for part in parts]))
+
+    def feed_forward(
+        self, x: Value, up: Linear, down: Linear, activation: str, gate: Linear | None = None
+    ) -> Value:
+        if gate is not None:
+            inner = self.graph("Mul", self._activate(self.linear(x, gate), activation), self.linear(x, up))
+            return self.linear(inner, down)
+        # What a ReLU leaves is sparse and positive: it has all 256 levels, and rotating it gains little.
+        signed = activation != "relu"
+        return self.linear(self._activate(self.linear(x, up), activation), down, rotate=signed, signed=signed)
+
+    def by_row(self, x: Value, *tail: int) -> Value:
+        """[tokens, width] to [rows, length, *tail]."""
+        if tail not in self._shapes:
+            self._shapes[tail] = self.graph("Concat", self.graph("Shape", self.ids), list(tail), axis=0)
+        return self.graph("Reshape", x, self._shapes[tail])
+
+    def prepared(self, attention: Attention) -> Attention:
+        """The same attention, with padded heads and in the basis that the products prefer."""
+        pad = self.heads.pad
+        query, key, value = (Linear(pad(w), None if b is None else pad(b)) for w, b in attention[:3])
+        output = pad(attention.output.weight.T).T
+        mixed, output = self.products.mix_values(
+            np.column_stack([value.weight, _bias_of(value)]), output, self.heads.padded_size
+        )
+        value = Linear(mixed[:, :-1], None if value.bias is None else mixed[:, -1])
+        return Attention(query, key, value, Linear(output, attention.output.bias))
+
+    def attention_output(self, attended: Value, attention: Attention) -> Value:
+        return self.linear(self.graph("Flatten", attended, axis=2), attention.output, rotate=False)
+
+    def _activate(self, x: Value, activation: str) -> Value:
+        if activation == "relu":
+            return self.graph("Relu", x)
+        if activation in ("silu", "swish"):
+            return self.graph("QuickGelu", x, alpha=1.0)  # x * sigmoid(x)
+        return self.graph("Gelu", x, approximate="none" if activation == "gelu" else "tanh")
+
+
+class Encoder(Layers):
+    """Reads the prompts once, and leaves each decoder layer's keys and values."""
+
+    def __init__(self, products: Products, heads: Heads) -> None:
+        super().__init__(products, products.graph.input("source_ids", np.int64, "prompts", "source"), heads)
+        self.mask = self.graph.input("source_mask", np.int32, "prompts", "source")
+        self.positions = self.graph("Range", np.int64(0), self.length, np.int64(1))
+        self.caches: list[CacheEntry] = []
+
+    def self_attention(self, x: Value, attention: Attention, bias: Value | None = None) -> Value:
+        attention = self.prepared(attention)
+        width = len(attention.query.weight)
+        query, key, value = (self.by_row(self.linear(x, part), width) for part in attention[:3])
+        attended = _attend(self, query, key, value, self.mask, bias)
+        return self.attention_output(attended, attention)
+
+    def remember(self, x: Value, layer: int, attention: Attention) -> None:
+        attention = self.prepared(attention)
+        count, size = self.heads.count, self.heads.padded_size
+        for role, part in (("key", attention.key), ("value", attention.value)):
+            name = f"cross.{layer}.{role}"
+            by_head = self.graph(
+                "Transpose", self.by_row(self.linear(x, part), count, size), perm=[0, 2, 1, 3]
+            )
+            self.graph.output(f"present.{name}", by_head, np.float32, "prompts", count, "source", size)
+            self.caches.append(CacheEntry(name, "cross", time_axis=2, shape=(0, count, 0, size)))
+
+
+class Decoder(Layers):
+    """One graph for prefill and steps. Each row is at its own position in a cache that is written in place."""
+
+    def __init__(self, products: Products, heads: Heads) -> None:
+        super().__init__(products, products.graph.input("token_ids", np.int64, "rows", "new"), heads)
+        g = self.graph
+        self._past_lengths = g.input("past_lengths", np.int64, "rows")
+        lengths = g("Add", self._past_lengths, self.length)
+        self.total_length = g("ReduceMax", lengths, keepdims=0)
+        self._last_places = g("Cast", g("Sub", lengths, np.int64(1)), to=element_type(np.int32))
+        self._total_int32 = g("Cast", self.total_length, to=element_type(np.int32))
+        self.caches: list[CacheEntry] = []
+
+    @cached_property
+    def positions(self) -> Value:
+        """[rows, new]"""
+        g = self.graph
+        offsets = g("Range", np.int64(0), self.length, np.int64(1))
+        return g("Add", g("Unsqueeze", self._past_lengths, [1]), offsets)
+
+    def self_attention(
+        self,
+        x: Value,
+        layer: int,
+        attention: Attention,
+        *,
+        bias: Value | None = None,
+        rotary: tuple[Value, Value] | None = None,
+    ) -> Value:
+        g, heads, attention = self.graph, self.heads, self.prepared(attention)
+        shape = (heads.kv_count, "room", heads.padded_size)
+        names = [f"self.{layer}.key", f"self.{layer}.value"]
+        pasts = [g.input(f"past.{name}", np.float32, "rows", *shape) for name in names]
+        width = (heads.count + 2 * heads.kv_count) * heads.padded_size
+        packed = self.by_row(self.linear(x, *attention[:3]), width)
+        attended, *presents = g.several(
+            3,
+            "GroupQueryAttention",
+            *(packed, None, None, *pasts, self._last_places, self._total_int32),
+            *(*(rotary or (None, None)), None, bias),
+            num_heads=heads.count,
+            kv_num_heads=heads.kv_count,
+            scale=heads.scale,
+            do_rotary=int(rotary is not None),
+        )
+        for name, present in zip(names, presents, strict=True):
+            g.output(f"present.{name}", present, np.float32, "rows", *shape)
+            self.caches.append(CacheEntry(name, "self", 2, (0, heads.kv_count, 0, heads.padded_size)))
+        return self.attention_output(attended, attention)
+
+    def cross_attention(self, x: Value, layer: int, attention: Attention) -> Value:
+        g, attention = self.graph, self.prepared(attention)
+        shape = ("prompts", self.heads.count, "source", self.heads.padded_size)
+        key, value = (g.input(f"past.cross.{layer}.{role}", np.float32, *shape) for role in ("key", "value"))
+        query = g("Reshape", self.linear(x, attention.query), self._query_shape)
+        return self.attention_output(_attend(self, query, key, value, self._source_mask, None), attention)
+
+    def head(self, x: Value, table: Matrix, *, scale: float = 1.0, bias: Floats | None = None) -> None:
+        """From the final hidden states to all outputs. Only the last `logit_count` positions get logits."""
+        g, vocab = self.graph, table.outputs
+        hidden = self.by_row(x, table.inputs)
+        count = g.input("logit_count", np.int64, 1)
+        last = g("Slice", hidden, g("Sub", self.length, count), [2**31 - 1], [1])
+        x = g("Flatten", last, axis=2)
+        logits = self.products.unembed(x if scale == 1 else g("Mul", x, np.float32(scale)), table)
+        if bias is not None:
+            logits = g("Add", logits, bias)
+        shape = g("Concat", g("Shape", last, end=2), [vocab], axis=0)
+        logits = g("Reshape", logits, shape, allowzero=1)
+        best = g("ArgMax", logits, axis=2)
+        best_logprobs = g("GatherElements", g("LogSoftmax", logits, axis=2), best, axis=2)
+        log_norms = g("Sub", g("GatherElements", logits, best, axis=2), best_logprobs)
+        g.output("best_ids", g("Squeeze", best, [2]), np.int64, "rows", "last")
+        g.output("best_logprobs", g("Squeeze", best_logprobs, [2]), np.float32, "rows", "last")
+        g.output("log_norms", g("Squeeze", log_norms, [2]), np.float32, "rows", "last")
+        g.output("logits", logits, np.float32, "rows", "last", vocab)
+        g.output("hidden", hidden, np.float32, "rows", "new", table.inputs)
+
+    @cached_property
+    def _source_mask(self) -> Value:
+        return self.graph.input("source_mask", np.int32, "prompts", "source")
+
+    @cached_property
+    def _query_shape(self) -> Value:
+        """All rows of one prompt, such as its beams, ask as one sequence and so share its keys and values."""
+        width = self.heads.count * self.heads.padded_size
+        return self.graph("Concat", self.graph("Shape", self._source_mask, end=1), [-1, width], axis=0)
+
+
+def _attend(layers: Layers, query: Value, key: Value, value: Value, mask: Value, bias: Value | None) -> Value:
+    return layers.graph(
+        "MultiHeadAttention",
+        *(query, key, value, None, mask, bias),
+        num_heads=layers.heads.count,
+        scale=layers.heads.scale,
+        mask_filter_value=MASKED,
+    )
+
+
+def _bias_of(linear: Linear) -> Floats:
+    return np.zeros(len(linear.weight), np.float32) if linear.bias is None else linear.bias

@@ -1,0 +1,97 @@
+"""What a transformers folder says about its model, whoever made the graphs."""
+
+import json
+import re
+from typing import Any
+
+from inkhorn.errors import ModelError
+from inkhorn.model.manifest import Manifest, Tasks
+from inkhorn.model.tokenizer_spec import TokenizerDescription, describe_tokenizer
+from inkhorn.runtime.interface import Folder
+
+Json = dict[str, Any]
+
+MAX_CONTEXT = 16384  # a longer cache would not fit in a browser's memory
+_DEFAULT_CONTEXT = 512
+_ENCODER_DECODERS = ("t5", "bart", "marian")
+_NOT_OPTIONS = ("transformers_version", "bos_token_id", "pad_token_id", "decoder_start_token_id", "use_cache")
+# Before generation_config.json, these stood in config.json.
+_OPTIONS_IN_CONFIG = (
+    *("max_length", "min_length", "do_sample", "early_stopping", "num_beams", "num_beam_groups"),
+    *("diversity_penalty", "temperature", "top_k", "top_p", "typical_p", "repetition_penalty"),
+    *("length_penalty", "no_repeat_ngram_size", "bad_words_ids", "num_return_sequences"),
+    *("forced_bos_token_id", "forced_eos_token_id", "suppress_tokens", "eos_token_id"),
+)
+
+
+def context_length(config: Json) -> int:
+    length = config.get("max_position_embeddings") or config.get("n_positions") or _DEFAULT_CONTEXT
+    return min(int(length), MAX_CONTEXT)
+
+
+async def describe_model(folder: Folder, name: str, config: Json) -> Manifest:
+    """A manifest that still lacks its `variants` and `files`. `config` is the folder's config.json."""
+    family = str(config.get("model_type"))
+    tokenizer = await describe_tokenizer(folder, family)
+    try:
+        return _describe(name, family, config, await _read_generation(folder, config), tokenizer)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise ModelError(
+            f"config.json or generation_config.json in {folder.location} does not have the form that "
+            f"transformers saves ({type(error).__name__}: {error})."
+        ) from error
+
+
+async def _read_generation(folder: Folder, config: Json) -> Json:
+    data = await folder.read("generation_config.json")
+    found = {key: config.get(key) for key in _OPTIONS_IN_CONFIG} if data is None else json.loads(data)
+    return {key: value for key, value in found.items() if value is not None}
+
+
+def _describe(
+    name: str, family: str, config: Json, generation: Json, tokenizer: TokenizerDescription
+) -> Manifest:
+    ids = {key: value for key, value in config.items() if value is not None} | generation
+    pad_id = int(ids.get("pad_token_id", 0))
+    has_encoder = config.get("is_encoder_decoder", family in _ENCODER_DECODERS)
+    start_id = int(ids.get("decoder_start_token_id", ids.get("bos_token_id", pad_id)))
+    options = {key: value for key, value in generation.items() if key not in _NOT_OPTIONS and key[0] != "_"}
+    if "eos_token_id" in ids:
+        options["eos_token_id"] = ids["eos_token_id"]
+    own_vocabulary = not config.get("share_encoder_decoder_embeddings", True)
+    context = context_length(config)
+    return Manifest(
+        name=name,
+        family=family,
+        vocab_size=int(ids.get("decoder_vocab_size" if own_vocabulary else "vocab_size", ids["vocab_size"])),
+        decoder_start_id=start_id if has_encoder else None,
+        pad_id=pad_id,
+        max_prompt_tokens=context if has_encoder else context - 1,
+        max_positions=context,
+        generation=options,
+        tokenizer=tokenizer.spec,
+        tasks=_tasks(family, config, tokenizer),
+        variants={},
+        files=(),
+    )
+
+
+def _tasks(family: str, config: Json, tokenizer: TokenizerDescription) -> Tasks:
+    trained_for = config.get("task_specific_params") or {}
+    source_language, translate = None, {}
+    for task, settings in trained_for.items():
+        if pair := re.fullmatch(r"translation_(\w+)_to_(\w+)", task):
+            source_language = source_language or pair[1]
+            if pair[1] == source_language:
+                translate[pair[2]] = settings.get("prefix") or ""
+    if family == "marian":
+        source_language, translate = _marian_languages(tokenizer)
+    summarize = None
+    if "summarization" in trained_for:
+        summarize = trained_for["summarization"].get("prefix") or ""
+    return Tasks(source_language, translate, summarize, tokenizer.chat_template, tokenizer.template_tokens)
+
+
+def _marian_languages(tokenizer: TokenizerDescription) -> tuple[str | None, dict[str, str]]:
+    source, target = tokenizer.config.get("source_lang"), tokenizer.config.get("target_lang")
+    return source, {target: ""} if target else {}

@@ -1,0 +1,194 @@
+"""onnxruntime-web, through `web/bridge/ort.js`. Requests cross as JSON, which is cheaper than proxies."""
+
+import json
+import time
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+import numpy as np
+from pyodide.ffi import JsException, to_js
+
+from inkhorn.errors import ModelError
+from inkhorn.runtime.browser.bridge import import_bridge
+from inkhorn.runtime.interface import Array, Engine, File, Move, Port, Session, SessionSettings, Tensor
+from inkhorn.runtime.threads import thread_count
+
+# By ONNX element type.
+_DTYPES = {
+    number: np.dtype(code)
+    for number, code in zip((1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13), "fBbHhiq?edIQ", strict=True)
+}
+_ELEMENT_TYPES = {dtype: number for number, dtype in _DTYPES.items()}
+# The heap ends at 4 GiB, and must also hold a copy of each weight while it is packed, and the cache.
+_MAX_MODEL_BYTES = 2_500_000_000
+_SECONDS_BETWEEN_BREATHS = 0.025
+
+
+async def open_engine(threads: int | None) -> Engine:
+    ort = await import_bridge("ort")
+    cores = ort.cores()
+    try:
+        running = await ort.start(min(thread_count(threads, cores), cores))
+    except JsException as error:
+        raise ModelError(f"ONNX Runtime could not start: {error.message}") from error
+    return BrowserEngine(ort, running)
+
+
+class BrowserTensor:
+    __slots__ = ("_base", "_release", "dtype", "handle", "shape")
+
+    def __init__(
+        self,
+        release: Any,
+        handle: int,
+        dtype: np.dtype[Any],
+        shape: Sequence[int],
+        base: Tensor | None = None,
+    ) -> None:
+        self._release = release
+        self._base = base  # a view keeps its memory alive
+        self.handle = handle
+        self.dtype = dtype
+        self.shape = tuple(shape)
+
+    def __del__(self) -> None:
+        self._release(self.handle)
+
+
+class BrowserEngine:
+    max_model_bytes = _MAX_MODEL_BYTES
+
+    def __init__(self, ort: Any, threads: int) -> None:
+        self.ort = ort
+        self._threads = threads
+        # Looking a function up on a JS module makes a new proxy each time.
+        self.run = ort.run
+        self._create, self._bytes_of, self._release = ort.createTensor, ort.bytesOf, ort.releaseTensor
+        self._last_breath = 0.0
+
+    async def open_session(
+        self, graph: Sequence[File], data: Mapping[str, Sequence[File]], settings: SessionSettings
+    ) -> Session:
+        self._report_unmet(settings)
+        weights = [[name, _handles(shards)] for name, shards in data.items()]
+        try:
+            answer = await self.ort.createSession(to_js(_handles(graph)), to_js(weights), settings.optimize)
+        except JsException as error:
+            raise ModelError(f"ONNX Runtime cannot open {graph[0].name}: {error.message}") from error
+        return BrowserSession(self, json.loads(answer), graph[0].name)
+
+    def zeros(self, shapes: Sequence[tuple[int, ...]], dtype: np.dtype[Any]) -> list[Tensor]:
+        return [self._zeros(shape, dtype) for shape in shapes]
+
+    def first_rows(self, tensors: Sequence[Tensor], count: int) -> list[Tensor]:
+        view = self.ort.firstRows
+        return [
+            BrowserTensor(
+                self._release, view(whole.handle, count), whole.dtype, (count, *whole.shape[1:]), whole
+            )
+            for whole in cast(Sequence[BrowserTensor], tensors)
+        ]
+
+    def copy(
+        self, sources: Sequence[Tensor], targets: Sequence[Tensor], time_axis: int, moves: Sequence[Move]
+    ) -> None:
+        handles = [[cast(BrowserTensor, tensor).handle for tensor in side] for side in (sources, targets)]
+        self.ort.copy(json.dumps([*handles, time_axis, moves]))
+
+    async def breathe(self) -> None:
+        if time.monotonic() - self._last_breath > _SECONDS_BETWEEN_BREATHS:
+            await self.ort.nextTask()
+            self._last_breath = time.monotonic()
+
+    def upload(self, array: Array) -> BrowserTensor:
+        tensor = self._zeros(array.shape, array.dtype)
+        if array.size:
+            self._bytes_of(tensor.handle).assign(array.tobytes())
+        return tensor
+
+    def adopt(self, handle: int, element_type: int, shape: list[int]) -> BrowserTensor:
+        return BrowserTensor(self._release, handle, _DTYPES[element_type], shape)
+
+    def download(self, tensor: BrowserTensor) -> Array:
+        array = np.empty(tensor.shape, tensor.dtype)
+        if array.size:
+            self._bytes_of(tensor.handle).assign_to(array.reshape(-1).view(np.uint8))
+        return array
+
+    def _zeros(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> BrowserTensor:
+        try:
+            return BrowserTensor(self._release, self._create(_ELEMENT_TYPES[dtype], *shape), dtype, shape)
+        except JsException as error:
+            raise ModelError(
+                f"ONNX Runtime is {error.message}. Try a shorter text or a smaller batch."
+            ) from error
+
+    def _report_unmet(self, settings: SessionSettings) -> None:
+        if settings.threads is not None and thread_count(settings.threads, self.ort.cores()) != self._threads:
+            warnings.warn(
+                f"threads={settings.threads} cannot be honoured: this page runs ONNX Runtime on "
+                f"{self._threads}. The first model fixes the count, and more than one needs as many cores "
+                "and cross-origin isolation.",
+                stacklevel=1,
+            )
+        if settings.inter_op_threads not in (None, 1) or settings.execution_mode != "sequential":
+            warnings.warn(
+                "inter_op_threads and execution_mode cannot be honoured: a browser runs operators one by one.",
+                stacklevel=1,
+            )
+
+
+class BrowserSession:
+    def __init__(self, engine: BrowserEngine, description: dict[str, Any], name: str) -> None:
+        self._engine = engine
+        self._name = name
+        self._handle: int | None = description["handle"]
+        self.inputs = {port["name"]: _describe(port) for port in description["inputs"]}
+        self.outputs = {port["name"]: _describe(port) for port in description["outputs"]}
+        self._pointers = {
+            port["name"]: port["pointer"] for port in description["inputs"] + description["outputs"]
+        }
+
+    def run(
+        self,
+        feeds: Mapping[str, Array | Tensor],
+        read: Sequence[str],
+        keep: Sequence[str],
+        into: Mapping[str, Tensor],
+    ) -> dict[str, Any]:
+        if self._handle is None:
+            raise ModelError("The model is closed. Load it again.")
+        engine, pointers, names = self._engine, self._pointers, [*read, *keep]
+        inputs: list[Any] = [
+            engine.upload(fed) if isinstance(fed, np.ndarray) else fed for fed in feeds.values()
+        ]
+        request = [
+            [pointers[name] for name in feeds],
+            [tensor.handle for tensor in inputs],
+            [pointers[name] for name in (*names, *into)],
+            [0] * len(names) + [cast(BrowserTensor, tensor).handle for tensor in into.values()],
+        ]
+        try:
+            answer = engine.run(self._handle, json.dumps(request))
+        except JsException as error:
+            raise ModelError(f"ONNX Runtime failed to run {self._name}: {error.message}") from error
+        made = {name: engine.adopt(*facts) for name, facts in zip(names, json.loads(answer), strict=True)}
+        return {**made, **{name: engine.download(made[name]) for name in read}}
+
+    def close(self) -> None:
+        if self._handle is not None:
+            self._engine.ort.releaseSession(self._handle)
+            self._handle = None
+
+    def __del__(self) -> None:
+        self.close()
+
+
+def _handles(shards: Sequence[File]) -> list[Any]:
+    return [cast(Any, shard).handle for shard in shards]
+
+
+def _describe(port: dict[str, Any]) -> Port:
+    shape = tuple("?" if size in (-1, "") else size for size in port["dims"])
+    return Port(_DTYPES.get(port["type"], np.dtype(object)), shape or None)
