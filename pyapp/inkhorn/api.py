@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Self, Unpack
 from weakref import WeakValueDictionary
 
 from inkhorn.decoding.job import Job
@@ -16,19 +16,18 @@ from inkhorn.decoding.scoring import score_windows
 from inkhorn.decoding.settings import Settings, resolve
 from inkhorn.decoding.stream import Stream
 from inkhorn.decoding.words import Vocabulary
-from inkhorn.model.manifest import Manifest, Precision
+from inkhorn.model.loading import LoadOptions, OpenModel, check_load_options, open_model
+from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision
 from inkhorn.model.steps import CacheSlot
-from inkhorn.runtime.interface import Tokenizer
+from inkhorn.runtime import host
+from inkhorn.runtime.interface import Folder, Tokenizer
 from inkhorn.runtime.progress import OnProgress
-
-if TYPE_CHECKING:
-    from inkhorn.model.loading import OpenModel
 
 
 class Model:
     """A loaded model. Calls may overlap: they take turns, step by step."""
 
-    def __init__(self, opened: "OpenModel") -> None:
+    def __init__(self, opened: OpenModel) -> None:
         self.manifest: Manifest = opened.manifest
         self.precision: Precision = opened.precision
         self.tokenizer: Tokenizer = opened.tokenizer
@@ -159,8 +158,26 @@ async def load(
     source: str | Path,
     precision: Precision | None = None,
     on_progress: OnProgress | None = None,
-    **options: Any,
+    **options: Unpack[LoadOptions],
 ) -> Model:
-    from inkhorn.model.loading import open_model
+    """Load a model from a folder, a URL or a Hub id. A checkpoint is converted on first use."""
+    check_load_options(precision, options)
+    return Model(await open_model(await _find(str(source), precision), precision, on_progress, options))
 
-    return Model(await open_model(str(source), precision, on_progress, **options))
+
+async def _find(source: str, precision: Precision | None) -> Folder:
+    folder = await host.folders.open_folder(source)
+    if folder is not None and not _is_checkpoint(folder):
+        return folder
+    from inkhorn.convert import ensure_converted
+
+    converted = await host.folders.open_folder(str(ensure_converted(source, precision)))
+    assert converted is not None
+    return converted
+
+
+def _is_checkpoint(folder: Folder) -> bool:
+    names = folder.names() or []
+    return MANIFEST_NAME not in names and any(
+        name.endswith((".safetensors", ".bin")) for name in names if "/" not in name
+    )

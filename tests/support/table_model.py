@@ -11,6 +11,7 @@ from inkhorn.model.steps import Picks, Step, Traits
 
 PAD, END = 0, 1
 PIECES = [b"", b"", b" the", b" cat", b" sat", b" c", b"at", b"s", b".", b" ", b"\xf0\x9f", b"\x98", b"\x80"]
+VOCAB = len(PIECES)
 
 
 class PieceTokenizer:
@@ -72,7 +73,6 @@ class TableModel:
             [(tuple(prompt), ()) for prompt in prompts], [np.zeros((0, 4), "f")] * len(prompts)
         )
         if slot is not None:
-            assert slot.cache is None or len(slot.cache.rows) == 1
             slot.cache = cache
         return cache
 
@@ -117,11 +117,11 @@ def _noise(key, size):
     return np.random.default_rng(zlib.crc32(repr(key).encode())).standard_normal(size, np.float32)
 
 
-def random_table(seed, size=len(PIECES)):
+def random_table(seed, size=VOCAB):
     return lambda prompt, written: 2 * _noise((seed, prompt, written), size)
 
 
-def scripted(script, size=len(PIECES)):
+def scripted(script, size=VOCAB):
     """A table that wants to write `script(prompt)`, or the fixed `script`, and then the end token."""
 
     def table(prompt, written):

@@ -61,8 +61,6 @@ class Generation:
     async def _start(self, group: Sequence[Request], batch: Batch) -> None:
         self._check()
         settings = self.job.settings
-        if self.slot and self.slot.cache:
-            self.slot.cache.select([0])  # beams leave several rows, and any of them will do
         cache = await self.model.start(
             [request.prompt for request in group],
             window=settings.prefill_window,

@@ -7,7 +7,7 @@ from inkhorn.decoding.results import Chunk, Result
 
 
 class Stream:
-    """An async iterator. The model works only while the next chunk is awaited, so leaving it early is safe."""
+    """The model works only while the next chunk is awaited, so leaving a stream early is safe."""
 
     def __init__(self, generation: Generation) -> None:
         self._generation = generation

@@ -21,7 +21,7 @@ class ConstrainedBeamSearch(GroupedBeamSearch):
     def __init__(self, job: Job, request: Request) -> None:
         super().__init__(job, request)
         self.running = first_beams(self.settings.num_beams, _HOPELESS)
-        # To transformers a phrase in the prompt is a phrase used. `force_words` is ours, and means the output.
+        # transformers counts a phrase in the prompt as used. Our `force_words` means the output.
         read = () if self.settings.force_words else request.prefix
         self._checklists = [reduce(Checklist.after, read, Checklist(job.constraints))] * len(self.running)
 
