@@ -29,6 +29,8 @@ export const activity = new EventTarget();
 
 /** @type {{job: Job, control: AbortController} | undefined} */
 let running;
+/** @type {{model: string, control: AbortController, job: AbortSignal, done: Promise<void>} | undefined} */
+let download;
 let starting = true;
 let failed = false;
 
@@ -49,6 +51,8 @@ function end(outcome, status) {
   if (outcome !== "done") ended?.control.abort();
   ended?.job.onEnd?.(outcome);
   if (status === undefined) return;
+  download?.control.abort();
+  download = undefined;
   if (failed || !starting) showStatus(status);
   if (failed) showFigures();
   drawState();
@@ -85,19 +89,36 @@ export async function run(job) {
  */
 function caller(engine, signal, doing) {
   return async (name, args, onEvent) => {
-    const model = String(args.model);
-    const downloading = !isStored(model);
+    const { model } = args;
+    if (typeof model === "string" && !isStored(model)) await fetchModel(engine, model, signal);
     /** @param {any} event */
     const receive = (event) => {
-      if (signal.aborted) return;
-      if (event.type === "loading") showLoading(model, downloading, event);
-      else if (event.type === "pace") showPace(doing, event);
+      if (event.type === "pace") showPace(doing, event);
+      else if (event.type === "loading") showLoading(String(model), false, event);
       else onEvent?.(event);
     };
     const result = await engine.call(name, args, { signal, onEvent: receive });
     signal.throwIfAborted();
     return result;
   };
+}
+
+/**
+ * A download outlasts the job that began it, or each keystroke would break it off. Stop ends it.
+ * @param {Task["engine"]} engine
+ * @param {string} model
+ * @param {AbortSignal} job
+ */
+function fetchModel(engine, model, job) {
+  if (download?.model !== model) {
+    download?.control.abort();
+    const control = new AbortController();
+    /** @param {import("./connection.js").Progress} progress */
+    const onProgress = (progress) => download?.job.aborted || showLoading(model, progress.fraction < 1, progress);
+    download = { model, control, job, done: engine.load(model, { signal: control.signal, onProgress }) };
+  }
+  download.job = job;
+  return download.done;
 }
 
 /**

@@ -72,12 +72,14 @@ function fail(text, label, error) {
 }
 
 /** @param {Engine} connected */
+async function noteStored(connected) {
+  const models = await connected.storage.list();
+  setStored(models.filter((model) => model.stored).map((model) => model.id));
+}
+
+/** @param {Engine} connected */
 function watch(connected) {
-  const noteStored = async () => {
-    const models = await connected.storage.list();
-    setStored(models.filter((model) => model.stored).map((model) => model.id));
-  };
-  connected.addEventListener("storage", noteStored);
+  connected.addEventListener("storage", () => noteStored(connected));
   connected.addEventListener("offline", () => showOffline(connected.offline));
   connected.addEventListener("update", offerUpdate);
   connected.addEventListener("restart", () => lifecycle.dispatchEvent(new Event("reset")));
@@ -85,7 +87,7 @@ function watch(connected) {
     const text = "The engine has stopped, perhaps for lack of memory. Your text is safe.";
     fail(text, "Restart", /** @type {CustomEvent} */ (event).detail);
   });
-  void noteStored();
+  void noteStored(connected);
   showOffline(connected.offline);
   if (connected.updateAvailable) offerUpdate();
   return connected;

@@ -5,7 +5,7 @@ import { box, button, make, setText } from "./dom.js";
 import { count } from "./format.js";
 import { drawTokens } from "./tokens.js";
 
-/** @typedef {{text: string, tokens: import("./tokens.js").Token[]}} Alternative */
+/** @typedef {{text: string, chosen: boolean, tokens: import("./tokens.js").Token[]}} Alternative */
 
 export class Inspector {
   #panel = box("inspector");
@@ -91,28 +91,28 @@ export class Inspector {
     const choices = alternatives.map(({ text }, place) =>
       make("button", { lang: box("target").lang, onclick: () => this.#choose(place, mark) }, text),
     );
-    const mark = () => {
-      const chosen = alternatives.findIndex(({ text }) => text === this.#view.segments[this.#index].text);
+    const mark = (/** @type {number} */ chosen) => {
       choices.forEach((choice, place) => (choice.ariaPressed = String(place === chosen)));
       drawTokens(box("inspector-tokens"), alternatives[chosen]?.tokens ?? []);
     };
     box("alternatives").replaceChildren(...choices.map((choice) => make("li", {}, choice)));
-    mark();
+    mark(alternatives.findIndex(({ chosen }) => chosen));
     this.#panel.scrollIntoView({ block: "nearest" });
   }
 
   /**
    * @param {number} place
-   * @param {() => void} mark
+   * @param {(chosen: number) => void} mark
    */
   #choose(place, mark) {
     void run({
       doing: "Replacing the sentence…",
       work: async ({ call }) => {
-        this.#view.update([await call("translation.choose", { ...this.#request(), index: this.#index, place })]);
+        const { job } = this.#request();
+        this.#view.update([await call("translation.choose", { job, index: this.#index, place })]);
         this.#view.settle();
         this.#showWarning();
-        mark();
+        mark(place);
         this.#onChoice();
         return "Sentence replaced.";
       },

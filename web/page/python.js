@@ -1,6 +1,7 @@
 /** The Python tab. Code runs when the person presses Run, and at no other time. */
 
 import { fail, run } from "./activity.js";
+import { lifecycle } from "./connection.js";
 import { box, button, find, followEnd, make } from "./dom.js";
 import { openEditor } from "./editor.js";
 import { errorMessage } from "./format.js";
@@ -18,6 +19,7 @@ let editor;
 let opening = false;
 let printed = "";
 let frame = 0;
+let interrupted = false;
 /** @type {string} */
 const draft = keepDraft("python", () => editor?.read() ?? draft);
 
@@ -54,7 +56,8 @@ function runCode() {
         throw new Error(`${error.name}: ${error.message}`, { cause: error });
       }
     },
-    onEnd() {
+    onEnd(outcome) {
+      interrupted = outcome === "stopped" || outcome === "replaced";
       drawPrinted();
       if (traceback) followEnd(output, () => output.append(make("span", { className: "stderr" }, traceback)));
     },
@@ -77,6 +80,10 @@ export async function openPython() {
     return fail(`The editor could not be loaded: ${errorMessage(error)}`);
   }
   choice.addEventListener("change", () => editor?.write(all[choice.value]));
+  lifecycle.addEventListener("reset", () => {
+    if (interrupted) print("\n[Python was restarted to end the code. Its variables are gone.]\n");
+    interrupted = false;
+  });
   button("python-run").addEventListener("click", runCode);
   button("python-run").disabled = false;
 }
