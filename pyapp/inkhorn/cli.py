@@ -70,6 +70,7 @@ def _run(argv: list[str]) -> None:
     # With abbreviations, the misspelt --max-new-token would pass, and a new flag could break a script.
     parser = Parser(prog=f"inkhorn {argv[0]}", description=COMMANDS[argv[0]], allow_abbrev=False)
     command.add_arguments(parser)
+    parser.usage = f"%(prog)s {command.USAGE} [options]"
     arguments, unknown = parser.parse_known_args(argv[1:])
     if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
         known = [flag for flag in parser._option_string_actions if "_" not in flag]
@@ -81,11 +82,12 @@ def _run(argv: list[str]) -> None:
 
 def _explain(argv: list[str]) -> NoReturn:
     """Whatever is not a command: help, the version, or a mistake."""
+    commands = "\n".join(f"  {name:<11} {summary}" for name, summary in COMMANDS.items())
     parser = Parser(
         prog="inkhorn",
         usage="inkhorn COMMAND [options]",
-        description="Translate, summarise and chat on this device, or build a web page that does.\n\ncommands:\n"
-        + "\n".join(f"  {name:<11} {summary}" for name, summary in COMMANDS.items()),
+        description="Translate, summarise and chat on this device, or build a web page that does.\n\n"
+        f"commands:\n{commands}",
         epilog="'inkhorn COMMAND --help' lists a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -1,1 +1,4 @@
-"""The subcommands. Each has `add_arguments(parser)` and `run(arguments)`, and imports heavy parts in `run`."""
+"""The subcommands. Each has `USAGE`, `add_arguments(parser)` and `run(arguments)`.
+
+Heavy parts are imported in `run`, which keeps `--help` and a mistyped flag quick.
+"""

@@ -17,6 +17,7 @@ from inkhorn.errors import InputTooLongError, OptionError
 if TYPE_CHECKING:
     from inkhorn.tasks.chat import Chat
 
+USAGE = "[--system TEXT]"
 _HINT = "/retry answers again, /clear starts over, /exit or Ctrl-D ends. Ctrl-C stops a reply."
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from inkhorn.commands.model_flags import add_precision
 
+USAGE = "MODEL --out DIR"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a Hub id or a checkpoint's folder")

@@ -9,6 +9,7 @@ from inkhorn.commands.option_flags import add_option_flags, options_from
 from inkhorn.commands.streams import STANDARD, read_input
 from inkhorn.commands.terminal import show, show_warning
 
+USAGE = "PROMPT"
 _FIELDS = ("text", "token_ids", "finish_reason", "score", "logprobs", "constraints_met")
 
 

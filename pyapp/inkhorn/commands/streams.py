@@ -51,7 +51,7 @@ def read_input(path: Path) -> bytes:
         data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise DocumentError(
-            f"The file is too large: the limit is {MAX_FILE_BYTES // MEGABYTE} MB. Split it into smaller parts."
+            f"The file is too large: the limit is {MAX_FILE_BYTES // MEGABYTE} MB. Split it into parts."
         )
     return data
 

@@ -8,6 +8,8 @@ from inkhorn.commands.option_flags import NOT_FOR_TASKS, add_option_flags, optio
 from inkhorn.commands.streams import add_file_arguments, read_file_argument, write_output
 from inkhorn.commands.terminal import ProgressBar, show_warning
 
+USAGE = "[FILE] [-o OUT]"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_file_arguments(parser)

@@ -10,6 +10,8 @@ from inkhorn.commands.streams import STANDARD, add_file_arguments, read_file_arg
 from inkhorn.commands.terminal import ProgressBar, show_warning
 from inkhorn.errors import OptionError
 
+USAGE = "[FILE] --to LANGUAGE [-o OUT]"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(

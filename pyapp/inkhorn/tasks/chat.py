@@ -186,7 +186,7 @@ def _read_messages(messages: Iterable[Mapping[str, str]]) -> list[Message]:
     for number, message in enumerate(messages, 1):
         if not isinstance(message, Mapping) or not isinstance(message.get("content"), str):
             raise OptionError(
-                f"Message {number} must have a 'role' and a string as 'content', but is {reprlib.repr(message)}."
+                f"Message {number} needs a 'role' and a string as 'content', but is {reprlib.repr(message)}."
             )
         if message.get("role") not in _ROLES:
             raise OptionError(

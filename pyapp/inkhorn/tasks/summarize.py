@@ -198,7 +198,7 @@ class _Summarizer:
         return summary
 
     def _spell_for_model(self, text: str) -> str:
-        """T5 lacks letters such as ñ, and would write "Núñez" as "Nez". Without its accent the letter stays."""
+        """T5 lacks letters such as ñ, and would write "Núñez" as "Nez". A bare letter stays."""
         tokenizer = self._model.tokenizer
         text = unicodedata.normalize("NFC", text)
         bases = {letter: unicodedata.normalize("NFD", letter)[0] for letter in set(text)}

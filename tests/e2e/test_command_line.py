@@ -1,0 +1,109 @@
+"""The `inkhorn` command as a person runs it, with the real t5-small."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+import termios
+
+import pytest
+
+from inkhorn.cli import main
+
+INKHORN = [sys.executable, "-m", "inkhorn"]
+PROMPT = "translate English to German: Good morning."
+
+
+def run(capsys, *argv):
+    status = main([*map(str, argv), "--threads", "1"])
+    return status, *capsys.readouterr()
+
+
+def test_bytes_in_any_usual_encoding_come_out_as_utf8_in_any_locale():
+    done = subprocess.run(
+        [*INKHORN, "translate", "--to", "de", "--threads", "1"],
+        input="The door is big.\r\n".encode("utf-16"),
+        env=os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"},
+        capture_output=True,
+        check=False,
+    )
+    assert (done.returncode, done.stdout.decode(), done.stderr) == (0, "Die Tür ist groß.\r\n", b"")
+
+
+def test_a_file_is_translated_into_a_file(tmp_path, capsys):
+    cue = "1\n00:00:01,000 --> 00:00:02,000\n"
+    (tmp_path / "in.srt").write_text(f"{cue}Good morning.\n")
+    assert run(capsys, "translate", tmp_path / "in.srt", "--to", "de", "-o", tmp_path / "out.srt") == (
+        0,
+        "",
+        "",
+    )
+    assert (tmp_path / "out.srt").read_text() == f"{cue}Guten Morgen.\n"
+
+
+def test_generate_prints_text_or_json_and_saves_a_trace(tmp_path, capsys):
+    assert run(capsys, "generate", PROMPT, "--trace", tmp_path / "trace.json") == (0, "Guten Morgen.\n", "")
+    assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    _, out, _ = run(capsys, "generate", PROMPT, "--num-beams", 3, "--num-return-sequences", 2, "--logprobs")
+    best, second = map(json.loads, out.splitlines())
+    assert best["text"] == "Guten Morgen." != second["text"]
+    assert len(best["logprobs"]) == len(best["token_ids"])
+
+
+def test_a_summary_is_shorter_and_about_the_text(tmp_path, capsys):
+    text = (
+        "The town library will close for six weeks from the first of June while its roof is replaced. "
+        "Books that are on loan may be kept until it opens again, and no fines will be charged. "
+        "A van with a small collection will stop at the market on Tuesdays and Fridays. "
+        "The council said that the old roof had leaked for years and had damaged the local archive."
+    )
+    (tmp_path / "news.md").write_text(f"# Notice\n\n{text}\n")
+    status, out, _ = run(capsys, "summarize", tmp_path / "news.md")
+    assert status == 0
+    assert "library" in out
+    assert len(out) < len(text) * 0.7
+
+
+@pytest.mark.parametrize(
+    ("argv", "message"),
+    [
+        (["translate", os.devnull, "--to", "xx"], "It knows de, fr, ro"),
+        (["generate", "word " * 2000], "2001 tokens"),
+        (["generate", PROMPT, "--model", "not a model"], "Unknown model"),
+        (["chat", "--model", "google-t5/t5-small"], "no chat template"),
+    ],
+)
+def test_what_a_model_cannot_do_gets_a_message(capsys, argv, message):
+    status, out, err = run(capsys, *argv)
+    assert (status, out) == (1, "")
+    assert message in err
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    command = [*INKHORN, "generate", PROMPT, "--threads", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_a_terminal_shows_a_bar_and_ctrl_c_leaves_the_output_as_it_was(tmp_path):
+    source, output = tmp_path / "in.txt", tmp_path / "out.txt"
+    source.write_text(" ".join(f"The train number {n} leaves in the morning." for n in range(3000)))
+    output.write_text("old")
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    command = [*INKHORN, "translate", source, "--to", "de", "-o", output, "--threads", "1"]
+    with subprocess.Popen(command, stderr=theirs) as process, open(ours, "rb", buffering=0) as terminal:  # noqa: PTH123
+        os.close(theirs)
+        shown = b""
+        while b"/3000" not in shown:
+            shown += terminal.read(4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+        shown += terminal.read(65536)
+    assert shown.rstrip().endswith(b"inkhorn: Stopped.")
+    assert b"Traceback" not in shown
+    assert output.read_text() == "old"
+    assert set(tmp_path.iterdir()) == {source, output}
