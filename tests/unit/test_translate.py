@@ -84,7 +84,7 @@ async def test_a_lost_number_is_doubtful_and_goes_to_python_warnings():
 
 async def test_a_failed_sentence_is_tried_again_in_quotation_marks():
     def answer(sentence):
-        return "„Das Zimmer war kalt“." if sentence.startswith('"') else "The staff were very friendly."
+        return "„Das Zimmer war kalt“." if sentence.startswith("“") else "The staff were very friendly."
 
     found = []
     output = await translate(FunctionModel(answer), "The room was cold.", "de", on_warning=found.append)
@@ -178,3 +178,9 @@ async def test_the_languages_come_from_the_model():
     assert await translate(FunctionModel(targets=["es"]), "Good day.") == "dooG yad."
     with pytest.raises(ModelError, match="does not translate"):
         await translate(FunctionModel(targets=[]), "Good day.", "de")
+
+
+async def test_terminal_colours_stay_around_their_words():
+    assert (
+        await translate(FunctionModel(), "\x1b[32mAll good\x1b[0m now", "de") == "\x1b[32mllA doog\x1b[0m won"
+    )

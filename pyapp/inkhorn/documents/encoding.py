@@ -32,6 +32,7 @@ async def decode_text(data: bytes) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or _CONTROL_CHARACTER.search(text):
         raise DocumentError(
-            f"The file is binary, or UTF-16 without a byte order mark. {_ADVICE} For text, choose UTF-8."
+            "The file has NUL or other control characters, so it is binary, damaged, or UTF-16 without a "
+            f"byte order mark. {_ADVICE} For text, choose UTF-8."
         )
     return text

@@ -11,6 +11,7 @@ from inkhorn.errors import DocumentError
 _FIRST_ATOM, _LAST_ATOM = 0xF0000, 0x10FFFF
 ATOMS = f"{chr(_FIRST_ATOM)}-{chr(_LAST_ATOM)}"
 _ATOM = re.compile(f"([{ATOMS}])")
+_NOT_TEXT = re.compile(rf"([{ATOMS}]|\x1b\[[\d;]{{0,30}}m)")  # with the colour codes of a terminal
 LINE_END = re.compile(r"\r\n?|\n")
 
 # open, close: stands before a word, or after one.
@@ -77,11 +78,13 @@ class PassageBuilder:
         self._atoms: list[Atom] = []
 
     def text(self, text: str) -> None:
-        for index, part in enumerate(_ATOM.split(text)):
-            if index % 2:
+        for index, part in enumerate(_NOT_TEXT.split(text)):
+            if index % 2 == 0:
+                self._append(part)
+            elif len(part) == 1:
                 self.atom(part, part)
             else:
-                self._append(part)
+                self.mark("edge", part)
 
     def atom(self, markup: str, shown: str) -> None:
         code = _FIRST_ATOM + len(self._atoms)

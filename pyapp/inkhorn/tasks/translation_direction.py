@@ -11,6 +11,7 @@ from inkhorn.errors import ModelError, OptionError
 from inkhorn.tasks.translation_guard import Attempt, Sign, find_signs
 from inkhorn.tasks.translation_memory import Outcome
 from inkhorn.tasks.translation_retries import Rewording, rewordings
+from inkhorn.tasks.translation_spelling import fill_unknown
 
 _GREEDY = {"num_beams": 1, "do_sample": False}
 _FORCING = ("force_words", "force_words_ids")
@@ -54,15 +55,30 @@ class Direction:
         # No translation is much longer than its source, so a loop ends early.
         least = options.get("min_new_tokens") or options.get("min_length") or 0
         caps = [least + 16 + 3 * len(prompt) for prompt in prompts]
-        return await self.model.generate_batch(prompts, length_limits=caps, **options)
+        results = await self.model.generate_batch(prompts, length_limits=caps, **options)
+        return list(map(self.spelled, results))
 
-    def signs(self, sentence: str, text: str, results: Sequence[Result]) -> list[Sign]:
+    def spelled(self, result: Result) -> Result:
+        """The result with the letters that the model could not write."""
+        text = self._filled(result)
+        return result if text is None else replace(result, text=text)
+
+    def _filled(self, result: Result) -> str | None:
+        tokenizer = self.model.tokenizer
+        if tokenizer.unknown_id not in result.token_ids or result.finish_reason == "stop":
+            return None
+        return fill_unknown(result.token_ids, tokenizer, self.to)
+
+    def signs(
+        self, sentence: str, text: str, results: Sequence[Result], is_retry: bool = False
+    ) -> list[Sign]:
         unknown = self.model.tokenizer.unknown_id
         attempt = Attempt(
             text,
             min(result.confidence for result in results),
             all(result.finish_reason in ("end", "stop") for result in results),
-            any(unknown in result.token_ids for result in results),
+            any(unknown in result.token_ids and self._filled(result) is None for result in results),
+            is_retry,
         )
         return find_signs(sentence, attempt, self.model.manifest.tasks.source_language)
 
@@ -74,21 +90,28 @@ class Direction:
         for sentence, result in failed.items():
             best[sentence] = self.signs(sentence, result.text, [result]), outcome_of(result.text, [result])
             ways[sentence] = rewordings(sentence, had_unknown_token=unknown in result.token_ids)
-        suppressed = [*(self.options.get("suppress_tokens") or ()), *([] if unknown is None else [unknown])]
         while ways:
             for sentence in [each for each in ways if not (ways[each] and best[each][0])]:
                 del ways[sentence]
                 await on_outcome(sentence, with_warning(*best[sentence]))
             turn = {sentence: left.pop(0) for sentence, left in ways.items()}
-            parts = [part for way in turn.values() for part in way.parts]
-            results = iter(await self.generate(parts, suppress_tokens=suppressed) if parts else ())
+            results = await self._generate_parts(list(turn.values()))
             for sentence, way in turn.items():
-                own = [next(results) for _ in way.parts]
+                own = [results[part, way.forbids_unknown] for part in way.parts]
                 self.new_tokens += sum(len(result.token_ids) for result in own)
                 text = way.join([result.text.strip() for result in own])
-                signs = self.signs(sentence, text, own)
+                signs = self.signs(sentence, text, own, is_retry=True)
                 if _badness(signs) < _badness(best[sentence][0]):
                     best[sentence] = signs, outcome_of(text, own)
+
+    async def _generate_parts(self, ways: Sequence[Rewording]) -> dict[tuple[str, bool], Result]:
+        results: dict[tuple[str, bool], Result] = {}
+        for forbids in {way.forbids_unknown for way in ways}:
+            parts = [part for way in ways if way.forbids_unknown == forbids for part in way.parts]
+            suppressed = [*(self.options.get("suppress_tokens") or ()), self.model.tokenizer.unknown_id]
+            found = await self.generate(parts, **({"suppress_tokens": suppressed} if forbids else {}))
+            results |= {(part, forbids): result for part, result in zip(parts, found, strict=True)}
+        return results
 
 
 def outcome_of(text: str, results: Sequence[Result]) -> Outcome:

@@ -13,14 +13,13 @@ _NUMBER = re.compile(r"(?<![X\d])\d+(?:[.,:\xa0 ]\d{3}(?!\d))*")
 _CLOCK = re.compile(r"\d{1,2}(?:[:.]\d\d)?(?:\s?(?:-|–|to|and)\s?\d{1,2}(?:[:.]\d\d)?)?\s?[ap]\.?m\b", re.I)
 _LARGEST_SPELLED = 20
 
-# Short words that any sentence of the language has, and that its usual targets lack.
+# The small words that a language cannot do without. Other languages have the second kind too.
 _FUNCTION_WORDS = {
-    "en": frozenset(
-        re.findall(
-            r"\w+",
-            """the and is were with this that it they you we have had not but very would there our my your
-            their of to for from at be been which what when she his too could should no""",
-        )
+    "en": (
+        re.compile(
+            "the|and|were|with|this|that|it|they|you|not|very|would|there|our|your|their|from|which|what|she"
+        ),
+        re.compile("is|we|have|had|but|my|of|to|for|at|be|been|his|too|no|was|are"),
     ),
 }
 
@@ -35,6 +34,7 @@ class Attempt(NamedTuple):
     confidence: float
     is_complete: bool
     has_unknown_token: bool
+    is_retry: bool
 
 
 def find_signs(source: str, attempt: Attempt, language: str | None) -> list[Sign]:
@@ -63,9 +63,13 @@ def _signs(source: str, attempt: Attempt, language: str | None) -> Iterator[Sign
     if attempt.has_unknown_token:
         yield Sign("the model lacks a character that the translation needs", False)
     # A few words, or a sentence that is still being typed, leave a model unsure without its being wrong.
-    least = -0.85 - 1.5 / (len(ours) + 1) - (0 if ends_sentence(source) else 0.3)
-    if attempt.confidence < least:
-        yield Sign("the model is unsure of it", attempt.confidence < least - 0.6)
+    least = -0.78 - 0.7 / (len(ours) + 1) - (0 if ends_sentence(source) else 0.35)
+    if attempt.is_retry:
+        # Pushed, a model that has failed once invents in the target language, and only its doubt shows that.
+        if attempt.confidence < least + 0.2:
+            yield Sign("the model is unsure of it", True)
+    elif attempt.confidence < least:
+        yield Sign("the model is unsure of it", attempt.confidence < least - 0.15)
 
 
 def _size(text: str) -> int:
@@ -82,14 +86,17 @@ def _repeats(text: str) -> int:
 def _is_untranslated(ours: list[str], theirs: list[str], language: str | None) -> bool:
     # Names and titles are rightly copied, and have capitals.
     small = [word for word in theirs if word.islower()]
-    function_words = _FUNCTION_WORDS.get(language or "", frozenset())
-    telling = sum(word in function_words for word in small) + (
-        bool(theirs) and theirs[0].istitle() and theirs[0].lower() in function_words and bool(small)
-    )
-    if telling >= 2 and telling >= 0.2 * len(theirs) and len(small) >= 0.5 * len(theirs):
+    longer = [word for word in small if len(word) > 2]
+    if theirs == ours and (len(ours) > 3 or (longer and len(ours) > 1)):
         return True
-    copied = sum(word in ours for word in small if len(word) > 2)
-    return copied >= 2 and copied >= 0.5 * len(theirs)
+    copied = sum(word in ours for word in longer)
+    if copied >= 2 and (copied >= 0.5 * len(theirs) or (copied > 2 and copied >= 0.8 * len(longer))):
+        return True
+    if language not in _FUNCTION_WORDS or len(small) < 0.5 * len(theirs):
+        return False
+    words = [*small, *(word.lower() for word in theirs[:1] if not word.islower())]
+    own, shared = (sum(map(bool, map(kind.fullmatch, words))) for kind in _FUNCTION_WORDS[language])
+    return own > 0 and own + shared >= max(2, 0.2 * len(theirs))
 
 
 def _lost_numbers(source: str, text: str) -> list[str]:

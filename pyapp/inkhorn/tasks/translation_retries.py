@@ -13,6 +13,7 @@ _CLAUSE_BREAK = re.compile(r"(?<=[,;:.!?])\s+|\s+(?=[-–—]\s|(?:but|because|a
 class Rewording(NamedTuple):
     parts: list[str]
     join: Callable[[Sequence[str]], str]
+    forbids_unknown: bool = False
 
 
 def _unchanged(sentence: str) -> Rewording:
@@ -31,7 +32,11 @@ def _quoted(sentence: str) -> Rewording:
             text = re.sub(r"\s?»|«\s?|[\"“”„]", "", text)
         return opening + text.removesuffix(stop) + closing
 
-    return Rewording([f'"{core}{stop}"'], join)
+    return Rewording([f"“{core}{stop}”"], join)
+
+
+def _as_dialogue(sentence: str) -> Rewording:
+    return Rewording([f"- {sentence}"], lambda texts: texts[0].lstrip("-–— "))
 
 
 def _bracketed(sentence: str) -> Rewording:
@@ -58,6 +63,8 @@ def _by_clause(sentence: str) -> Rewording:
 
 
 def rewordings(sentence: str, *, had_unknown_token: bool) -> list[Rewording]:
-    """In the order to try them. Retries forbid the unknown token, so then the same words are worth a try."""
-    ways = [way(sentence) for way in (_bracketed, _quoted, _by_clause)]
-    return [_unchanged(sentence)] * had_unknown_token + [way for way in ways if way.parts != [sentence]]
+    """In the order to try them. With the unknown token forbidden, a model finds another word."""
+    ways = [way(sentence) for way in (_bracketed, _quoted, _as_dialogue, _by_clause)]
+    return [Rewording([sentence], " ".join, forbids_unknown=True)] * had_unknown_token + [
+        way for way in ways if way.parts != [sentence]
+    ]

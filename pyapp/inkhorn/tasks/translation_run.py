@@ -96,6 +96,7 @@ class Run:
         async def on_result(index: int, result: Result) -> None:
             if result.finish_reason == "cancelled":
                 return
+            result = direction.spelled(result)
             if direction.signs(sentences[index], result.text, [result]):
                 failed[sentences[index]] = result
             else:

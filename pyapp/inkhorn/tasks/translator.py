@@ -76,7 +76,7 @@ class Translator:
             [segment.masked.text], num_return_sequences=sequences, **direction.forced
         )
         found: dict[str, Alternative] = {}
-        for result in best.sequences:
+        for result in map(direction.spelled, best.sequences):
             if not any(sign.is_fatal for sign in direction.signs(segment.masked.text, result.text, [result])):
                 text, outcome = job.restore(segment, result.text), outcome_of(result.text, [result])
                 found.setdefault(
