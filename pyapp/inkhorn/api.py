@@ -13,7 +13,7 @@ from inkhorn.decoding.options import Options
 from inkhorn.decoding.prompts import Prompt, read_requests, to_ids
 from inkhorn.decoding.results import OnResult, Result
 from inkhorn.decoding.scoring import score_windows
-from inkhorn.decoding.settings import Settings, resolve
+from inkhorn.decoding.settings import Settings, resolve, warn_of_unsupported
 from inkhorn.decoding.stream import Stream
 from inkhorn.decoding.words import Vocabulary
 from inkhorn.model.loading import LoadOptions, OpenModel, check_load_options, open_model
@@ -35,6 +35,7 @@ class Model:
         self._vocabulary = Vocabulary(self.tokenizer, self._language_model.traits.vocab_size)
         self._lease = Lease(self.manifest.name, opened.close)
         self._slot_users: WeakValueDictionary[int, Generation] = WeakValueDictionary()
+        warn_of_unsupported(self.manifest.name, self.manifest.generation)
 
     def __repr__(self) -> str:
         return f"<Model {self.manifest.name} ({self.precision}{', closed' if self.closed else ''})>"

@@ -7,11 +7,21 @@ from types import SimpleNamespace
 import numpy as np
 
 from inkhorn.api import Model
+from inkhorn.decoding.scores import log_sum_exp
 from inkhorn.model.steps import Picks, Step, Traits
 
 PAD, END = 0, 1
 PIECES = [b"", b"", b" the", b" cat", b" sat", b" c", b"at", b"s", b".", b" ", b"\xf0\x9f", b"\x98", b"\x80"]
 VOCAB = len(PIECES)
+STRATEGIES = {
+    "greedy search": {},
+    "sampling": {"do_sample": True, "top_p": 0.9, "seed": 1, "num_return_sequences": 2},
+    "beam search": {"num_beams": 3, "num_return_sequences": 2},
+    "beam sampling": {"num_beams": 3, "do_sample": True, "top_k": 4, "seed": 1},
+    "diverse beam search": {"num_beams": 4, "num_beam_groups": 2, "diversity_penalty": 1.0},
+    "constrained beam search": {"num_beams": 3, "force_words_ids": [[4, 8]]},
+    "contrastive search": {"penalty_alpha": 0.5, "top_k": 3},
+}
 
 
 class PieceTokenizer:
@@ -83,7 +93,7 @@ class TableModel:
 
     def pick(self, cache, tokens, *, last=1, screen=True):
         logits = self._read("screened pick" if screen else "pick", cache, tokens, last)
-        return Picks(logits.argmax(-1), log_softmax(logits).max(-1))
+        return Picks(logits.argmax(-1), logits.max(-1) - log_sum_exp(logits))
 
     async def breathe(self):
         await asyncio.sleep(0)

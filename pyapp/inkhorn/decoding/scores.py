@@ -34,9 +34,9 @@ def at_least_kth(scores: Floats, k: int) -> Indices:  # [tokens]
     floor = np.partition(scores[: max(_SAMPLE, k)], -k)[-k]
     places = np.flatnonzero(scores >= floor)
     survivors = scores[places]
-    if len(places) <= k:
-        return places
-    return places[survivors >= np.partition(survivors, -k)[-k]]
+    if len(places) > k:
+        places = places[survivors >= np.partition(survivors, -k)[-k]]
+    return places
 
 
 def best(scores: Floats, k: int) -> Indices:  # [tokens]

@@ -1,7 +1,9 @@
 """The caller's options over the checkpoint's defaults: the strategy chosen, and every combination checked."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Literal
 
 from inkhorn.decoding.options import MAX_ROWS, OPTIONS, Processor, read_options
@@ -101,6 +103,17 @@ _USERS: dict[str, tuple[tuple[str, ...], str]] = {
     "num_return_sequences": ((*_SAMPLING, *_BEAMS), "do_sample=True or num_beams above 1"),
 }
 _TWO_WAYS = (("max_new_tokens", "max_length"), ("min_new_tokens", "min_length"))
+# What else in a generation_config.json changes transformers' output, with the value at which it does not.
+_UNSUPPORTED: dict[str, object] = {
+    "begin_suppress_tokens": [],
+    "encoder_no_repeat_ngram_size": 0,
+    "encoder_repetition_penalty": 1,
+    "epsilon_cutoff": 0,
+    "eta_cutoff": 0,
+    "exponential_decay_length_penalty": None,
+    "guidance_scale": 1,
+    "sequence_bias": [],
+}
 _TOKEN_OPTIONS = (
     "eos_token_id",
     "force_words_ids",
@@ -124,10 +137,16 @@ def resolve(options: Mapping[str, object], defaults: Mapping[str, object], trait
     settings = Settings(**{name: value for name, value in (inherited | given).items() if value is not None})
     settings = _drop_unused(settings, given)
     _check_beams(settings)
+    _check_lengths(given, traits)
     _check_model(settings, given, traits)
-    _check_lengths(given)
     # The caller's processors must see every step, with all logits.
     return replace(settings, shortcuts=frozenset()) if settings.processors else settings
+
+
+def warn_of_unsupported(name: str, defaults: Mapping[str, object]) -> None:
+    for option, neutral in _UNSUPPORTED.items():
+        if defaults.get(option) not in (None, neutral):
+            warnings.warn(f"{name} sets {option}, which Inkhorn does not apply.", stacklevel=2)
 
 
 def _read_defaults(defaults: Mapping[str, object]) -> dict[str, Any]:
@@ -179,10 +198,15 @@ def _check_model(settings: Settings, given: Mapping[str, Any], traits: Traits) -
             )
 
 
-def _check_lengths(given: Mapping[str, Any]) -> None:
-    for least, most in (("min_new_tokens", "max_new_tokens"), ("min_length", "max_length")):
-        if given.get(least) and given.get(most) and given[least] > given[most]:
-            raise OptionError(f"{least}={given[least]} is more than {most}={given[most]}.")
+def _check_lengths(given: Mapping[str, Any], traits: Traits) -> None:
+    def new_tokens(name: str) -> int:
+        # A decoder-only model's prompt is not known yet, but it has at least a token.
+        return int(given[name]) - name.endswith("_length")
+
+    for most, least in product(*_TWO_WAYS):
+        comparable = traits.decoder_start_id is not None or (most, least) != ("max_new_tokens", "min_length")
+        if comparable and given.get(least) and given.get(most) and new_tokens(least) > new_tokens(most):
+            raise OptionError(f"{least}={given[least]} is more than {most}={given[most]} allows.")
 
 
 def _flatten(ids: Any) -> Iterator[int]:

@@ -18,7 +18,7 @@ class Vocabulary:
     @cached_property
     def pieces(self) -> list[str]:
         """The text that each token adds in the middle of a text."""
-        lead = self.tokenizer.encode_target("a")
+        lead = self.tokenizer.encode_target(".")
         skip = len(self.tokenizer.decode(lead))
         return [self.tokenizer.decode([*lead, token])[skip:] for token in range(self._size)]
 

@@ -37,7 +37,7 @@ class ConstrainedBeamSearch(GroupedBeamSearch):
         if any(_has_hope(hypothesis) and not hypothesis.finish_reason for _, hypothesis in going_on):
             self._checklists = [self._checklist(one) for one in going_on]
             return self.move_on(going_on, self.ranking.hypotheses)
-        met = [one for one in going_on if self._checklist(one).complete]
+        met = [one for one in going_on if self._checklist(one).complete and _has_hope(one.hypothesis)]
         self._rank(met)
         if len(met) < self.settings.num_return_sequences:
             self._rank([one for one in going_on if one not in met])
