@@ -89,11 +89,13 @@ async def test_a_summary_ends_where_it_starts_to_repeat_itself():
     assert summary == "".join(chunk.text for chunk in chunks) == "The port is open. The boats came back full."
 
 
-async def test_a_summary_that_is_cut_off_or_empty_gets_a_warning():
+async def test_a_summary_that_is_cut_off_empty_or_of_an_unknown_script_gets_a_warning():
     with pytest.warns(UserWarning, match="cut off after 200 tokens"):
         await summarize(await t5(lambda prompt: "on and " * 200), TEXT)
     with pytest.warns(UserWarning, match="no summary"):
         await summarize(await t5(lambda prompt: ""), TEXT)
+    with pytest.warns(UserWarning, match="cannot read 100% of this text's letters"):
+        await summarize(await t5(lambda prompt: "Made up."), "Το λιμάνι άνοιξε ξανά. " * 5)
 
 
 @pytest.mark.parametrize(

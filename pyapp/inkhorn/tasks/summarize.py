@@ -2,7 +2,6 @@
 
 import math
 import reprlib
-import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
@@ -19,6 +18,7 @@ from inkhorn.errors import ModelError, OptionError
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 from inkhorn.tasks.chat_template import open_chat_template
 from inkhorn.tasks.summarize_chunks import split_into_chunks
+from inkhorn.tasks.summarize_letters import respell, unknown_share
 from inkhorn.tasks.summarize_repeats import RepeatFilter
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 
@@ -27,6 +27,7 @@ _INSTRUCTION = "{text}\n\nSummarize the text above in two or three sentences."
 _MAX_PROMPT_TOKENS = 1024  # small models lose the thread of more, whatever their context
 _MIN_ROOM = 32
 _SHORTEST_INPUT = 16  # tokens; given less, a model makes things up
+_MOST_UNKNOWN = 0.1
 _SUMMARY_TOKENS = 200
 _PART_TOKENS = 100
 _CHUNKS_AT_ONCE = 4
@@ -126,7 +127,7 @@ class _Summarizer:
         return limit - needed
 
     async def run(self, prose: str) -> str:
-        text = self._spell_for_model(prose)
+        text = respell(prose, self._model.tokenizer)
         chunks = await self._split(text)
         # A round has at most a quarter of the chunks of the one before: a third more in all.
         self._total = 1 if len(chunks) <= 1 else len(chunks) + math.ceil((len(chunks) + 1) / 3)
@@ -135,6 +136,7 @@ class _Summarizer:
             summary = prose.strip()
             await notify(self._on_token if summary else None, Chunk(summary, [], finish_reason="end"))
         else:
+            await self._warn_if_unreadable(text)
             summary = await self._write(await self._condense(chunks))
         _interrupted.pop(self._model, None)
         await notify(self._on_progress, Progress(self._total, self._total))
@@ -197,18 +199,13 @@ class _Summarizer:
             await warn(self._on_warning, SummaryWarning(1, reason))
         return summary
 
-    def _spell_for_model(self, text: str) -> str:
-        """T5 lacks letters such as ñ, and would write "Núñez" as "Nez". A bare letter stays."""
-        tokenizer = self._model.tokenizer
-        text = unicodedata.normalize("NFC", text)
-        bases = {letter: unicodedata.normalize("NFD", letter)[0] for letter in set(text)}
-        return text.translate(
-            {
-                ord(letter): base
-                for letter, base in bases.items()
-                if base != letter and base.isascii() and tokenizer.unknown_id in tokenizer.encode(letter)
-            }
-        )
+    async def _warn_if_unreadable(self, text: str) -> None:
+        share = unknown_share(text, self._model.tokenizer)
+        if share > _MOST_UNKNOWN:
+            reason = (
+                f"The model cannot read {share:.0%} of this text's letters, so the summary may be made up."
+            )
+            await warn(self._on_warning, SummaryWarning(1, reason))
 
     @property
     def _language(self) -> str:
