@@ -65,7 +65,12 @@ class Vocabulary {
 
   /** @param {string} ids */
   decode(ids) {
-    return this.#tokenizer.decode(Int32Array.from(JSON.parse(ids)));
+    /** @type {number[]} */
+    const list = JSON.parse(ids);
+    const text = this.#tokenizer.decode(Int32Array.from(list));
+    // The library's TextDecoder drops a byte order mark at the start of a text. Byte-level pieces spell it so.
+    const start = list.slice(0, 3).map((id) => this.piece(id));
+    return start.join("").startsWith("ï»¿") && !text.startsWith("\ufeff") ? `\ufeff${text}` : text;
   }
 
   /** @param {number} id */
