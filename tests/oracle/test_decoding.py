@@ -24,7 +24,7 @@ async def model_named():
         if name not in loaded:
             while loaded:
                 await loaded.popitem()[1].close()
-            loaded[name] = await inkhorn.load(name, "fp32")
+            loaded[name] = await inkhorn.load(name, "fp32", threads=1)
         return loaded[name]
 
     yield get
@@ -67,7 +67,9 @@ async def test_refilling_changes_no_token(t5):
 async def test_words_as_text_are_banned_and_forced(t5):
     assert "Haus" in (await t5.generate(HOUSE)).text
     assert "Haus" not in (await t5.generate(HOUSE, bad_words=["Haus"], max_new_tokens=20)).text.split()
-    result = await t5.generate(HOUSE, force_words=["Gebäude", ["herrlich", "prima"]], num_beams=4)
+    result = await t5.generate(
+        HOUSE, force_words=["Gebäude", ["herrlich", "prima"]], num_beams=4, max_new_tokens=20
+    )
     assert result.constraints_met
     assert "Gebäude" in result.text
     assert "herrlich" in result.text or "prima" in result.text

@@ -235,3 +235,10 @@ async def test_refilling_keeps_the_batch_full_and_within_its_size():
         assert max(rows for _, rows, _ in inner.calls) == 8
         counts.append(len(steps(inner)))
     assert counts[0] < 0.85 * counts[1]
+
+
+async def test_long_prompts_run_fewer_at_a_time():
+    model, inner = table_model(scripted([3, 3]), max_prompt_tokens=5000)
+    results = await model.generate_batch([[2] * length for length in (500, 2000, 500, 500, 3, 3)])
+    assert [result.text for result in results] == ["cat cat"] * 6
+    assert [call[1:] for call in inner.calls if call[0] == "start"] == [(1, 2000), (2, 500), (2, 500), (1, 3)]

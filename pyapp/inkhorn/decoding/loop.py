@@ -35,7 +35,7 @@ class Generation:
         on_token = self.job.settings.on_token
         queue, batch = Queue(self.job, self.requests), Batch(self.model, self.job)
         while queue or batch.searches:
-            for group in queue.admit(len(batch.searches)):
+            if group := queue.admit(batch.searches):
                 await self._start(group, batch)
             self._check()
             for search in batch.advance():

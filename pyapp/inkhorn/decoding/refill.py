@@ -1,11 +1,12 @@
 """The prompts that wait for a place in the batch."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from inkhorn.decoding.job import Job, Request
+from inkhorn.decoding.search import Search
 
-_GROUP_TOKENS = 1024  # read at once, padding included: this bounds the memory and the wait for a stop
+_PROMPT_TOKENS = 1200  # in the cache at once, padding included: each takes some tens of kilobytes
 
 
 class Queue:
@@ -13,29 +14,24 @@ class Queue:
 
     def __init__(self, job: Job, requests: Sequence[Request]) -> None:
         settings = job.settings
-        self._places = max(1, settings.batch_size // settings.rows_per_prompt)
-        self._can_join = job.traits.can_join
-        self._refill = self._can_join and "refill" in settings.shortcuts
-        # The caller's processors get the rows in the order of the prompts.
-        self._waiting = deque(
-            requests if settings.processors else sorted(requests, key=lambda request: -len(request.prompt))
-        )
+        self._most_prompts = settings.batch_size // settings.rows_per_prompt
+        # A prompt's rows share what an encoder made of it. Without an encoder, each row has a copy.
+        self._copies = settings.rows_per_prompt if job.traits.decoder_start_id is None else 1
+        self._refill = job.traits.can_join and "refill" in settings.shortcuts
+        self._waiting = deque(sorted(requests, key=lambda request: -len(request.prompt)))
 
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def admit(self, running: int) -> Iterator[list[Request]]:
-        """The groups to start now. A start has its price, so places are refilled a quarter at a time."""
-        free = self._places - running
-        if running and not (self._refill and free >= min(len(self._waiting), self._places / 4)):
-            return
-        group: list[Request] = []
-        for _ in range(min(free, len(self._waiting))):
-            request = self._waiting.popleft()
-            longest = max(len(one.prompt) for one in (request, *group))
-            if group and self._can_join and longest * (len(group) + 1) > _GROUP_TOKENS:
-                yield group
-                group = []
-            group.append(request)
-        if group:
-            yield group
+    def admit(self, running: Sequence[Search]) -> list[Request]:
+        """The prompts to start now. A start has its price, so places are refilled a quarter at a time."""
+        if not self._waiting or (running and not self._refill):
+            return []
+        longest = max(
+            len(request.prompt) for request in (self._waiting[0], *(one.request for one in running))
+        )
+        places = max(1, min(self._most_prompts, _PROMPT_TOKENS // (longest * self._copies)))
+        count = min(places - len(running), len(self._waiting))
+        if count < min(places / 4, len(self._waiting)):
+            return []
+        return sorted((self._waiting.popleft() for _ in range(count)), key=lambda request: request.index)
