@@ -1,0 +1,96 @@
+"""Building a site: a folder that any static host can serve."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from inkhorn.model.manifest import Precision, dump_manifest
+from inkhorn.runtime.native.cache import user_cache
+from inkhorn.site.entries import entry_files, host_files
+from inkhorn.site.licenses import license_files
+from inkhorn.site.models import DEFAULT_MODELS, choose_defaults, gather_models
+from inkhorn.site.npm import NpmPackages
+from inkhorn.site.output import FORMAT, SITE_FILE, Output
+from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
+from inkhorn.site.workshop import WEB, Files, read_files
+
+SOURCES = ("inkhorn.js", "requirements.js", "bridge/**/*.js", "engine/*.js", "page/**/*", "icons/*")
+ORT = "ort-wasm-simd-threaded"
+
+
+def default_site_folder() -> Path:
+    return user_cache() / "site"
+
+
+def build_site(
+    out: str | Path,
+    models: Sequence[str] | None = None,
+    precisions: Sequence[Precision | None] = (None,),
+    on_status: Callable[[str], object] = lambda status: None,
+) -> Path:
+    """Build into `out`. A precision of None is what the model has, int8 first."""
+    output = Output(Path(out))
+    on_status("Getting the JavaScript packages")
+    npm = NpmPackages()
+    on_status("Getting the models")
+    site_models = gather_models(DEFAULT_MODELS if models is None else models, precisions)
+    on_status("Compiling the Python code")
+    python = prepare_python(npm)
+
+    on_status("Writing the site")
+    for model in site_models:
+        model.copy_to(output)
+    described = [model.describe() for model in site_models]
+    data = _write_runtime(output, npm, python) | {"models": described, "defaults": choose_defaults(site_models)}
+    sources = read_files(WEB, *SOURCES)
+    sources["bridge/site-data.js"] = f"export default {json.dumps(data)};\n".encode()
+    for model, entry in zip(site_models, described, strict=True):
+        sources[entry["manifest"]] = dump_manifest(model.manifest)
+    version_path = output.write_hashed(sources)
+
+    entries = entry_files(version_path)
+    entries_path = output.write_hashed(entries)
+    output.write({"service-worker.js": npm.bundle(WEB / "service-worker.js", "iife")})
+    output.write(read_files(WEB, "inkhorn.d.ts", "examples/*") | host_files())
+    output.write(license_files(npm, python, site_models))
+    # Stable addresses, for other people's Pyodide.
+    shared = ["micropip", *python.closure("inkhorn")]
+    output.write({f"wheels/{python.wheels[name].file_name}": python.packed[name] for name in shared})
+    # Last, so that a site that is being served switches to the new version only once it is all there.
+    site = {"format": FORMAT, "version": version_path.split("/")[1], "entries": entries_path}
+    output.write(entries | {SITE_FILE: json.dumps(site | {"folders": output.folders}).encode()})
+    output.remove_stale()
+    return output.root
+
+
+def _write_runtime(output: Output, npm: NpmPackages, python: BrowserPython) -> dict[str, Any]:
+    """Other projects' files, each project in a folder of its own, so that an update fetches only what changed."""
+    vendor: dict[str, str] = {}
+    sizes: dict[str, int] = {}
+
+    def ship(files: Files) -> list[str]:
+        # Some hosts serve .mjs with a type that browsers refuse.
+        names = {name: name.replace(".mjs", ".js") for name in files}
+        folder = output.write_hashed({names[name]: content for name, content in files.items()})
+        for name, content in files.items():
+            vendor[name] = folder + names[name]
+            sizes[vendor[name]] = len(content)
+        return [vendor[name] for name in files]
+
+    pyodide = {name: npm.read("pyodide", name) for name in ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")}
+    # Pyodide's own list names wheels that are not here.
+    lock = json.loads(npm.read("pyodide", "pyodide-lock.json")) | {"packages": {}}
+    start = ship(pyodide | {STDLIB: python.stdlib, "pyodide-lock.json": json.dumps(lock).encode()})
+    start += ship({name: npm.read("onnxruntime-web", f"dist/{name}") for name in (f"{ORT}.mjs", f"{ORT}.wasm")})
+    start += ship({"web-tokenizers.js": npm.read("@mlc-ai/web-tokenizers", "lib/index.js")})
+    for entry in sorted((WEB / "bundles").glob("*.js")):
+        ship({entry.name: npm.bundle(entry, "esm")})
+    wheels = {name: ship({wheel.file_name: python.packed[name]})[0] for name, wheel in python.wheels.items()}
+    start_wheels = [wheels[name] for name in python.closure("inkhorn")]
+    return {
+        "vendor": vendor,
+        "packages": {name: {need: wheels[need] for need in python.closure(name)} for name in wheels},
+        "startWheels": start_wheels,
+        "startFiles": {path: sizes[path] for path in (*start, *start_wheels, wheels["micropip"])},
+    }

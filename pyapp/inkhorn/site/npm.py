@@ -1,0 +1,59 @@
+"""The JavaScript packages that a site ships, and the tools that run on them."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from inkhorn.site.workshop import WEB, Files, cached, find_program, read_files, run, write_files
+
+
+class NpmPackages:
+    """The packages of web/package-lock.json, installed in the user's cache."""
+
+    def __init__(self) -> None:
+        npm, self._node = find_program("npm"), find_program("node")
+        pins = read_files(WEB, "package.json", "package-lock.json")
+
+        def install(folder: Path) -> None:
+            write_files(folder, pins)
+            command = [npm, "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]
+            run(command, "install the JavaScript packages with npm", folder)
+
+        self.folder = cached("npm", pins, install)
+        self.shipped: set[str] = set()
+
+    def read(self, package: str, path: str) -> bytes:
+        self.shipped.add(package)
+        return (self.path(package) / path).read_bytes()
+
+    def path(self, package: str) -> Path:
+        return self.folder / "node_modules" / package
+
+    def version(self, package: str) -> str:
+        return str(json.loads((self.path(package) / "package.json").read_bytes())["version"])
+
+    def bundle(self, entry: Path, module_format: str) -> bytes:
+        """One minified file with all that `entry` imports."""
+        with tempfile.TemporaryDirectory() as scratch:
+            out = Path(scratch, "bundle.js")
+            # A copy, so that imports resolve to the pinned packages and never to a checkout's own.
+            sources = read_files(WEB, "*.js", "headers.json", "bridge/*.js", "engine/*.js", "bundles/*.js")
+            write_files(Path(scratch, "web"), sources)
+            copy = Path(scratch, "web") / entry.relative_to(WEB)
+            inputs = self._tool("bundle.js", f"bundle {entry.name}", module_format, copy, out)
+            for path in inputs.splitlines():
+                if "node_modules/" in path:
+                    parts = path.rpartition("node_modules/")[2].split("/")
+                    self.shipped.add("/".join(parts[: 2 if parts[0].startswith("@") else 1]))
+            return out.read_bytes()
+
+    def run_in_pyodide(self, script: Path, given: Files, stdlib: bytes) -> Files:
+        """Run the script's `main` with `given` in /job, and return what it wrote in /job/out."""
+        with tempfile.TemporaryDirectory() as scratch:
+            job = Path(scratch)
+            write_files(job, {**given, "stdlib.zip": stdlib})
+            self._tool("run-python.js", "precompile the Python code", script, job, job / "stdlib.zip")
+            return read_files(job / "out", "**/*")
+
+    def _tool(self, name: str, purpose: str, *arguments: str | Path) -> str:
+        return run([self._node, WEB / "tools" / name, self.folder, *arguments], purpose)

@@ -1,0 +1,49 @@
+"""Runs in Pyodide under Node.js at build time, so that no visitor's browser has to compile what it imports.
+
+/job holds wheels/, and `job.json` with the modules to import and the folders to compile whole.
+"""
+
+import importlib
+import importlib.util
+import json
+import py_compile
+import site
+import sys
+import zipfile
+from pathlib import Path
+
+JOB = Path("/job")
+PACKAGES = Path(site.getsitepackages()[0])
+STDLIB = next(Path(entry) for entry in sys.path if entry.endswith(".zip"))
+
+
+async def main() -> None:
+    job = json.loads((JOB / "job.json").read_bytes())
+    wheels = sorted((JOB / "wheels").iterdir())
+    # The worker's own way, so that what it imports on the way is compiled too.
+    zipfile.ZipFile(next((wheel for wheel in wheels if wheel.name.startswith("micropip")), wheels[0])).extractall(PACKAGES)
+    importlib.invalidate_caches()
+    if others := [f"emfs:{wheel}" for wheel in wheels if not wheel.name.startswith(("micropip", "inkhorn"))]:
+        import micropip
+
+        await micropip.install(others, deps=False)
+    for name in job["imports"]:
+        importlib.import_module(name)
+
+    paths = {Path(file) for module in list(sys.modules.values()) if (file := getattr(module, "__dict__", {}).get("__file__"))}
+    paths.update(path for folder in job["folders"] for path in (PACKAGES / folder).rglob("*.py"))
+    with zipfile.ZipFile(STDLIB) as stdlib:
+        for path in (path for path in paths if path.suffix == ".py"):
+            if path.is_relative_to(STDLIB):
+                name = path.relative_to(STDLIB)
+                # In a zip, bytecode lies beside its source.
+                _compile(Path(stdlib.extract(str(name), "/tmp")), path, JOB / "out/stdlib" / f"{name}c")
+            elif path.is_relative_to(PACKAGES):
+                name = Path(importlib.util.cache_from_source(path)).relative_to(PACKAGES)
+                _compile(path, path, JOB / "out/packages" / name)
+
+
+def _compile(source: Path, shown_as: Path, target: Path) -> None:
+    # Unpacking changes a file's time, so the bytecode must not depend on it.
+    mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
+    py_compile.compile(str(source), str(target), str(shown_as), doraise=True, invalidation_mode=mode)

@@ -1,0 +1,178 @@
+// A model's files, from the store where it has them and else from the network. Python's folders call this.
+import { download, DownloadError, explain, findDamage, isAbsent, release } from "./download.js";
+import * as store from "./store.js";
+
+export { data, findModel, siteUrl, versionUrl } from "./site.js";
+export { downloadStatic } from "./static.js";
+
+const PARALLEL_DOWNLOADS = 4;
+const ANSWER_MS = 10_000;
+// Absence is stored too, so that a folder looks the same offline.
+const ABSENT = "absent";
+
+/**
+ * @typedef {import("./download.js").Wanted} Wanted
+ * @typedef {import("./download.js").Bytes} Bytes
+ * @typedef {{size: number, read: () => Promise<Bytes>}} Handle
+ * @typedef {{size: number, edition: string}} Description
+ */
+
+/**
+ * Get, check and store files.
+ * @param {Wanted[]} files
+ * @param {(loaded: number, total: number) => void} onProgress Never falls, and ends at the total.
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Handle[]>}
+ */
+export async function fetchFiles(files, onProgress, signal) {
+  const described = await Promise.all(files.map((file) => (file.sha256 ? null : describe(file.url))));
+  const sizes = files.map((file, index) => file.size ?? (described[index]?.size || 1));
+  const loaded = sizes.map(() => 0);
+  const report = () => onProgress(sum(loaded), sum(sizes));
+  report();
+
+  /** @type {Handle[]} */
+  const handles = [];
+  /** @type {unknown[]} */
+  const failures = [];
+  const queue = files.entries();
+  async function work() {
+    // One failure does not stop the rest, so that the next attempt has less to do.
+    for (const [index, file] of queue) {
+      /** @param {number} received */
+      const onBytes = (received) => {
+        // The last byte counts only once the file has passed its check.
+        loaded[index] = Math.max(loaded[index], Math.min(received, sizes[index] - 1));
+        report();
+      };
+      try {
+        if (described[index]?.edition === ABSENT) {
+          throw new DownloadError(`Could not download ${file.url}: the host has no such file.`);
+        }
+        handles[index] = await ensure(file, described[index]?.edition, { signal, onBytes });
+        loaded[index] = sizes[index];
+        report();
+      } catch (error) {
+        if (failures.push(error) >= PARALLEL_DOWNLOADS) return;
+      }
+    }
+  }
+  await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, work));
+  if (failures.length) throw failures[0];
+  return handles;
+}
+
+/** @param {number[]} numbers */
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/**
+ * @param {Wanted} file
+ * @param {string | undefined} edition Of an unhashed file. It is empty where the host gives no way to tell.
+ * @param {import("./download.js").Watch} watch
+ * @returns {Promise<Handle>}
+ */
+async function ensure(file, edition, watch) {
+  const key = store.keyOf(file);
+  const size = await alone(key, watch.signal, async () => {
+    const stored = await store.find(key);
+    if (stored && (file.sha256 || (edition && edition === stored.edition))) return stored.size;
+    const bytes = await download(file, watch);
+    const { length } = bytes;
+    await store.save(key, bytes, edition || "unknown");
+    release(bytes);
+    return length;
+  });
+  return { size, read: () => readStored(file, edition) };
+}
+
+/**
+ * One download of a file at a time, across all tabs: the others wait, and then find it stored.
+ * @template T
+ * @param {string} key
+ * @param {AbortSignal | undefined} signal
+ * @param {() => Promise<T>} job
+ */
+async function alone(key, signal, job) {
+  // Locks are missing or refused just where Cache Storage is.
+  const usable = await navigator.locks?.query().catch(() => null);
+  return usable ? navigator.locks.request(`inkhorn-download ${key}`, { signal }, job) : job();
+}
+
+/**
+ * The browser may have evicted or damaged the file since it was stored.
+ * @param {Wanted} file
+ * @param {string | undefined} edition
+ */
+async function readStored(file, edition) {
+  const key = store.keyOf(file);
+  const buffer = await (await store.find(key))?.read().catch(() => null);
+  if (buffer && !(await findDamage(new Uint8Array(buffer), file))) return new Uint8Array(buffer);
+  const bytes = await download(file);
+  await store.save(key, bytes, edition || "unknown");
+  return bytes;
+}
+
+/**
+ * An unhashed file's size and edition, from the host if it answers and else from the store.
+ * @param {string} url
+ * @returns {Promise<Description>}
+ */
+async function describe(url) {
+  const note = `${url}?described`;
+  try {
+    const response = await ask(url, "HEAD");
+    const [tag, modified, length] = ["ETag", "Last-Modified", "Content-Length"].map((name) =>
+      response.headers.get(name),
+    );
+    const known = tag || modified ? [tag, modified, length].join(" ") : "";
+    const edition = isAbsent(response) ? ABSENT : known;
+    await store.save(note, new Uint8Array(), edition);
+    return { size: Number(length), edition };
+  } catch (error) {
+    const noted = await store.find(note);
+    const stored = noted?.edition === ABSENT ? noted : ((await store.find(url)) ?? noted);
+    if (stored) return stored;
+    throw unreachable(url, error);
+  }
+}
+
+/** @param {string} url */
+export async function exists(url) {
+  return (await describe(url)).edition !== ABSENT;
+}
+
+/**
+ * A small unhashed file, revalidated where there is a network; undefined if there is no such file.
+ * @param {string} url
+ * @returns {Promise<Bytes | undefined>}
+ */
+export async function readFresh(url) {
+  try {
+    const response = await ask(url, "GET");
+    const bytes = isAbsent(response) ? undefined : new Uint8Array(await response.arrayBuffer());
+    await store.save(url, bytes ?? new Uint8Array(), bytes ? "unknown" : ABSENT);
+    return bytes;
+  } catch (error) {
+    const stored = await store.find(url);
+    if (stored) return stored.edition === ABSENT ? undefined : new Uint8Array(await stored.read());
+    if (error instanceof DOMException) throw unreachable(url, error);
+    return download({ url });
+  }
+}
+
+/**
+ * @param {string} url
+ * @param {string} method
+ */
+async function ask(url, method) {
+  const response = await fetch(url, { method, cache: "no-cache", signal: AbortSignal.timeout(ANSWER_MS) });
+  if (!response.ok && !isAbsent(response)) throw new Error(`the host answers ${response.status}`);
+  return response;
+}
+
+/**
+ * @param {string} url
+ * @param {unknown} error
+ */
+const unreachable = (url, error) =>
+  new DownloadError(`Could not reach ${url}: ${explain(error)}.`, { cause: error });

@@ -1,0 +1,26 @@
+// The build writes site-data.js, with this shape. Paths are relative to the site's root.
+import type { SiteModel, Task } from "../inkhorn.js";
+
+export interface ModelEntry extends SiteModel {
+  /** The folder of the model's files. */
+  path: string;
+  /** The manifest as it was when this version was built, relative to the version's own folder. */
+  manifest: string;
+  /** What a load in the default precision needs. */
+  files: { name: string; size: number; sha256: string }[];
+  /** The hashes of the files of every precision. */
+  hashes: string[];
+}
+
+declare const data: {
+  defaults: Record<Task, string | null>;
+  models: ModelEntry[];
+  vendor: Record<string, string>;
+  /** For each distribution, the wheels that it needs, by their distributions' names. */
+  packages: Record<string, Record<string, string>>;
+  /** What micropip installs at start. */
+  startWheels: string[];
+  /** The size of each large file that a start needs. */
+  startFiles: Record<string, number>;
+};
+export default data;

@@ -1,0 +1,241 @@
+// What `connect` gives: calls into Python, and the life of the worker that runs them.
+import { data, findModel, siteUrl } from "../bridge/site.js";
+import { unsaved } from "../bridge/store.js";
+import { Link, workerError } from "./link.js";
+import { Meter, toProgress } from "./meter.js";
+import { completeStore, isOutdated } from "./offline.js";
+import { DOWNLOADS_CHANNEL } from "./protocol.js";
+import { fetchModel, ModelStorage } from "./storage.js";
+
+// How long Python code has to heed an abort before its worker is replaced.
+const GRACE_MS = 2000;
+const CHECK_MS = 10 * 60_000;
+
+const abortError = () => new DOMException("The request was aborted.", "AbortError");
+
+/**
+ * A path is relative to the page, which the worker cannot see.
+ * @param {string | URL} model
+ */
+const locate = (model) =>
+  /^\.{0,2}\//.test(String(model)) ? new URL(model, location.href).href : String(model);
+
+export class Engine extends EventTarget {
+  threads = crossOriginIsolated ? Math.min(4, navigator.hardwareConcurrency) : 1;
+  /** @type {import("../inkhorn.js").Offline} */
+  offline = { state: "pending", reason: null };
+  updateAvailable = false;
+  storage = new ModelStorage(() => this.#storageChanged(true));
+  /** @type {Link | undefined} */
+  #link;
+  #preload;
+  #app;
+  #closed = new AbortController();
+  #lastCheck = Promise.resolve();
+
+  /** @param {{app: boolean, preload: string | null}} options */
+  constructor({ app, preload }) {
+    super();
+    this.#app = app;
+    this.#preload = preload && locate(preload);
+  }
+
+  /** @param {import("../inkhorn.js").OnProgress} [onProgress] */
+  async start(onProgress) {
+    const model = this.#preload ? findModel(this.#preload) : undefined;
+    const sizes = new Map(Object.entries(data.startFiles).map(([path, size]) => [siteUrl(path), size]));
+    const meter = new Meter(model ? sizes.set(model.id, model.size) : sizes, onProgress);
+    /** @param {{url: string, loaded: number}} download */
+    const count = ({ url, loaded }) => meter.count(url, loaded);
+    const downloads = new BroadcastChannel(DOWNLOADS_CHANNEL);
+    downloads.onmessage = (event) => count(event.data);
+    const failed = new AbortController();
+    const link = (this.#link = new Link(count, (error) => this.#tell("crash", error)));
+    try {
+      // The page's thread downloads the model, because the worker's is busy starting Python.
+      const files = model && fetchModel(model.id, (loaded) => meter.count(model.id, loaded), failed.signal);
+      await Promise.all([link.started, files]);
+      link.post({ unsaved });
+      if (this.#preload) await link.call("library.load", { source: this.#preload }).finished;
+      meter.finish();
+    } catch (error) {
+      failed.abort();
+      link.end(/** @type {Error} */ (error));
+      throw error;
+    } finally {
+      meter.stop();
+      downloads.close();
+    }
+  }
+
+  /** Complete the offline store, and from now on look out for a new deploy. */
+  watchSite() {
+    const { signal } = this.#closed;
+    const check = async () => {
+      if (document.hidden && this.offline.state !== "pending") return;
+      if (this.offline.state !== "ready") this.#checkOffline(false);
+      if (!this.updateAvailable && (this.updateAvailable = await isOutdated())) this.#tell("update", null);
+    };
+    const timer = setInterval(check, CHECK_MS);
+    signal.addEventListener("abort", () => clearInterval(timer));
+    for (const type of ["online", "focus"]) addEventListener(type, check, { signal });
+    document.addEventListener("visibilitychange", check, { signal });
+    // A new tab is the commonest way for a new deploy to arrive.
+    const tabs = new BroadcastChannel(`inkhorn-opened ${siteUrl("")}`);
+    tabs.onmessage = check;
+    tabs.postMessage(null);
+    signal.addEventListener("abort", () => tabs.close());
+    check();
+  }
+
+  /** @param {boolean} byPerson */
+  #storageChanged(byPerson) {
+    this.#tell("storage", null);
+    if (this.#app && byPerson) this.#checkOffline(true);
+  }
+
+  /** @param {boolean} byPerson */
+  #checkOffline(byPerson) {
+    const id = this.#preload && findModel(this.#preload)?.id;
+    const hasModel = async () => (await this.storage.list()).every((model) => model.id !== id || model.stored);
+    this.#lastCheck = this.#lastCheck.then(async () => {
+      const offline = await completeStore(hasModel, byPerson || unsaved.size === 0);
+      if (offline.state === this.offline.state && offline.reason === this.offline.reason) return;
+      this.#tell("offline", (this.offline = offline));
+    });
+  }
+
+  /**
+   * @param {string} type
+   * @param {unknown} detail
+   */
+  #tell(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  /** @param {{onProgress?: import("../inkhorn.js").OnProgress}} options */
+  async restart({ onProgress } = {}) {
+    this.#closed.signal.throwIfAborted();
+    this.#link?.end(workerError("The engine was restarted."));
+    await this.start(onProgress);
+    this.#tell("restart", null);
+  }
+
+  close() {
+    const error = workerError("The engine is closed.");
+    this.#closed.abort(error);
+    this.#link?.end(error);
+  }
+
+  /**
+   * @param {string} name
+   * @param {object} args
+   * @param {{signal?: AbortSignal, onEvent?: (event: any) => void}} options
+   */
+  call(name, args = {}, { signal, onEvent } = {}) {
+    return this.#call(name, args, signal, onEvent, false);
+  }
+
+  /**
+   * @param {string} name
+   * @param {object} args
+   * @param {AbortSignal | undefined} signal
+   * @param {((event: any) => void) | undefined} onEvent
+   * @param {boolean} forceAbort
+   * @returns {Promise<any>}
+   */
+  #call(name, args, signal, onEvent, forceAbort) {
+    return new Promise((resolve, reject) => {
+      if (signal?.aborted) return reject(abortError());
+      const link = /** @type {Link} */ (this.#link);
+      /** @type {ReturnType<Link["call"]> | undefined} */
+      let call;
+      const abort = () => {
+        reject(abortError());
+        call?.cancel();
+        if (call && forceAbort) this.#restartUnless(call.finished);
+      };
+      signal?.addEventListener("abort", abort);
+      link.started
+        .then(() => this.#forcing)
+        .then(() => {
+          if (signal?.aborted) return undefined;
+          if (link !== this.#link) return this.#call(name, args, signal, onEvent, forceAbort);
+          call = link.call(name, args, (event) => signal?.aborted || onEvent?.(event));
+          return call.finished;
+        })
+        .then(resolve, reject)
+        .finally(() => signal?.removeEventListener("abort", abort));
+    });
+  }
+
+  /** Later calls wait for this, so that they are not lost with a worker that is about to be replaced. */
+  #forcing = Promise.resolve();
+
+  /** @param {Promise<unknown>} finished */
+  #restartUnless(finished) {
+    this.#forcing = new Promise((resolve) => {
+      const timer = setTimeout(() => this.restart().catch((error) => this.#tell("crash", error)), GRACE_MS);
+      const settled = () => resolve(clearTimeout(timer));
+      finished.then(settled, settled);
+    });
+  }
+
+  /**
+   * @param {string} code
+   * @param {{signal?: AbortSignal, onOutput?: (text: string) => void}} options
+   */
+  python(code, { signal, onOutput } = {}) {
+    return this.#call("console.run", { code }, signal, onOutput, true);
+  }
+
+  /**
+   * @param {string | URL} model
+   * @param {import("../inkhorn.js").LoadOptions & {precision?: string}} options
+   */
+  async load(model, { signal, onProgress, precision } = {}) {
+    /** @param {{loaded: number, total: number}} progress */
+    const onEvent = ({ loaded, total }) => onProgress?.(toProgress(loaded, total));
+    try {
+      await this.call("library.load", { source: locate(model), precision }, { signal, onEvent });
+    } finally {
+      this.#storageChanged(false);
+    }
+  }
+
+  /**
+   * @param {string | URL} model
+   * @param {string | number[]} prompt
+   * @param {import("../inkhorn.js").StreamOptions} options
+   */
+  async *stream(model, prompt, { signal, precision, ...options } = {}) {
+    const left = new AbortController();
+    const either = signal ? AbortSignal.any([signal, left.signal]) : left.signal;
+    /** @type {import("../inkhorn.js").Chunk[]} */
+    const chunks = [];
+    let wake = () => {};
+    let running = true;
+    /** @param {import("../inkhorn.js").Chunk} chunk */
+    const onEvent = (chunk) => {
+      chunks.push(chunk);
+      wake();
+    };
+    const args = { source: locate(model), prompt, precision, options };
+    const finished = this.call("library.stream", args, { signal: either, onEvent }).finally(() => {
+      running = false;
+      wake();
+    });
+    finished.catch(() => {});
+    try {
+      while (running || chunks.length) {
+        if (signal?.aborted) throw abortError();
+        const chunk = chunks.shift();
+        if (chunk) yield chunk;
+        else await new Promise((resolve) => (wake = () => resolve(null)));
+      }
+      await finished;
+    } finally {
+      left.abort();
+    }
+  }
+}
