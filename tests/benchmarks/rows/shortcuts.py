@@ -1,0 +1,37 @@
+"""What each shortcut gives: all of them, against all but that one."""
+
+from inkhorn.decoding.values import SHORTCUTS
+from tests.benchmarks import workloads
+from tests.benchmarks.figures import Figure
+from tests.benchmarks.preparation import CHAT, TRANSLATE
+from tests.benchmarks.sides import inkhorn_side
+
+
+def _trials(bench):
+    """By model: each workload, with the shortcuts that have no part in it."""
+    return {
+        TRANSLATE: [
+            (workloads.sentence(bench, 8), {"refill"}),
+            (workloads.text(bench), {"drafts"}),
+            (workloads.typing(bench, 2), {"refill"}),
+            (workloads.summary(bench, 3), {"refill"}),
+        ],
+        CHAT: [(workloads.decode(bench, 2), {"refill"})],
+    }
+
+
+async def shortcuts(bench):
+    """The speed rows with each shortcut switched off in turn."""
+    for model, trials in _trials(bench).items():
+        async with inkhorn_side(bench, model) as ours:
+            for workload, idle in trials:
+                names = [name for name in SHORTCUTS if name not in idle]
+                variants = [
+                    workload.given(shortcuts=[each for each in SHORTCUTS if each != name]) for name in names
+                ]
+                answers = await workloads.race(bench, *((ours, each) for each in (workload, *variants)))
+                with_all, *others = ([workload.read(answer) for answer in runs] for runs in answers)
+                for name, without in zip(names, others, strict=True):
+                    yield Figure(
+                        f"Shortcut `{name}`. {workload.label}", workload.unit, with_all, without, "without it"
+                    )
