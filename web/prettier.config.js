@@ -1,0 +1,5 @@
+export default {
+  printWidth: 110,
+  // Old browsers must be able to parse it.
+  overrides: [{ files: "requirements.js", options: { trailingComma: "none" } }],
+};
