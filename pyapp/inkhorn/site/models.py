@@ -9,16 +9,23 @@ from typing import Any
 
 from inkhorn.convert import ensure_converted
 from inkhorn.errors import ModelError
-from inkhorn.model.manifest import MANIFEST_NAME, PRECISIONS, Manifest, Precision, dump_manifest, parse_manifest
+from inkhorn.model.manifest import (
+    MANIFEST_NAME,
+    PRECISIONS,
+    Manifest,
+    Precision,
+    dump_manifest,
+    parse_manifest,
+)
 from inkhorn.runtime.interface import FileSpec
 from inkhorn.runtime.names import check_name
 from inkhorn.runtime.native.files import find_damage
 from inkhorn.site.output import Output
 
-DEFAULT_MODELS = ("google-t5/t5-small", "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct")
+DEFAULT_MODELS = ("google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct")
 TASKS = ("translate", "summarize", "chat", "prompt")
 # Otherwise a task's default is the first model that can do it.
-PREFERRED = {"prompt": "google/flan-t5-small"}
+PREFERRED = {"prompt": DEFAULT_MODELS[1]}
 
 
 @dataclass(frozen=True)
@@ -73,13 +80,18 @@ def gather_models(sources: Sequence[str], precisions: Sequence[Precision | None]
     ids = [model.id.lower() for model in models]
     for model in models:
         if ids.count(model.id.lower()) > 1:
-            raise ModelError(f"Two models would both be called {model.id!r} on the site. Rename one's folder.")
+            raise ModelError(
+                f"Two models would both be called {model.id!r} on the site. Rename one's folder."
+            )
     return models
 
 
 def choose_defaults(models: Sequence[SiteModel]) -> dict[str, str | None]:
     able = {task: [model.id for model in models if task in model.tasks] for task in TASKS}
-    return {task: PREFERRED[task] if PREFERRED.get(task) in ids else next(iter(ids), None) for task, ids in able.items()}
+    return {
+        task: PREFERRED[task] if PREFERRED.get(task) in ids else next(iter(ids), None)
+        for task, ids in able.items()
+    }
 
 
 def _gather(source: str, precisions: Sequence[Precision | None]) -> SiteModel:
@@ -96,7 +108,11 @@ def _gather(source: str, precisions: Sequence[Precision | None]) -> SiteModel:
         for spec in manifest.files:
             files[spec.name] = spec
             sources[spec.name] = folder / check_name(spec.name, str(folder))
-    return SiteModel(_site_id(source), replace(manifest, variants=variants, parts=parts, files=tuple(files.values())), sources)
+    return SiteModel(
+        _site_id(source),
+        replace(manifest, variants=variants, parts=parts, files=tuple(files.values())),
+        sources,
+    )
 
 
 def _site_id(source: str) -> str:
