@@ -49,7 +49,7 @@ class Tab:
         return await self._renderer_mb("VmRSS")
 
     async def _renderer_mb(self, field):
-        """Workers live in their page's renderer. Any other renderer is a spare, and far smaller. Linux only."""
+        """Workers live in their page's renderer. Any other is a spare, and far smaller. Linux only."""
         session = await self._browser.new_browser_cdp_session()
         processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
         await session.detach()

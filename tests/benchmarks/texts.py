@@ -1,15 +1,16 @@
-"""The input: the second half of a news file, whose first half is for tuning, or else a small built-in text."""
+"""The input: the second half of a news file (the first is for tuning), or else a small built-in text."""
 
 import json
 from functools import cache
 from itertools import accumulate, groupby
 
+from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
+
 import inkhorn.convert
 from inkhorn.documents.sentences import split_sentences
 from inkhorn.model.manifest import MANIFEST_NAME, parse_manifest
-from sentencepiece import SentencePieceProcessor
 from tests.benchmarks.preparation import HERE
-from tokenizers import Tokenizer
 
 WARM_UP = [
     "The committee will publish its report on the new railway line in the spring.",

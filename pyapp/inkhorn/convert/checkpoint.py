@@ -102,7 +102,8 @@ def _open_safetensors(path: Path) -> TensorReaders:
         file = safe_open(path, framework="numpy")
     except (SafetensorError, OSError) as error:
         raise ModelError(f"{path} is damaged ({error}). Download it again.") from error
-    return {name: partial(file.get_tensor, name) for name in file.keys()}  # noqa: SIM118  (not a dict)
+    names: list[str] = file.keys()  # type: ignore[no-untyped-call]
+    return {name: partial(file.get_tensor, name) for name in names}
 
 
 def _open_pickle(path: Path) -> TensorReaders:

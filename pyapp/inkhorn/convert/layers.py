@@ -145,7 +145,7 @@ class Encoder(Layers):
 
 
 class Decoder(Layers):
-    """One graph for prefill and steps. Each row is at its own position in a cache that is written in place."""
+    """One graph for prefill and steps. Each row has its own position in a cache that is written in place."""
 
     def __init__(self, products: Products, heads: Heads) -> None:
         super().__init__(products, products.graph.input("token_ids", np.int64, "rows", "new"), heads)

@@ -27,7 +27,7 @@ class Cache(Protocol):
 
     @property
     def prefix_hidden(self) -> Sequence[Floats]:
-        """After `start(hidden=True)`: for each prompt, the final hidden states read so far, [tokens, width]."""
+        """After `start(hidden=True)`: each prompt's final hidden states so far, [tokens, width]."""
 
     def select(self, rows: Sequence[int]) -> None:
         """Keep these rows, at least one, in this order. A row may come several times.

@@ -3,7 +3,7 @@
 python optimum_export.py MODEL OUT
 
 The steps and settings are those of transformers.js's own conversion: Optimum's export, onnxslim, and ONNX
-Runtime's dynamic quantisation. Besides its signed weights ("q8") it offers unsigned ones, which may be faster.
+Runtime's dynamic quantisation. Besides signed weights ("q8") it offers unsigned ones, which may be faster.
 """
 
 import sys

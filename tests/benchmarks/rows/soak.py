@@ -64,7 +64,7 @@ async def _faults(side, kind, cases, chance):
 
 
 def _model_for(number, settled_after):
-    """Every model has been loaded by the time that memory is first taken. Then they change each 100 requests."""
+    """Every model has been loaded before memory is first taken. Then they change each 100 requests."""
     if number < settled_after:
         return [TRANSLATE, PROMPT, CHAT][3 * number // settled_after]
     return [TRANSLATE, PROMPT, TRANSLATE, CHAT][number // 100 % 4]

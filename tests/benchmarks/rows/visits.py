@@ -25,7 +25,7 @@ def _addresses(bench):
 
 
 async def _visit(bench, address, profile=None):
-    """Start a browser, and give the seconds from navigation to the first token. It stays until all is stored."""
+    """The seconds from navigation to the first token, in a new browser that stays until all is stored."""
     async with bench.tab(profile) as tab:
         await tab.page.add_init_script(path=WEB / "first-token.js")
         await tab.visit(address)
