@@ -43,7 +43,8 @@ function checkBrowser() {
   const needs = {
     "WebAssembly with SIMD": globalThis.WebAssembly?.validate(probe),
     workers: globalThis.Worker,
-    "current JavaScript": "any" in AbortSignal && "withResolvers" in Promise && "transfer" in ArrayBuffer.prototype,
+    "current JavaScript":
+      "any" in AbortSignal && "withResolvers" in Promise && "transfer" in ArrayBuffer.prototype,
   };
   const missing = Object.entries(needs).find(([, present]) => !present);
   if (missing) {

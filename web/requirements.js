@@ -21,8 +21,10 @@
 
   window.addEventListener("load", function () {
     if (location.protocol === "file:") {
-      refuse('This page needs a web server. In its folder, run "inkhorn serve ." or "python -m http.server".');
-    } else if (!window.WebAssembly || !("withResolvers" in Promise)) {
+      refuse(
+        'This page needs a web server. In its folder, run "inkhorn serve ." or "python -m http.server".'
+      );
+    } else if (!window.WebAssembly || !window.Promise.withResolvers) {
       refuse("This browser is too old for Inkhorn. Update it, or use a current Chrome, Edge or Firefox.");
     } else if (failure) {
       refuse(failure);

@@ -97,7 +97,8 @@ export class Engine extends EventTarget {
   /** @param {boolean} byPerson */
   #checkOffline(byPerson) {
     const id = this.#preload && findModel(this.#preload)?.id;
-    const hasModel = async () => (await this.storage.list()).every((model) => model.id !== id || model.stored);
+    const hasModel = async () =>
+      (await this.storage.list()).every((model) => model.id !== id || model.stored);
     this.#lastCheck = this.#lastCheck.then(async () => {
       const offline = await completeStore(hasModel, byPerson || unsaved.size === 0);
       if (offline.state === this.offline.state && offline.reason === this.offline.reason) return;

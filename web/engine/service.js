@@ -18,7 +18,9 @@ export function holdsSite() {
 /** Put the page under the service worker if the browser allows one, and reload if that brings threads. */
 export async function enlist() {
   if (!holdsSite()) {
-    await Promise.race([register(), new Promise((resolve) => setTimeout(resolve, CONTROL_MS))]).catch(() => {});
+    await Promise.race([register(), new Promise((resolve) => setTimeout(resolve, CONTROL_MS))]).catch(
+      () => {},
+    );
   }
   if (holdsSite() && shouldReload()) {
     location.reload();

@@ -56,7 +56,9 @@ async function start({ lock, checked }) {
 
 /** @param {string} url */
 async function directly(url) {
-  const bytes = await downloadStatic(url, { onBytes: (loaded) => postMessage({ received: { url, loaded } }) });
+  const bytes = await downloadStatic(url, {
+    onBytes: (loaded) => postMessage({ received: { url, loaded } }),
+  });
   return new Response(bytes, { headers: { "Content-Type": contentType(url) } });
 }
 

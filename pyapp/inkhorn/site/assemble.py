@@ -42,7 +42,10 @@ def build_site(
     for model in site_models:
         model.copy_to(output)
     described = [model.describe() for model in site_models]
-    data = _write_runtime(output, npm, python) | {"models": described, "defaults": choose_defaults(site_models)}
+    data = _write_runtime(output, npm, python) | {
+        "models": described,
+        "defaults": choose_defaults(site_models),
+    }
     sources = read_files(WEB, *SOURCES)
     sources["bridge/site-data.js"] = f"export default {json.dumps(data)};\n".encode()
     for model, entry in zip(site_models, described, strict=True):
@@ -65,7 +68,7 @@ def build_site(
 
 
 def _write_runtime(output: Output, npm: NpmPackages, python: BrowserPython) -> dict[str, Any]:
-    """Other projects' files, each project in a folder of its own, so that an update fetches only what changed."""
+    """Other projects' files, a folder for each, so that an update fetches only what changed."""
     vendor: dict[str, str] = {}
     sizes: dict[str, int] = {}
 
@@ -78,11 +81,15 @@ def _write_runtime(output: Output, npm: NpmPackages, python: BrowserPython) -> d
             sizes[vendor[name]] = len(content)
         return [vendor[name] for name in files]
 
-    pyodide = {name: npm.read("pyodide", name) for name in ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")}
+    pyodide = {
+        name: npm.read("pyodide", name) for name in ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+    }
     # Pyodide's own list names wheels that are not here.
     lock = json.loads(npm.read("pyodide", "pyodide-lock.json")) | {"packages": {}}
     start = ship(pyodide | {STDLIB: python.stdlib, "pyodide-lock.json": json.dumps(lock).encode()})
-    start += ship({name: npm.read("onnxruntime-web", f"dist/{name}") for name in (f"{ORT}.mjs", f"{ORT}.wasm")})
+    start += ship(
+        {name: npm.read("onnxruntime-web", f"dist/{name}") for name in (f"{ORT}.mjs", f"{ORT}.wasm")}
+    )
     start += ship({"web-tokenizers.js": npm.read("@mlc-ai/web-tokenizers", "lib/index.js")})
     for entry in sorted((WEB / "bundles").glob("*.js")):
         ship({entry.name: npm.bundle(entry, "esm")})

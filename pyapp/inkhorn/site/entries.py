@@ -24,7 +24,10 @@ def host_files() -> Files:
     """Settings for the hosts that read them. The site works without."""
     rules = "".join(f"  {name}: {value}\n" for name, value in HEADERS.items())
     lasting = "  Cache-Control: public, max-age=31536000, immutable\n"
-    return {"_headers": f"/\n{rules}/index.html\n{rules}/static/*\n{rules}{lasting}".encode(), ".nojekyll": b""}
+    return {
+        "_headers": f"/\n{rules}/index.html\n{rules}/static/*\n{rules}{lasting}".encode(),
+        ".nojekyll": b"",
+    }
 
 
 def _index(version_path: str) -> str:

@@ -22,7 +22,8 @@ UNLABELLED = {
 
 def license_files(npm: NpmPackages, python: BrowserPython, models: Sequence[SiteModel]) -> Files:
     found = {
-        (name, npm.version(name)): list(read_files(npm.path(name), "LICEN[CS]E*").values()) for name in npm.shipped
+        (name, npm.version(name)): list(read_files(npm.path(name), "LICEN[CS]E*").values())
+        for name in npm.shipped
     }
     for name, wheel in python.wheels.items():
         found[name, wheel.version] = [text for path, text in wheel.files.items() if LICENSE_NAME.search(path)]

@@ -21,7 +21,9 @@ async def main() -> None:
     job = json.loads((JOB / "job.json").read_bytes())
     wheels = sorted((JOB / "wheels").iterdir())
     # The worker's own way, so that what it imports on the way is compiled too.
-    zipfile.ZipFile(next((wheel for wheel in wheels if wheel.name.startswith("micropip")), wheels[0])).extractall(PACKAGES)
+    zipfile.ZipFile(
+        next((wheel for wheel in wheels if wheel.name.startswith("micropip")), wheels[0])
+    ).extractall(PACKAGES)
     importlib.invalidate_caches()
     if others := [f"emfs:{wheel}" for wheel in wheels if not wheel.name.startswith(("micropip", "inkhorn"))]:
         import micropip
@@ -30,7 +32,11 @@ async def main() -> None:
     for name in job["imports"]:
         importlib.import_module(name)
 
-    paths = {Path(file) for module in list(sys.modules.values()) if (file := getattr(module, "__dict__", {}).get("__file__"))}
+    paths = {
+        Path(file)
+        for module in list(sys.modules.values())
+        if (file := getattr(module, "__dict__", {}).get("__file__"))
+    }
     paths.update(path for folder in job["folders"] for path in (PACKAGES / folder).rglob("*.py"))
     with zipfile.ZipFile(STDLIB) as stdlib:
         for path in (path for path in paths if path.suffix == ".py"):

@@ -11,11 +11,23 @@ from inkhorn.site.workshop import Files, cached, fingerprint, read_files, write_
 
 SCRIPT = Path(__file__).with_name("precompile.py")
 STDLIB = "python_stdlib.zip"
-CPYTHON_ONLY = tuple(f"inkhorn/{part}" for part in ("cli", "commands/", "convert/", "site/", "runtime/native/"))
+CPYTHON_ONLY = tuple(
+    f"inkhorn/{part}" for part in ("cli", "commands/", "convert/", "site/", "runtime/native/")
+)
 # What Inkhorn imports in the browser, beside what micropip does. A test finds any that a start lacks.
 IMPORTS = [
     *("numpy.typing", "numpy.random", "sentencex", "bs4", "jinja2.sandbox", "jinja2.ext", "markdown_it"),
-    *("pyodide.code", "pyodide.http", "bisect", "difflib", "html", "heapq", "numbers", "statistics", "string"),
+    *(
+        "pyodide.code",
+        "pyodide.http",
+        "bisect",
+        "difflib",
+        "html",
+        "heapq",
+        "numbers",
+        "statistics",
+        "string",
+    ),
     *("tempfile", "textwrap", "traceback", "xml.parsers.expat", "xml.sax.saxutils", "encodings.cp437"),
 ]
 
@@ -59,11 +71,15 @@ def prepare_python(npm: NpmPackages) -> BrowserPython:
     files |= read_files(cached("inkhorn", method | own.files, compile_own), "*")
     wheels = [Wheel(name, unpack_zip(data)) for name, data in files.items()]
     return BrowserPython(
-        stdlib, {wheel.name: wheel for wheel in wheels}, {wheel.name: files[wheel.file_name] for wheel in wheels}
+        stdlib,
+        {wheel.name: wheel for wheel in wheels},
+        {wheel.name: files[wheel.file_name] for wheel in wheels},
     )
 
 
-def _compile(npm: NpmPackages, wheels: list[Wheel], stdlib: bytes, imports: list[str], folders: list[str]) -> Files:
+def _compile(
+    npm: NpmPackages, wheels: list[Wheel], stdlib: bytes, imports: list[str], folders: list[str]
+) -> Files:
     job = {f"wheels/{wheel.file_name}": wheel.pack() for wheel in wheels}
     job["job.json"] = json.dumps({"imports": imports, "folders": folders}).encode()
     return npm.run_in_pyodide(SCRIPT, job, stdlib)
@@ -73,7 +89,9 @@ def _with_bytecode(wheel: Wheel, bytecode: Files) -> Wheel:
     def source_of(name: str) -> str:
         return re.sub(r"__pycache__/(.*)\.cpython-\d+\.pyc", r"\1.py", name)
 
-    own = {name: code for name, code in _under("packages/", bytecode).items() if source_of(name) in wheel.files}
+    own = {
+        name: code for name, code in _under("packages/", bytecode).items() if source_of(name) in wheel.files
+    }
     return Wheel(wheel.file_name, wheel.files | own)
 
 

@@ -53,9 +53,15 @@ class Wheel:
         return next(name.partition("/")[0] for name in self.files if name.endswith(".dist-info/WHEEL"))
 
     def needs(self) -> list[str]:
-        lines = BytesHeaderParser().parsebytes(self.files[f"{self.info}/METADATA"]).get_all("Requires-Dist", [])
+        lines = (
+            BytesHeaderParser().parsebytes(self.files[f"{self.info}/METADATA"]).get_all("Requires-Dist", [])
+        )
         wanted = [Requirement(line) for line in lines]
-        return [canonicalize_name(one.name) for one in wanted if not one.marker or one.marker.evaluate(ENVIRONMENT)]
+        return [
+            canonicalize_name(one.name)
+            for one in wanted
+            if not one.marker or one.marker.evaluate(ENVIRONMENT)
+        ]
 
     def pack(self) -> bytes:
         record = f"{self.info}/RECORD"
@@ -122,8 +128,15 @@ def own_wheel() -> Wheel:
     """The installed package, without the web sources. It works in any Pyodide."""
     installed = metadata.distribution("inkhorn")
     stem = f"inkhorn-{installed.version}"
-    files = {f"inkhorn/{name}": content for name, content in read_files(PACKAGE, "**/*.py", "py.typed").items()}
-    headers = ["Metadata-Version: 2.1", "Name: inkhorn", f"Version: {installed.version}", "License: Apache-2.0"]
+    files = {
+        f"inkhorn/{name}": content for name, content in read_files(PACKAGE, "**/*.py", "py.typed").items()
+    }
+    headers = [
+        "Metadata-Version: 2.1",
+        "Name: inkhorn",
+        f"Version: {installed.version}",
+        "License: Apache-2.0",
+    ]
     headers += [f"Requires-Dist: {line}" for line in installed.requires or ()]
     files[f"{stem}.dist-info/METADATA"] = "\n".join([*headers, ""]).encode()
     files[f"{stem}.dist-info/WHEEL"] = PURE

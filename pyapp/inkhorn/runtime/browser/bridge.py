@@ -40,8 +40,8 @@ async def import_bridge(name: str) -> Any:
         folder = await find_site()
         if folder is None:
             raise ModelError(
-                "In a browser, Inkhorn needs a site made by `inkhorn build`, and found none that it may read. "
-                "Load a model from such a site (URL/models/ID/), or install the wheel from it. "
+                "In a browser, Inkhorn needs a site made by `inkhorn build`, and found none that it may "
+                "read. Load a model from such a site (URL/models/ID/), or install the wheel from it. "
                 "A site on another origin must send Access-Control-Allow-Origin."
             )
         _bridges[name] = await downloading(_import_module(f"{folder}bridge/{name}.js"))
@@ -92,5 +92,7 @@ async def _read_site_file(root: str) -> str | None:
     except (OSError, ValueError, JsException):
         return None
     if site.get("format") != SITE_FORMAT:
-        raise ModelError(f"The site at {root} was built by another version of Inkhorn. Install its own wheel.")
+        raise ModelError(
+            f"The site at {root} was built by another version of Inkhorn. Install its own wheel."
+        )
     return f"{root}static/{site['version']}/"

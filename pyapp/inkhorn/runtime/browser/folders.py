@@ -35,7 +35,8 @@ async def open_folder(source: str) -> Folder | None:
         return WebFolder(source, files)
     known = ", ".join(model.id for model in files.data.models)
     raise ModelError(
-        f"This site has no model {source!r}. It has: {known}. Add one with `inkhorn build --model`, or give a URL."
+        f"This site has no model {source!r}. It has: {known}. "
+        "Add one with `inkhorn build --model`, or give a URL."
     )
 
 
@@ -89,7 +90,9 @@ class WebFolder:
                 await asyncio.wait([job], timeout=REPORT_SECONDS)
         finally:
             stop.abort()
-        return {spec.name: StoredFile(spec.name, handle) for spec, handle in zip(files, job.result(), strict=True)}
+        return {
+            spec.name: StoredFile(spec.name, handle) for spec, handle in zip(files, job.result(), strict=True)
+        }
 
     def _url(self, name: str) -> str:
         # The same escapes as encodeURIComponent, because the page's thread stores files under these URLs too.

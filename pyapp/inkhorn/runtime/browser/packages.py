@@ -35,7 +35,9 @@ async def _install(name: str) -> None:
                 for needed, path in files.data.packages.to_py()[name].items():
                     if not any(metadata.distributions(name=needed)):
                         wheel = Path(folder, path.rpartition("/")[2])
-                        wheel.write_bytes((await downloading(files.downloadStatic(files.siteUrl(path)))).to_bytes())
+                        wheel.write_bytes(
+                            (await downloading(files.downloadStatic(files.siteUrl(path)))).to_bytes()
+                        )
                         wheels.append(f"emfs:{wheel}")
                 await micropip.install(wheels, deps=False)
         importlib.invalidate_caches()
