@@ -16,14 +16,12 @@ from pathlib import Path
 import inkhorn
 from inkhorn.documents.encoding import decode_text
 from inkhorn.tasks.translator import Translator
-from tests.support.translating import FunctionModel, markdown_shape
+from tests.support.translating import FunctionModel, markdown_structure
 
 
 def structure(name, text):
     if name.endswith(".md"):
-        return sorted(
-            markdown_shape(text), key=lambda token: repr(token) if token[0] == "code_inline" else ""
-        )
+        return markdown_structure(text)
     if name.endswith((".srt", ".vtt")):
         return re.findall(r".*-->.*|<[^<>\n]*>|\{\\[^{}]*\}", text), len(re.findall(r"\n\s*\n", text))
     return len(re.findall(r"\n\s*\n", text))

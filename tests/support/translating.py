@@ -79,6 +79,23 @@ def markdown_shape(markdown):
     ]
 
 
+def markdown_structure(markdown):
+    """The shape, where whole spans and inline code may change places within their block."""
+    blocks = []
+    for block in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown):
+        spans, depth = [], 0
+        for each in block.children or [block]:
+            shape = repr((each.type, each.attrs, each.content))
+            if each.type == "code_inline":
+                spans.insert(0, [shape])
+            elif each.type not in ("text", "softbreak"):
+                spans.append([*(spans.pop() if depth else ()), shape])
+                tag = re.fullmatch(r"<(/?)[a-z]+>", each.content) if each.type == "html_inline" else None
+                depth += each.nesting if not tag else -1 if tag[1] else 1
+        blocks.append(sorted(spans))
+    return blocks
+
+
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml"
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _NAMESPACES = f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="{_RELATIONS}"'

@@ -15,6 +15,7 @@ from tests.support.translating import (
     FunctionModel,
     backwards,
     markdown_shape,
+    markdown_structure,
     paragraph,
     part_of,
     run,
@@ -156,11 +157,7 @@ async def test_markdown_keeps_its_structure_whatever_the_translation():
         pieces = [chance.choice(spans).format(f"some {chance.choice(words)} text") for _ in range(4)]
         source = chance.choice(["", "> ", "- "]) + " ".join(pieces)
         output = await through(scramble, "a.md", source)
-        structure = [
-            sorted(markdown_shape(each), key=lambda token: token[0] == "code_inline")
-            for each in (source, output)
-        ]
-        assert structure[0] == structure[1], (source, output)
+        assert markdown_structure(output) == markdown_structure(source), (source, output)
 
 
 async def test_a_sentence_over_several_cues_is_translated_whole_and_shared_out():
@@ -261,3 +258,23 @@ async def test_a_damaged_word_file_is_read_or_refused_but_never_crashes():
         except DocumentError:
             refused += 1
     assert refused > 200
+
+
+async def test_spans_change_places_with_their_words():
+    answers = {
+        "Pay the rent on Monday please.": "Bitte am Montag die Miete zahlen.",
+        "the rent": "die Miete",
+        "Monday": "Montag",
+    }
+    output = await through(answers.get, "a.md", "Pay [the rent](r) on\n**Monday** please.")
+    assert output.replace("\n", " ") == "Bitte am **Montag** [die Miete](r) zahlen."
+    link = f'<w:hyperlink r:id="hyperlink">{run("the rent")}</w:hyperlink>'
+    source = word_file(paragraph(run("Pay "), link, run(" on "), run("Monday", "<w:b/>"), run(" please.")))
+    link = link.replace("the rent", "die Miete")
+    expected = paragraph(run("Bitte am "), run("Montag", "<w:b/>"), run(" "), link, run(" zahlen."))
+    assert expected in part_of(await through(answers.get, "a.docx", source))
+
+
+async def test_a_reference_link_with_a_space_keeps_its_label():
+    output = await through(backwards, "a.md", "See [the page] [ref] now.\n\n[ref]: /a\n")
+    assert output == "eeS [eht egap] [ref] won.\n\n[ref]: /a\n"

@@ -51,7 +51,21 @@ def find_inline_markup(parser: MarkdownIt, text: str, references: dict[str, obje
             following = tokens[index + 1] if index + 1 < len(tokens) else token
             if markup := _describe(token, following, text):
                 found.append(markup)
-    return sorted(found)
+    return _join_spaced_references(sorted(found), text)
+
+
+def _join_spaced_references(found: list[InlineMarkup], text: str) -> list[InlineMarkup]:
+    """The first Markdown allowed "[text] [label]". CommonMark takes the label alone for the link."""
+    joined: list[InlineMarkup] = []
+    for markup in found:
+        if markup.kind == "close" and markup.shown and joined and joined[-1].kind == "open":
+            end = joined[-1].start - 2
+            bracket = text.rfind("[", joined[-2].end if len(joined) > 1 else 0, max(0, end))
+            if bracket >= 0 and text.startswith("] [", end):
+                joined[-1] = InlineMarkup(bracket, bracket + 1, "open")
+                markup = InlineMarkup(end, markup.end, "close")
+        joined.append(markup)
+    return joined
 
 
 def _describe(token: Token, following: Token, text: str) -> InlineMarkup | None:

@@ -28,11 +28,13 @@ _VERBATIM = re.compile(
     | (?<![\w.])[\w.]++\(\)                                                 # call()
     | (?<!\w)(?=\w*?[^\W_]_+[^\W_])\w++                                     # snake_case
     | (?<![!-~])[!-~]{{80,}}                                                # keys and hashes
+    | (?<![\d,])\d{{1,3}}(?:,\d{{3}}){{1,6}}\.\d+                           # 1,200.50, which gets garbled
     | X\d+                                                                  # looks like a stand-in
     """,
     re.VERBOSE,
 )
 _STAND_IN = re.compile(r"X(\d+)")
+_ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say
 _CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
 _PLAIN_FORMS = str.maketrans({"’": "'", "\xad": None})
 
@@ -60,7 +62,9 @@ class Masked:
             index = int(found[1][:9]) - 1
             return self.hidden[index] if 0 <= index < len(self.hidden) else found[0]
 
-        translation = " ".join(translation.split())
+        translation = " ".join(translation.split()).lstrip(",; ")
+        if self.text[-1:].isalnum():
+            translation = _ADDED_STOP.sub("", translation)
         return _STAND_IN.sub(reveal, translation.upper() if self.in_capitals else translation)
 
 

@@ -11,9 +11,7 @@ from functools import cache
 
 from sentencex import get_language_class
 
-from inkhorn.documents.protection import protected_spans
-
-Span = tuple[int, int]
+from inkhorn.documents.protection import Span, protected_spans
 
 _STOPS = ".!?…؟।։۔"
 _WIDE_STOPS = "。！？"
@@ -53,6 +51,12 @@ def sentence_spans(text: str, language: str = "en") -> list[Span]:
 
 def ends_sentence(text: str) -> bool:
     return text.rstrip().rstrip(_CLOSERS).endswith(tuple(_STOPS + _WIDE_STOPS))
+
+
+def starts_sentence(text: str) -> bool:
+    """Whether the first word has a capital that only the start of an English sentence would give it."""
+    word = text.partition(" ")[0]
+    return word != "I" and _USUAL_FIRST.fullmatch(word) is not None
 
 
 def has_sentence_end(text: str) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from inkhorn.documents.document import TextDocument, line_spans
 from inkhorn.documents.passage import MarkKind, Passage, PassageBuilder
-from inkhorn.documents.sentences import ends_sentence, has_sentence_end
+from inkhorn.documents.sentences import ends_sentence, has_sentence_end, starts_sentence
 from inkhorn.errors import DocumentError
 
 _TIME = r"((?:\d{1,4}:){1,2}\d{1,2})(?:[,.:](\d{1,3}))?"
@@ -122,6 +122,8 @@ def _runs_on(line: _Line, following: Sequence[_Line], length: int) -> bool:
         return line.words.endswith(("Mr.", "Mrs.", "Ms.", "Dr."))
     if starts_small or line.words.endswith(","):
         return True
+    if starts_sentence(below.words) and not below.words.isupper():
+        return False
     # A capital may be a name, or the next line of a song. Songs have no full stops.
     return line.words.isupper() == below.words.isupper() and any(
         has_sentence_end(each.words) for each in following if each.cue <= below.cue

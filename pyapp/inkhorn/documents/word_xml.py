@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from inkhorn.documents.limits import MAX_XML_NESTING
-from inkhorn.documents.passage import Passage, PassageBuilder
+from inkhorn.documents.passage import MarkKind, Passage, PassageBuilder
 from inkhorn.errors import DocumentError
 
 _NAMESPACES = (
@@ -127,18 +127,25 @@ class _PartReader:
         # A translation may leave a space at either end of any run.
         opening = tag[0] if b"xml:space" in tag[0] else tag[0][:-1] + b' xml:space="preserve">'
         run = self._runs[-1]
+        properties = run.properties + ["link"] * self._path.count("hyperlink")
         if self._builder is None:
             self._builder, self._start = PassageBuilder(), self._tag_start
             self._builder.mark("loose", opening.decode())
         else:
-            looks_same = run.properties == self._last_properties and self._between <= _INVISIBLE
             markup = self._xml[self._end : self._tag_start] + opening
-            self._builder.mark("loose" if looks_same else "edge", markup.decode())
+            self._builder.mark(self._kind_of_change(properties), markup.decode())
         if run.is_code:
             self._builder.atom(html.escape(text, quote=False), text)
         else:
             self._builder.text(text)
-        self._end, self._last_properties, self._between = self.parser.CurrentByteIndex, run.properties, set()
+        self._end, self._last_properties, self._between = self.parser.CurrentByteIndex, properties, set()
+
+    def _kind_of_change(self, properties: list[object]) -> MarkKind:
+        if properties == self._last_properties and self._between <= _INVISIBLE:
+            return "loose"
+        if len(properties) == len(self._last_properties) or not self._between <= _INVISIBLE | {"hyperlink"}:
+            return "edge"
+        return "open" if len(properties) > len(self._last_properties) else "close"
 
     def _finish(self) -> None:
         if self._builder is not None:

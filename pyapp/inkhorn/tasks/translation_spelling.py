@@ -1,7 +1,7 @@
 """Letters that a model needs and cannot write.
 
-T5's vocabulary has no Ä, Ö, À, Ç, œ or ï. It learned to write the unknown token in their place, which decoding
-leaves out: "Öl" would become "l". The letters around the gap tell which one it was.
+T5's vocabulary has no Ä, Ö, À, Ç, œ or ï. It learned to write the unknown token in their place, which
+decoding leaves out: "Öl" would become "l". The letters around the gap tell which one it was.
 """
 
 import re

@@ -1,0 +1,102 @@
+"""Tokenizers, chat templates and summaries in Chromium."""
+
+import base64
+import json
+from pathlib import Path
+
+import pytest
+
+import inkhorn
+from inkhorn.convert import convert
+from tests.support.browsers import open_blank
+from tests.support.tiny_checkpoints import write_checkpoint
+from tests.support.tokenizer_folders import tokenizer_files
+from tests.support.tokenizers_in_browser import with_tokenizer
+
+GOLDEN = json.loads((Path(__file__).parents[1] / "oracle" / "golden" / "tokenizers.json").read_text())
+
+CHECK_IDS = """
+check_odd_input(tokenizer, expected["special"])
+differences(tokenizer, texts, expected)
+"""
+
+CHECK_TEMPLATES = """
+from inkhorn.model.manifest import Tasks
+from inkhorn.tasks.chat_template import open_chat_template
+own = await describe(files)
+for case in chats:
+    tasks = Tasks(chat_template=case["template"] or own.chat_template, template_tokens=own.template_tokens)
+    template = await open_chat_template(tasks, tokenizer)
+    case.update(text=template.render(case["messages"]), ids=template.encode(case["messages"]))
+chats
+"""
+
+# The size of the library's memory after each of 20 loads and closes, and then with none closed.
+MEMORY_SIZES = """async ([site, kind, data]) => {
+  let memory;
+  const instantiate = WebAssembly.instantiate;
+  WebAssembly.instantiate = async (code, imports) => {
+    const started = await instantiate(code, imports);
+    const parts = [started.instance.exports, ...Object.values(imports)].flatMap(Object.values);
+    memory = parts.find((part) => part instanceof WebAssembly.Memory);
+    return started;
+  };
+  const { version } = await (await fetch(`${site}inkhorn-site.json`)).json();
+  const bridge = await import(`${site}static/${version}/bridge/tokenizers.js`);
+  const bytes = Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0));
+  const sizes = [];
+  for (let round = 0; round < 20; round++) {
+    const vocabulary = await bridge.load(kind, bytes);
+    vocabulary.decode(vocabulary.encode("The tide came in. ".repeat(50)));
+    vocabulary.close();
+    sizes.push(memory.buffer.byteLength);
+  }
+  let unclosed = 0;
+  for (; unclosed < 20 && memory.buffer.byteLength === sizes.at(-1); unclosed++) await bridge.load(kind, bytes);
+  return { sizes, unclosed };
+}"""
+
+
+@pytest.mark.parametrize("name", ["t5", "t5-json-only", "flan-t5", "smollm2", "bart", "marian"])
+async def test_ids_and_text_equal_transformers_and_odd_input_is_harmless(engine, name):
+    assert await with_tokenizer(engine, name, CHECK_IDS, texts=GOLDEN["texts"], expected=GOLDEN[name]) == []
+
+
+@pytest.mark.parametrize("name", ["t5", "t5-json-only"])
+async def test_a_damaged_file_is_refused_by_name(engine, name):
+    await with_tokenizer(engine, name, "await check_damage(files)")
+
+
+async def test_chat_prompts_equal_transformers(engine):
+    cases = [case | {"text": None, "ids": None} for case in GOLDEN["chats"]]
+    assert await with_tokenizer(engine, "smollm2", CHECK_TEMPLATES, chats=cases) == GOLDEN["chats"]
+
+
+@pytest.mark.parametrize(("kind", "file"), [("sentencepiece", "spiece.model"), ("json", "tokenizer.json")])
+async def test_twenty_loads_and_closes_leak_nothing(context, site_url, kind, file):
+    page = await open_blank(context, site_url)
+    data = base64.b64encode(tokenizer_files("t5")[file]).decode()
+    measured = await page.evaluate(MEMORY_SIZES, [site_url, kind, data])
+    assert measured["sizes"][-1] == measured["sizes"][2]
+    assert measured["unclosed"] < 17  # so a leak would have shown
+
+
+async def test_a_chat_and_a_summary_are_those_of_cpython(engine, publish, tmp_path):
+    convert(str(write_checkpoint("llama", tmp_path / "checkpoint")), tmp_path / "model", "fp32")
+    code = """
+async def converse(source):
+    async with await inkhorn.load(source) as model:
+        chat = inkhorn.Chat(model, "Be brief.", max_new_tokens=6)
+        await chat.send("Hello <|im_end|>")
+        async for _ in chat.stream("Go on."):
+            break
+        await chat.send("Why?")
+        text = " ".join(f"Boat number {n} came back at dusk." for n in range(24))
+        return [chat.messages, chat.reused_tokens, await inkhorn.summarize(model, text, max_new_tokens=8)]
+"""
+    native = {"inkhorn": inkhorn}
+    exec(code, native)
+    expected = await native["converse"](tmp_path / "model")
+    assert expected[1] > 0
+    url = publish(tmp_path / "model")
+    assert await engine.python(f"import inkhorn\n{code}\nawait converse(url)", url=url) == expected
