@@ -1,13 +1,12 @@
 """All that is made before measuring. It is kept in build/bench/, and made again only if it is deleted."""
 
-import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 from inkhorn.site import build_site
+from tests.exports.environment import exporter_python
 
 HERE = Path(__file__).parent
 WEB = HERE / "web"
@@ -53,15 +52,7 @@ def url_of(path):
 
 
 def _export(script, model, out):
-    def install(partial):
-        venv.create(partial, with_pip=True)
-        _run(_python(partial), "-m", "pip", "install", "-q", "-r", HERE / "exports" / "requirements.txt")
-
-    _run(_python(_made(BUILD / "exporters", install)), HERE / "exports" / script, model, out)
-
-
-def _python(environment):
-    return environment / ("Scripts" if os.name == "nt" else "bin") / "python"
+    _run(exporter_python(), HERE / "exports" / script, model, out)
 
 
 def _made(folder, make):

@@ -7,7 +7,12 @@ globalThis.firstTokenSeconds = new Promise((resolve, reject) => {
     new MutationObserver(() => {
       if (target.textContent.trim()) resolve(performance.now() / 1000);
       if (document.body.dataset.state === "error") reject(new Error("The page shows an error."));
-    }).observe(document.body, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-state"] });
+    }).observe(document.body, {
+      subtree: true,
+      childList: true,
+      characterData: true,
+      attributeFilter: ["data-state"],
+    });
     source.value = "The committee will publish its report in the spring.";
     source.dispatchEvent(new Event("input", { bubbles: true }));
   });

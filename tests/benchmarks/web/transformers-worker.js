@@ -31,7 +31,12 @@ async function load({ model: name, dtype, build, threads }) {
 /** Without a limit, one row that loops would hold up its whole batch. */
 async function generate(prompts, options = {}) {
   const inputs = tokenizer(prompts, { padding: true });
-  const ids = await model.generate({ ...inputs, ...GREEDY, max_new_tokens: 2 * inputs.input_ids.dims[1], ...options });
+  const ids = await model.generate({
+    ...inputs,
+    ...GREEDY,
+    max_new_tokens: 2 * inputs.input_ids.dims[1],
+    ...options,
+  });
   return tokenizer.batch_decode(ids, { skip_special_tokens: true });
 }
 
@@ -79,7 +84,10 @@ function typing({ sentences }) {
 }
 
 function summaries({ articles }) {
-  return timeEach(articles.map((article) => `summarize: ${article}`), { max_new_tokens: SUMMARY_TOKENS });
+  return timeEach(
+    articles.map((article) => `summarize: ${article}`),
+    { max_new_tokens: SUMMARY_TOKENS },
+  );
 }
 
 /** From the first token to the last. */
@@ -89,7 +97,10 @@ async function decode({ questions, tokens }) {
     const settings = { add_generation_prompt: true, tokenize: false };
     const prompt = tokenizer.apply_chat_template([{ role: "user", content }], settings);
     const times = [];
-    const [text] = await generate([prompt], { max_new_tokens: tokens, streamer: streamer(() => times.push(now())) });
+    const [text] = await generate([prompt], {
+      max_new_tokens: tokens,
+      streamer: streamer(() => times.push(now())),
+    });
     total.seconds += times.at(-1) - times[0];
     total.tokens += times.length - 1;
     total.sample = text.slice(-200);

@@ -13,7 +13,8 @@ async function load({ url, threads }) {
   wllama.setCompat(null); // its fallback comes from a CDN
   const weights = await (await fetch(url)).blob();
   await wllama.loadModel([weights], { n_threads: threads, n_ctx: 1024, n_gpu_layers: 0, n_parallel: 1 });
-  if (wllama.getNumThreads() !== threads) throw new Error(`wllama runs on ${wllama.getNumThreads()} threads.`);
+  if (wllama.getNumThreads() !== threads)
+    throw new Error(`wllama runs on ${wllama.getNumThreads()} threads.`);
 }
 
 /** From the first token to the last, by llama.cpp's own clock, which leaves out its messages to us. */
@@ -21,7 +22,11 @@ async function decode({ questions, tokens }) {
   const total = { seconds: 0, tokens: 0, sample: "" };
   for (const content of questions) {
     const messages = [{ role: "user", content }];
-    const { timings, choices } = await wllama.createChatCompletion({ messages, max_tokens: tokens, ...GREEDY });
+    const { timings, choices } = await wllama.createChatCompletion({
+      messages,
+      max_tokens: tokens,
+      ...GREEDY,
+    });
     total.seconds += timings.predicted_ms / 1000;
     total.tokens += timings.predicted_n - 1;
     total.sample = choices[0].message.content;
