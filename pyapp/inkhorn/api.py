@@ -16,12 +16,16 @@ from inkhorn.decoding.scoring import score_windows
 from inkhorn.decoding.settings import Settings, resolve, warn_of_unsupported
 from inkhorn.decoding.stream import Stream
 from inkhorn.decoding.words import Vocabulary
-from inkhorn.model.loading import LoadOptions, OpenModel, check_load_options, open_model
-from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision
+from inkhorn.errors import ModelError
+from inkhorn.model.load_options import LoadOptions, check_load_options, export_options
+from inkhorn.model.loading import OpenModel, is_checkpoint, open_model
+from inkhorn.model.manifest import Manifest, Precision
+from inkhorn.model.plan import StagePlan
 from inkhorn.model.steps import CacheSlot
 from inkhorn.runtime import host
 from inkhorn.runtime.interface import Folder, Tokenizer
 from inkhorn.runtime.progress import OnProgress
+from inkhorn.tracing import span
 
 
 class Model:
@@ -30,6 +34,8 @@ class Model:
     def __init__(self, opened: OpenModel) -> None:
         self.manifest: Manifest = opened.manifest
         self.precision: Precision = opened.precision
+        self.size: int = opened.size  # of its files, in bytes
+        self.plan: StagePlan = opened.plan
         self.tokenizer: Tokenizer = opened.tokenizer
         self._language_model: LanguageModel = opened.language_model
         self._vocabulary = Vocabulary(self.tokenizer, self._language_model.traits.vocab_size)
@@ -54,7 +60,8 @@ class Model:
         `draft` is a guess at the result, which makes greedy search faster and changes nothing else.
         `cache` keeps what the model has read for the next call.
         """
-        return (await self._single(prompt, draft, cache, on_prefill, options).finish())[0]
+        with span("generate", "request"):
+            return (await self._single(prompt, draft, cache, on_prefill, options).finish())[0]
 
     def stream(
         self,
@@ -81,11 +88,11 @@ class Model:
 
         `length_limits` caps each prompt's new tokens. `on_result(index, result)` is called as each finishes.
         """
-        job = self._job(options)
-        requests = read_requests(job, prompts, drafts, length_limits)
-        return await Generation(
-            self._language_model, self._lease, job, requests, on_result=on_result
-        ).finish()
+        with span("generate_batch", "request"):
+            job = self._job(options)
+            requests = read_requests(job, prompts, drafts, length_limits)
+            generation = Generation(self._language_model, self._lease, job, requests, on_result=on_result)
+            return await generation.finish()
 
     async def score(
         self,
@@ -106,7 +113,7 @@ class Model:
         (request,) = read_requests(job, [prompt])
         ids = to_ids(continuation, self.tokenizer.encode_target, job.traits.vocab_size, "The continuation")
         logprobs: list[float] = []
-        with self._lease:
+        with self._lease, span("score", "request"):
             async for window in score_windows(self._language_model, request, ids, prefill_window):
                 self._lease.check()
                 logprobs += window
@@ -134,8 +141,9 @@ class Model:
     def _job(self, options: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Job:
         self._lease.check()
         traits = self._language_model.traits
-        settings = resolve(options, self.manifest.generation if defaults is None else defaults, traits)
-        return Job(settings, traits, self._vocabulary, self.manifest.pad_id)
+        with span("read options", "decoding"):
+            settings = resolve(options, self.manifest.generation if defaults is None else defaults, traits)
+            return Job(settings, traits, self._vocabulary, self.manifest.pad_id)
 
     def _single(
         self,
@@ -161,24 +169,25 @@ async def load(
     on_progress: OnProgress | None = None,
     **options: Unpack[LoadOptions],
 ) -> Model:
-    """Load a model from a folder, a URL or a Hub id. A checkpoint is converted on first use."""
+    """Load a model from a folder, a URL or a Hub id. A checkpoint is converted on first use.
+
+    Another tool's ONNX export runs as it is.
+    """
     check_load_options(precision, options)
-    return Model(await open_model(await _find(str(source), precision), precision, on_progress, options))
+    with span("load", "request"):
+        folder = await _find(str(source), precision, options)
+        return Model(await open_model(folder, precision, on_progress, options))
 
 
-async def _find(source: str, precision: Precision | None) -> Folder:
+async def _find(source: str, precision: Precision | None, options: LoadOptions) -> Folder:
     folder = await host.folders.open_folder(source)
-    if folder is not None and not _is_checkpoint(folder):
+    if folder is not None and not is_checkpoint(folder, options):
         return folder
+    if export_options(options):
+        raise ModelError(f"An export is loaded from a folder or a URL, and {source!r} is neither.")
     from inkhorn.convert import ensure_converted
 
-    converted = await host.folders.open_folder(str(ensure_converted(source, precision)))
+    with span("convert", "load"):
+        converted = await host.folders.open_folder(str(ensure_converted(source, precision)))
     assert converted is not None
     return converted
-
-
-def _is_checkpoint(folder: Folder) -> bool:
-    names = folder.names() or []
-    return MANIFEST_NAME not in names and any(
-        name.endswith((".safetensors", ".bin")) for name in names if "/" not in name
-    )

@@ -1,33 +1,86 @@
 """Record where the time goes, as Chrome trace events."""
 
+import asyncio
 import json
-import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from pathlib import Path
+from time import perf_counter
 from typing import Any
+from weakref import WeakKeyDictionary
+
+Event = dict[str, Any]
 
 
-@dataclass
 class Trace:
-    events: list[dict[str, Any]] = field(default_factory=list)
+    """`events` are complete events ("ph": "X"), timed in microseconds from the start of the trace."""
+
+    def __init__(self, *, operators: bool = False) -> None:
+        self.events: list[Event] = []
+        self.operators = operators
+        self.recording = True
+        self.on_end = ExitStack()
+        self._start = perf_counter()
+        self._lanes: WeakKeyDictionary[asyncio.Task[Any], int] = WeakKeyDictionary()
+        self._last_lane = 0
 
     def save(self, path: str | Path) -> None:
+        """Write the JSON that Perfetto and chrome://tracing open."""
         Path(path).write_text(json.dumps({"traceEvents": self.events}), encoding="utf-8")
 
-    @contextmanager
-    def record(self, name: str, category: str, details: dict[str, Any]) -> Iterator[None]:
-        start = time.perf_counter()
+    def leaves(self) -> list[Event]:
+        """The events that have none inside them, lane by lane and in the order of time."""
+        ordered = sorted(self.events, key=lambda event: (event["tid"], event["ts"], -event["dur"]))
+        return [
+            event
+            for event, after in zip(ordered, [*ordered[1:], None], strict=False)
+            if after is None or after["tid"] != event["tid"] or after["ts"] >= event["ts"] + event["dur"]
+        ]
+
+    def now(self) -> int:
+        return int((perf_counter() - self._start) * 1e6)
+
+    def lane(self) -> int:
+        """One for each asyncio task, since the spans of a lane must nest."""
         try:
-            yield
-        finally:
-            duration = time.perf_counter() - start
-            self.events.append(
-                {"name": name, "cat": category, "ph": "X", "pid": 1, "tid": 1}
-                | {"ts": start * 1e6, "dur": duration * 1e6, "args": details}
-            )
+            task = asyncio.current_task()
+        except RuntimeError:  # no event loop
+            task = None
+        if task is None:
+            return 0
+        if task not in self._lanes:
+            self._lanes[task] = self._last_lane = self._last_lane + 1
+        return self._lanes[task]
+
+    def add(self, name: str, category: str, start: int, end: int, lane: int, details: dict[str, Any]) -> None:
+        self.events.append(
+            {
+                "name": name,
+                "cat": category,
+                "ph": "X",
+                "pid": 1,
+                "tid": lane,
+                "ts": start,
+                "dur": end - start,
+                "args": details,
+            }
+        )
+
+
+class _Span:
+    __slots__ = ("_category", "_details", "_name", "_start", "_trace")
+
+    def __init__(self, recording: Trace, name: str, category: str, details: dict[str, Any]) -> None:
+        self._trace, self._name, self._category, self._details = recording, name, category, details
+
+    def __enter__(self) -> None:
+        self._start = self._trace.now()
+
+    def __exit__(self, *error: object) -> None:
+        recording = self._trace
+        lane = recording.lane()
+        recording.add(self._name, self._category, self._start, recording.now(), lane, self._details)
 
 
 _active: ContextVar[Trace | None] = ContextVar("trace", default=None)
@@ -35,17 +88,30 @@ _NOT_TRACING = nullcontext()
 
 
 @contextmanager
-def trace() -> Iterator[Trace]:
-    """Record all that Inkhorn does inside the block."""
-    recording = Trace()
+def trace(*, operators: bool = False) -> Iterator[Trace]:
+    """Record all that Inkhorn does inside the block, and in the tasks that it starts.
+
+    With `operators`, ONNX Runtime's time for each operator is added when the block ends.
+    """
+    recording = Trace(operators=operators)
     token = _active.set(recording)
     try:
-        yield recording
+        with recording.on_end:
+            yield recording
     finally:
+        recording.recording = False
         _active.reset(token)
+
+
+def current_trace() -> Trace | None:
+    recording = _active.get()
+    # A task that outlives the block still has the trace in its context.
+    return recording if recording is not None and recording.recording else None
 
 
 def span(name: str, category: str, **details: Any) -> AbstractContextManager[None]:
     """Time a block if a trace is being recorded."""
     recording = _active.get()
-    return _NOT_TRACING if recording is None else recording.record(name, category, details)
+    if recording is None or not recording.recording:
+        return _NOT_TRACING
+    return _Span(recording, name, category, details)

@@ -28,6 +28,8 @@ let starting;
 const tensors = new Map();
 /** @type {Map<number, Session>} */
 const sessions = new Map();
+/** The lines that the module prints, while they are wanted. @type {string[] | undefined} */
+let printed;
 
 /** Fetch and compile the module. This can run beside other start-up work. */
 export function prepare() {
@@ -74,7 +76,14 @@ async function instantiate(threads) {
         .then((instance) => done(instance, module))
         .catch(reject);
     };
-    factory.default({ numThreads: threads, instantiateWasm }).then(resolve, reject);
+    // The module takes no `print` setting: it keeps whatever `console.log` is when it is made.
+    const { log } = console;
+    console.log = (line) => (printed ? printed.push(line) : log(line));
+    try {
+      factory.default({ numThreads: threads, instantiateWasm }).then(resolve, reject);
+    } finally {
+      console.log = log;
+    }
   });
   check(wasm._OrtInit(threads, ONLY_FATAL_LOGS) === 0);
   runOptions = wasm._OrtCreateRunOptions(ONLY_FATAL_LOGS, 0, false, 0);
@@ -85,9 +94,10 @@ async function instantiate(threads) {
  * @param {StoredFile[]} graph its shards
  * @param {[string, StoredFile[]][]} data the external weights: each file's name and shards
  * @param {boolean} optimize
+ * @param {boolean} profiled
  * @returns {Promise<string>} JSON: the session's handle, inputs and outputs
  */
-export async function createSession(graph, data, optimize) {
+export async function createSession(graph, data, optimize, profiled) {
   const [model, ...weights] = await Promise.all([graph, ...data.map(([, shards]) => shards)].map(readJoined));
   let [pointer, options] = [0, 0];
   try {
@@ -95,7 +105,7 @@ export async function createSession(graph, data, optimize) {
     heap().set(model, pointer);
     data.forEach(([name], index) => wasm.mountExternalData(name, weights[index]));
     const level = optimize ? ALL_OPTIMIZATIONS : 0;
-    options = wasm._OrtCreateSessionOptions(level, false, false, 0, false, 0, 0, ONLY_FATAL_LOGS, 0, 0);
+    options = wasm._OrtCreateSessionOptions(level, false, false, 0, profiled, 0, 0, ONLY_FATAL_LOGS, 0, 0);
     const handle = wasm._OrtCreateSession(pointer, model.length, options) >>> 0;
     check(handle !== 0);
     const session = describeSession(handle);
@@ -137,6 +147,17 @@ function describeSession(handle) {
     return { name: wasm.UTF8ToString(pointer), type, dims, pointer };
   });
   return { inputs: ports.slice(0, inputs), outputs: ports.slice(inputs) };
+}
+
+/** A profiled session's record, which the module can only print. @param {number} handle */
+export function endProfile(handle) {
+  printed = [];
+  try {
+    wasm._OrtFree(wasm._OrtEndProfiling(handle));
+    return printed.join("\n");
+  } finally {
+    printed = undefined;
+  }
 }
 
 /** @param {number} handle */

@@ -30,11 +30,17 @@ async def _inspect(arguments: argparse.Namespace) -> None:
 
 
 def _describe(model: "Model") -> Iterator[str]:
-    manifest = model.manifest
-    size = sum(file.size or 0 for file in manifest.files_of(model.precision))
-    yield f"{manifest.name}: {manifest.family}, {model.precision}, {size / 1e6:.1f} MB"
+    manifest, variant = model.manifest, model.plan.variant
+    yield f"{manifest.name}: {manifest.family}, {model.precision}, {model.size / 1e6:.1f} MB"
     yield f"Prompts of up to {manifest.max_prompt_tokens} tokens; {manifest.max_positions} positions"
-    for stage in manifest.variants[model.precision].stages:
-        yield f"\n{stage.name} ({_WHEN[stage.when]})"
-        yield from (f"  in   {port} <- {value}" for port, value in stage.inputs.items())
-        yield from (f"  out  {port} -> {value}" for port, value in stage.outputs.items())
+    for phase, width in variant.widths.items():
+        yield f"Tokens in a run, {_WHEN[phase]}: exactly {width}"
+    for stage in variant.stages:
+        session = model.plan.sessions[stage.name]
+        yield f"\n{stage.name} ({_WHEN[stage.when]}): {', '.join([stage.graph, *stage.data])}"
+        yield from (
+            f"  in   {port} <- {value}  {session.inputs[port]}" for port, value in stage.inputs.items()
+        )
+        yield from (
+            f"  out  {port} -> {value}  {session.outputs[port]}" for port, value in stage.outputs.items()
+        )

@@ -5,30 +5,36 @@ import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 from filelock import FileLock
 
+from inkhorn.convert.exports import write_export
 from inkhorn.errors import ModelError, OptionError
+from inkhorn.model.load_options import LoadOptions, check_load_options
+from inkhorn.model.loading import is_checkpoint
 from inkhorn.model.manifest import (
     MANIFEST_NAME,
-    PRECISIONS,
     Manifest,
     Precision,
     dump_manifest,
     parse_manifest,
 )
 from inkhorn.runtime.native.cache import user_cache
+from inkhorn.runtime.native.folders import LocalFolder
 
 # Raise it when the graphs improve. Older conversions still load; the cache then makes a new one.
 _GRAPH_REVISION = 1
 
 
-def convert(source: str, out: Path, precision: Precision = "int8") -> Manifest:
-    """Convert a Hub id or a checkpoint folder into `out`. Another precision of it that is there stays."""
-    from inkhorn.convert.converter import write_model  # onnx is slow to import
+def convert(
+    source: str, out: Path, precision: Precision | None = None, **options: Unpack[LoadOptions]
+) -> Manifest:
+    """Convert a Hub id or a checkpoint folder into `out`. Another precision of it that is there stays.
 
-    if precision not in PRECISIONS:
-        raise OptionError(f"precision must be 'int8' or 'fp32', not {precision!r}.")
+    Another tool's export keeps its graphs, and is read with the `options` of `load`.
+    """
+    check_load_options(precision, options)
     try:
         out = Path(out).resolve()
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -38,9 +44,26 @@ def convert(source: str, out: Path, precision: Precision = "int8") -> Manifest:
         with tempfile.TemporaryDirectory(prefix=".converting-", dir=beside) as scratch:
             staged = Path(scratch, "model")
             staged.mkdir()
-            return _move_in(write_model(source, precision, staged), staged, out)
+            return _move_in(_write(source, precision, options, staged), staged, out)
     except OSError as error:
         raise ModelError(f"Cannot convert {source} into {out}: {error}") from error
+
+
+def _write(source: str, precision: Precision | None, options: LoadOptions, out: Path) -> Manifest:
+    if export := _export_at(Path(source).expanduser(), options):
+        return write_export(export, precision, options, out)
+    for name in options:
+        raise OptionError(f"{name} is for another tool's export, and {source} is no folder that holds one.")
+    from inkhorn.convert.converter import write_model  # onnx is slow to import
+
+    return write_model(source, precision or "int8", out)
+
+
+def _export_at(path: Path, options: LoadOptions) -> LocalFolder | None:
+    if not path.is_dir() or ((path / MANIFEST_NAME).is_file() and not options.get("layout")):
+        return None
+    folder = LocalFolder(path)
+    return None if is_checkpoint(folder, options) else folder
 
 
 def ensure_converted(source: str, precision: Precision | None = None) -> Path:
@@ -48,8 +71,11 @@ def ensure_converted(source: str, precision: Precision | None = None) -> Path:
     path = Path(source).expanduser()
     if (path / MANIFEST_NAME).is_file():
         return path
-    precision = precision or "int8"
     out = user_cache() / "models" / _cache_name(source, path)
+    if precision is None and _export_at(path, {}):
+        out = out.with_name(f"{out.name}-default")  # only loading it tells which precision that is
+    else:
+        precision = precision or "int8"
     if not _holds(out, precision):
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
@@ -68,7 +94,9 @@ def _cache_name(source: str, path: Path) -> str:
     identity: list[object] = [_GRAPH_REVISION, source]
     if path.is_dir():
         path = path.resolve()
-        stats = [(file.name, file.stat()) for file in sorted(path.iterdir()) if file.is_file()]
+        stats = [
+            (name, (path / name).stat()) for name in LocalFolder(path).names() if not name.startswith(".")
+        ]
         identity[1:] = [path, *((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats)]
     label = re.sub(r"[^\w-]+", "-", path.name)[:60]
     return f"{label}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
@@ -81,11 +109,12 @@ def _existing(folder: Path) -> Manifest | None:
         return None
 
 
-def _holds(folder: Path, precision: Precision) -> bool:
+def _holds(folder: Path, precision: Precision | None) -> bool:
     manifest = _existing(folder)
-    if manifest is None or precision not in manifest.variants:
+    if manifest is None or precision not in (None, *manifest.variants):
         return False
-    return all((folder / file.name).is_file() for file in manifest.files_of(precision))
+    files = manifest.files_of(precision) if precision else manifest.files
+    return all((folder / file.name).is_file() for file in files)
 
 
 def _move_in(manifest: Manifest, staged: Path, out: Path) -> Manifest:

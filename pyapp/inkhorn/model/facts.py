@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from inkhorn.errors import ModelError
@@ -29,12 +30,17 @@ def context_length(config: Json) -> int:
     return min(int(length), MAX_CONTEXT)
 
 
-async def describe_model(folder: Folder, name: str, config: Json) -> Manifest:
+async def describe_model(
+    folder: Folder, name: str, config: Json, tokenizer: TokenizerDescription | None = None
+) -> Manifest:
     """A manifest that still lacks its `variants` and `files`. `config` is the folder's config.json."""
     family = str(config.get("model_type"))
-    tokenizer = await describe_tokenizer(folder, family)
+    tokenizer = tokenizer or await describe_tokenizer(folder, family)
     try:
-        return _describe(name, family, config, await _read_generation(folder, config), tokenizer)
+        manifest = _describe(name, family, config, await _read_generation(folder, config), tokenizer)
+        if tokenizer.spec.kind == "marian":
+            return replace(manifest, tasks=await _marian_tasks(folder, tokenizer))
+        return manifest
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise ModelError(
             f"config.json or generation_config.json in {folder.location} does not have the form that "
@@ -70,13 +76,13 @@ def _describe(
         max_positions=context,
         generation=options,
         tokenizer=tokenizer.spec,
-        tasks=_tasks(family, config, tokenizer),
+        tasks=_tasks(config, tokenizer),
         variants={},
         files=(),
     )
 
 
-def _tasks(family: str, config: Json, tokenizer: TokenizerDescription) -> Tasks:
+def _tasks(config: Json, tokenizer: TokenizerDescription) -> Tasks:
     trained_for = config.get("task_specific_params") or {}
     source_language, translate = None, {}
     for task, settings in trained_for.items():
@@ -84,14 +90,15 @@ def _tasks(family: str, config: Json, tokenizer: TokenizerDescription) -> Tasks:
             source_language = source_language or pair[1]
             if pair[1] == source_language:
                 translate[pair[2]] = settings.get("prefix") or ""
-    if family == "marian":
-        source_language, translate = _marian_languages(tokenizer)
     summarize = None
     if "summarization" in trained_for:
         summarize = trained_for["summarization"].get("prefix") or ""
     return Tasks(source_language, translate, summarize, tokenizer.chat_template, tokenizer.template_tokens)
 
 
-def _marian_languages(tokenizer: TokenizerDescription) -> tuple[str | None, dict[str, str]]:
+async def _marian_tasks(folder: Folder, tokenizer: TokenizerDescription) -> Tasks:
+    """A model with several target languages is told which by a token such as >>fr<<."""
     source, target = tokenizer.config.get("source_lang"), tokenizer.config.get("target_lang")
-    return source, {target: ""} if target else {}
+    vocab = await folder.read(tokenizer.spec.files["vocab"]) or b""
+    codes = sorted(code.decode() for code in re.findall(rb'">>([\w-]+)<<"\s*:', vocab))
+    return Tasks(source, {code: f">>{code}<< " for code in codes} or ({target: ""} if target else {}))

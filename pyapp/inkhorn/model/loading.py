@@ -3,27 +3,29 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import TypedDict
+from functools import partial
 
 from inkhorn.errors import ModelError, OptionError
-from inkhorn.model.manifest import MANIFEST_NAME, PRECISIONS, Manifest, Precision, parse_manifest
+from inkhorn.model.checking import check_plan
+from inkhorn.model.load_options import LoadOptions, export_options, settings_of
+from inkhorn.model.manifest import MANIFEST_NAME, PRECISIONS, Manifest, Precision, Stage, parse_manifest
 from inkhorn.model.plan import StagePlan
 from inkhorn.model.staged import StagedModel
+from inkhorn.model.stock import Stock, check_size
 from inkhorn.runtime import host
-from inkhorn.runtime.interface import Folder, Session, Tokenizer
+from inkhorn.runtime.interface import Folder, Session, SessionSettings, Tokenizer
 from inkhorn.runtime.progress import OnProgress
 from inkhorn.runtime.tokenizers import open_tokenizer
 from inkhorn.tracing import span
 
-
-class LoadOptions(TypedDict, total=False):
-    threads: int | None
+_WEIGHTS = (".safetensors", "pytorch_model.bin", "pytorch_model.bin.index.json")
 
 
 @dataclass(frozen=True)
 class OpenModel:
     manifest: Manifest
     precision: Precision
+    size: int
     tokenizer: Tokenizer
     plan: StagePlan
     language_model: StagedModel
@@ -33,68 +35,94 @@ class OpenModel:
         self.tokenizer.close()
 
 
-def check_load_options(precision: object, options: Mapping[str, object]) -> None:
-    if precision is not None and precision not in PRECISIONS:
-        raise OptionError(f"precision must be 'int8', 'fp32' or None, not {precision!r}.")
-    known = LoadOptions.__annotations__
-    for name in options.keys() - known.keys():
-        raise OptionError(
-            f"Unknown option '{name}' for load. It takes: precision, on_progress, {', '.join(known)}."
-        )
-    threads = options.get("threads")
-    if threads is not None and (type(threads) is not int or threads == 0):
-        raise OptionError(f"threads must be a count, or -n for the cores divided by n, not {threads!r}.")
-
-
-async def is_checkpoint(folder: Folder) -> bool:
-    """Whether the folder is on disk and holds no graphs, so that it must be converted first."""
-    if await folder.has(MANIFEST_NAME):
-        return False
+def is_checkpoint(folder: Folder, options: LoadOptions) -> bool:
+    """Whether the folder must be converted first. Beside a checkpoint, graphs in a subfolder do not count."""
     names = folder.names()
-    return names is not None and not any(name.endswith(".onnx") for name in names)
+    if names is None or MANIFEST_NAME in names or export_options(options):
+        return False
+    at_top = [name for name in names if "/" not in name]
+    telling = at_top if any(name.endswith(_WEIGHTS) for name in at_top) else names
+    return not any(name.endswith(".onnx") or name == "genai_config.json" for name in telling)
 
 
 async def open_model(
     folder: Folder, precision: Precision | None, on_progress: OnProgress | None, options: LoadOptions
 ) -> OpenModel:
-    data = await folder.read(MANIFEST_NAME)
+    with span("read manifest", "load"):
+        data = None if options.get("layout") else await folder.read(MANIFEST_NAME)
     if data is None:
-        raise ModelError(
-            f"{folder.location} has no {MANIFEST_NAME}. `inkhorn convert` makes a model's folder."
+        from inkhorn.model.layouts import fetch_export  # most pages never need it
+
+        stock = await fetch_export(folder, precision, on_progress, options)
+    else:
+        stock = await _fetch(folder, parse_manifest(data, folder.location), precision, on_progress, options)
+
+    manifest, variant = stock.manifest, stock.manifest.variants[stock.precision]
+    open_stage = partial(_open_stage, stock, settings_of(variant.stages, options))
+    with ExitStack() as on_failure:
+        spec = manifest.tokenizer
+        with span("open tokenizer", "load"):
+            by_role = {role: stock.shards_of(name)[0] for role, name in spec.files.items()}
+            tokenizer = await open_tokenizer(spec.kind, by_role, spec.settings)
+        on_failure.callback(tokenizer.close)
+        sessions: dict[str, Session] = {}
+        for stage in variant.stages:
+            if stage.name in sessions:
+                raise ModelError(f"{manifest.name} has two stages called {stage.name!r}.")
+            sessions[stage.name] = await open_stage(stage, False)
+            on_failure.callback(sessions[stage.name].close)
+        with span("check plan", "load"):
+            variant = stock.wire(variant.stages, sessions) if stock.wire else variant
+            variant = check_plan(variant, sessions, has_encoder=manifest.decoder_start_id is not None)
+            manifest = replace(manifest, variants=manifest.variants | {stock.precision: variant})
+            plan = StagePlan(variant, sessions, open_stage)
+            manifest = stock.complete(manifest, plan, tokenizer) if stock.complete else manifest
+            manifest = _limited(manifest, options.get("max_prompt_tokens"))
+            stepper = StagedModel(manifest, plan, stock.engine)
+        on_failure.pop_all()
+    return OpenModel(manifest, stock.precision, stock.size, tokenizer, plan, stepper)
+
+
+async def _fetch(
+    folder: Folder,
+    manifest: Manifest,
+    precision: Precision | None,
+    on_progress: OnProgress | None,
+    options: LoadOptions,
+) -> Stock:
+    for name in export_options(options):
+        raise OptionError(
+            f"{name} is for another tool's export, but {folder.location} has an {MANIFEST_NAME}. "
+            "Leave it out, or give layout too."
         )
-    manifest = parse_manifest(data, folder.location)
     precision = precision or next(known for known in PRECISIONS if known in manifest.variants)
     if precision not in manifest.variants:
         raise ModelError(
             f"{manifest.name} in {folder.location} has no {precision} graphs, only "
             f"{', '.join(manifest.variants)}. Convert it with --precision {precision}."
         )
-    engine = await host.engine.open_engine(options.get("threads"))
+    with span("start runtime", "load"):
+        engine = await host.engine.open_engine(options.get("threads"))
     needed = manifest.files_of(precision)
     size = sum(file.size or 0 for file in needed)
-    if engine.max_model_bytes is not None and size > engine.max_model_bytes:
-        raise ModelError(
-            f"{manifest.name} in {precision} is {size / 1e6:,.0f} MB, too large for WebAssembly's memory "
-            f"(the limit is {engine.max_model_bytes / 1e6:,.0f} MB). Use int8 or a smaller model."
-        )
+    check_size(engine, f"{manifest.name} in {precision}", size)
     with span("download", "load"):
         files = await folder.fetch(needed, on_progress)
-    shards = {name: [files[at] for at in manifest.shards_of(name)] for name in manifest.names_of(precision)}
+    return Stock(engine, manifest, precision, files, size)
 
-    with ExitStack() as on_failure:
-        spec, variant = manifest.tokenizer, manifest.variants[precision]
-        with span("open tokenizer", "load"):
-            by_role = {role: shards[name][0] for role, name in spec.files.items()}
-            tokenizer = await open_tokenizer(spec.kind, by_role, spec.settings)
-        on_failure.callback(tokenizer.close)
-        sessions: dict[str, Session] = {}
-        for stage in variant.stages:
-            settings = replace(stage.settings, threads=options.get("threads") or stage.settings.threads)
-            with span(f"create session {stage.name}", "load"):
-                weights = {name: shards[name] for name in stage.data}
-                sessions[stage.name] = await engine.open_session(shards[stage.graph], weights, settings)
-            on_failure.callback(sessions[stage.name].close)
-        plan = StagePlan(variant, sessions)
-        opened = OpenModel(manifest, precision, tokenizer, plan, StagedModel(manifest, plan, engine))
-        on_failure.pop_all()
-    return opened
+
+async def _open_stage(
+    stock: Stock, settings: Mapping[str, SessionSettings], stage: Stage, profiled: bool
+) -> Session:
+    graph = stock.shards_of(stage.graph)
+    weights = {name: stock.shards_of(name) for name in stage.data}
+    with span(f"create session {stage.name}", "load"):
+        return await stock.engine.open_session(graph, weights, settings[stage.name], profiled=profiled)
+
+
+def _limited(manifest: Manifest, limit: int | None) -> Manifest:
+    if limit is not None and limit > manifest.max_prompt_tokens:
+        raise OptionError(
+            f"max_prompt_tokens is {limit}, but {manifest.name} reads at most {manifest.max_prompt_tokens}."
+        )
+    return replace(manifest, max_prompt_tokens=limit or manifest.max_prompt_tokens)

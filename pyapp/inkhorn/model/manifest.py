@@ -14,6 +14,7 @@ FORMAT = 1
 
 Precision = Literal["int8", "fp32"]
 PRECISIONS: tuple[Precision, ...] = ("int8", "fp32")
+Phase = Literal["once", "first", "later"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ class Variant:
     # "growing": the graph returns a longer copy, and rows are padded to one length.
     # "none": the graph reads the whole sequence again at each step.
     cache_style: Literal["in_place", "growing", "none"]
+    widths: dict[Phase, int] = field(default_factory=dict)  # where a run takes a fixed number of tokens
+    cache_padding: int = 0  # fills the unused part of a cache of fixed length
+
+    def stages_of(self, phase: Phase) -> list[Stage]:
+        every_step = () if phase == "once" else ("always",)
+        return [stage for stage in self.stages if stage.when in (phase, *every_step)]
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """The stage plan: runs a manifest's graphs in order, and keeps nothing between requests."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from inkhorn.model.manifest import Stage, Variant
-from inkhorn.runtime.interface import Session, Tensor
-from inkhorn.tracing import span
+from inkhorn.model.manifest import Phase, Stage, Variant
+from inkhorn.model.profiling import ProfiledSession
+from inkhorn.runtime.interface import Port, Session, Tensor
+from inkhorn.tracing import Trace, current_trace, span
 
-Phase = Literal["once", "first", "later"]
+OpenStage = Callable[[Stage, bool], Awaitable[Session]]  # the flag asks for a profiled session
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,41 @@ class _Call:
 
 
 class StagePlan:
-    def __init__(self, variant: Variant, sessions: Mapping[str, Session]) -> None:
+    def __init__(self, variant: Variant, sessions: Mapping[str, Session], open_stage: OpenStage) -> None:
         self.variant = variant
         self.sessions = sessions
+        self._open_stage = open_stage
+        self._profiled: dict[tuple[Trace | None, str], ProfiledSession] = {}
         self._calls: dict[tuple[Phase, tuple[str, ...], tuple[str, ...], bool], list[_Call]] = {}
 
-    def stages(self, phase: Phase) -> list[Stage]:
-        every_step = () if phase == "once" else ("always",)
-        return [stage for stage in self.variant.stages if stage.when in (phase, *every_step)]
+    def ports_taking(self, phase: Phase) -> dict[str, Port]:
+        """By the value that each is fed."""
+        return {
+            value: self.sessions[stage.name].inputs[port]
+            for stage in self.variant.stages_of(phase)
+            for port, value in stage.inputs.items()
+        }
 
-    def gives(self, value: str) -> bool:
-        return any(value in stage.outputs.values() for stage in self.stages("later"))
+    def ports_giving(self, phase: Phase) -> dict[str, Port]:
+        return {
+            value: self.sessions[stage.name].outputs[port]
+            for stage in self.variant.stages_of(phase)
+            for port, value in stage.outputs.items()
+        }
+
+    async def profile_if_asked(self) -> None:
+        """Under a trace of operators, runs go to a second set of sessions until it ends."""
+        trace = current_trace()
+        if trace is None or not trace.operators:
+            return
+        for stage in self.variant.stages:
+            if (key := (trace, stage.name)) not in self._profiled:
+                session = await self._open_stage(stage, True)
+                if key in self._profiled or not trace.recording:  # another call was faster
+                    session.close()
+                    continue
+                self._profiled[key] = ProfiledSession(session, trace)
+                trace.on_end.callback(self._end_profile, key)
 
     def run(
         self,
@@ -51,19 +76,23 @@ class StagePlan:
         into = into or {}
         key = (phase, read, keep, bool(into))
         if key not in self._calls:
-            self._calls[key] = self._calls_for(self.stages(phase), read, keep, into)
+            self._calls[key] = self._calls_for(self.variant.stages_of(phase), read, keep, into)
         values = dict(given)
         for call in self._calls[key]:
-            feeds = {port: _as_type(values[value], dtype) for port, value, dtype in call.feeds}
-            targets = {port: into[value] for port, value in call.into}
             with span(call.stage.name, "stage"):
-                outputs = call.session.run(feeds, call.read, call.keep, targets)
-            values.update((call.stage.outputs[port], output) for port, output in outputs.items())
+                feeds = {port: _as_type(values[value], dtype) for port, value, dtype in call.feeds}
+                targets = {port: into[value] for port, value in call.into}
+                stand_in = self._profiled.get((current_trace(), call.stage.name)) if self._profiled else None
+                outputs = (stand_in or call.session).run(feeds, call.read, call.keep, targets)
+                values.update((call.stage.outputs[port], output) for port, output in outputs.items())
         return values
 
     def close(self) -> None:
         for session in self.sessions.values():
             session.close()
+
+    def _end_profile(self, key: tuple[Trace, str]) -> None:
+        self._profiled.pop(key).finish()
 
     def _calls_for(
         self, stages: Sequence[Stage], read: Collection[str], keep: Collection[str], into: Collection[str]

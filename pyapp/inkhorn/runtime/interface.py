@@ -76,6 +76,14 @@ class Port:
     dtype: np.dtype[Any]
     shape: tuple[int | str, ...] | None
 
+    def size(self, axis: int) -> int | None:
+        """None where the axis is free or absent."""
+        size = self.shape[axis] if self.shape and axis < len(self.shape) else None
+        return size if isinstance(size, int) else None
+
+    def __str__(self) -> str:
+        return f"{self.dtype}[{', '.join(map(str, self.shape))}]" if self.shape else str(self.dtype)
+
 
 @dataclass(frozen=True)
 class SessionSettings:
@@ -100,7 +108,10 @@ class Session(Protocol):
         keep: Sequence[str],
         into: Mapping[str, Tensor],
     ) -> dict[str, Any]:
-        """Give the outputs in `read` as arrays and those in `keep` as tensors; write those in `into` there."""
+        """Outputs in `read` come as arrays and those in `keep` as tensors; `into` is written in place."""
+
+    def end_profile(self) -> str:
+        """ONNX Runtime's own record of a profiled session, as JSON."""
 
     def close(self) -> None: ...
 
@@ -122,9 +133,21 @@ class Engine(Protocol):
     def max_model_bytes(self) -> int | None: ...
 
     async def open_session(
-        self, graph: Sequence[File], data: Mapping[str, Sequence[File]], settings: SessionSettings
+        self,
+        graph: Sequence[File],
+        data: Mapping[str, Sequence[File]],
+        settings: SessionSettings,
+        *,
+        profiled: bool = False,
     ) -> Session:
         """`data` holds the external weights, by the graph's names for them. Each file comes as its shards."""
+
+    async def search(self, file: File, markers: Sequence[bytes], length: int) -> list[list[bytes]]:
+        """For each marker, the `length` bytes after each of its places. The file stays outside Python."""
+
+    def upload(self, array: Array) -> Tensor: ...
+
+    def download(self, tensor: Tensor) -> Array: ...
 
     def zeros(self, shapes: Sequence[tuple[int, ...]], dtype: np.dtype[Any]) -> list[Tensor]: ...
 

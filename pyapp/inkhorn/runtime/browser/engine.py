@@ -10,7 +10,7 @@ import numpy as np
 from pyodide.ffi import JsException, to_js
 
 from inkhorn.errors import ModelError
-from inkhorn.runtime.browser.bridge import import_bridge
+from inkhorn.runtime.browser.bridge import downloading, import_bridge
 from inkhorn.runtime.interface import Array, Engine, File, Move, Port, Session, SessionSettings, Tensor
 from inkhorn.runtime.threads import thread_count
 
@@ -68,15 +68,27 @@ class BrowserEngine:
         self._last_breath = 0.0
 
     async def open_session(
-        self, graph: Sequence[File], data: Mapping[str, Sequence[File]], settings: SessionSettings
+        self,
+        graph: Sequence[File],
+        data: Mapping[str, Sequence[File]],
+        settings: SessionSettings,
+        *,
+        profiled: bool = False,
     ) -> Session:
         self._report_unmet(settings)
         weights = [[name, _handles(shards)] for name, shards in data.items()]
         try:
-            answer = await self.ort.createSession(to_js(_handles(graph)), to_js(weights), settings.optimize)
+            answer = await self.ort.createSession(
+                to_js(_handles(graph)), to_js(weights), settings.optimize, profiled
+            )
         except JsException as error:
             raise ModelError(f"ONNX Runtime cannot open {graph[0].name}: {error.message}") from error
         return BrowserSession(self, json.loads(answer), graph[0].name)
+
+    async def search(self, file: File, markers: Sequence[bytes], length: int) -> list[list[bytes]]:
+        search = (await import_bridge("search")).search
+        answer = await downloading(search(_handles([file])[0], json.dumps(list(map(list, markers))), length))
+        return [list(map(bytes, tails)) for tails in json.loads(answer)]
 
     def zeros(self, shapes: Sequence[tuple[int, ...]], dtype: np.dtype[Any]) -> list[Tensor]:
         return [self._zeros(shape, dtype) for shape in shapes]
@@ -110,10 +122,10 @@ class BrowserEngine:
     def adopt(self, handle: int, element_type: int, shape: list[int]) -> BrowserTensor:
         return BrowserTensor(self._release, handle, _DTYPES[element_type], shape)
 
-    def download(self, tensor: BrowserTensor) -> Array:
+    def download(self, tensor: Tensor) -> Array:
         array = np.empty(tensor.shape, tensor.dtype)
         if array.size:
-            self._bytes_of(tensor.handle).assign_to(array.reshape(-1).view(np.uint8))
+            self._bytes_of(cast(BrowserTensor, tensor).handle).assign_to(array.reshape(-1).view(np.uint8))
         return array
 
     def _zeros(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> BrowserTensor:
@@ -134,7 +146,7 @@ class BrowserEngine:
             )
         if settings.inter_op_threads not in (None, 1) or settings.execution_mode != "sequential":
             warnings.warn(
-                "inter_op_threads and execution_mode cannot be honoured: a browser runs operators one by one.",
+                "inter_op_threads and execution_mode cannot be honoured: browsers run operators one by one.",
                 stacklevel=1,
             )
 
@@ -175,6 +187,9 @@ class BrowserSession:
             raise ModelError(f"ONNX Runtime failed to run {self._name}: {error.message}") from error
         made = {name: engine.adopt(*facts) for name, facts in zip(names, json.loads(answer), strict=True)}
         return {**made, **{name: engine.download(made[name]) for name in read}}
+
+    def end_profile(self) -> str:
+        return str(self._engine.ort.endProfile(self._handle))
 
     def close(self) -> None:
         if self._handle is not None:

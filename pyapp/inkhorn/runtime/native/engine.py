@@ -1,8 +1,12 @@
 """ONNX Runtime in CPython. Its tensors are numpy arrays."""
 
 import asyncio
+import mmap
 import os
+import re
+import tempfile
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -25,7 +29,12 @@ class NativeEngine:
     max_model_bytes = None
 
     async def open_session(
-        self, graph: Sequence[File], data: Mapping[str, Sequence[File]], settings: SessionSettings
+        self,
+        graph: Sequence[File],
+        data: Mapping[str, Sequence[File]],
+        settings: SessionSettings,
+        *,
+        profiled: bool = False,
     ) -> Session:
         import onnxruntime as ort
 
@@ -40,6 +49,11 @@ class NativeEngine:
         # Idle threads would otherwise spin, and slow the other sessions and all else on the machine.
         options.add_session_config_entry("session.force_spinning_stop", "1")
 
+        scratch = tempfile.TemporaryDirectory(prefix="inkhorn-profile-") if profiled else None
+        if scratch:
+            options.enable_profiling = True
+            options.profile_file_prefix = str(Path(scratch.name, "profile"))
+
         model: str | bytes
         if len(graph) == 1 and all(_lies_beside(graph[0], name, shards) for name, shards in data.items()):
             model = str(cast(LocalFile, graph[0]).path)
@@ -53,7 +67,16 @@ class NativeEngine:
             session = await asyncio.to_thread(ort.InferenceSession, model, options, ["CPUExecutionProvider"])
         except Exception as error:  # its errors share no base class
             raise ModelError(f"ONNX Runtime cannot open {graph[0].name}: {error}") from error
-        return NativeSession(session, graph[0].name)
+        return NativeSession(session, graph[0].name, scratch)
+
+    async def search(self, file: File, markers: Sequence[bytes], length: int) -> list[list[bytes]]:
+        return await asyncio.to_thread(_search, cast(LocalFile, file).path, markers, length)
+
+    def upload(self, array: Array) -> Tensor:
+        return array
+
+    def download(self, tensor: Tensor) -> Array:
+        return cast(Array, tensor)
 
     def zeros(self, shapes: Sequence[tuple[int, ...]], dtype: np.dtype[Any]) -> list[Tensor]:
         return [np.zeros(shape, dtype) for shape in shapes]
@@ -74,8 +97,9 @@ class NativeEngine:
 
 
 class NativeSession:
-    def __init__(self, session: Any, name: str) -> None:
+    def __init__(self, session: Any, name: str, scratch: tempfile.TemporaryDirectory[str] | None) -> None:
         self._session = session
+        self._scratch = scratch
         self._name = name
         self.inputs = {port.name: _describe(port) for port in session.get_inputs()}
         self.outputs = {port.name: _describe(port) for port in session.get_outputs()}
@@ -97,8 +121,13 @@ class NativeSession:
             raise ModelError(f"ONNX Runtime failed to run {self._name}: {error}") from error
         return dict(zip(names, outputs, strict=True))
 
+    def end_profile(self) -> str:
+        return Path(self._session.end_profiling()).read_text(encoding="utf-8")
+
     def close(self) -> None:
         self._session = None
+        if self._scratch:
+            self._scratch.cleanup()
 
     def _run_into(
         self, arrays: dict[str, Array], names: list[str], into: Mapping[str, Tensor]
@@ -113,6 +142,14 @@ class NativeSession:
         self._session.run_with_iobinding(binding)
         # A copy, since the array would otherwise point into the session's memory.
         return [np.array(value.numpy()) for value in binding.get_outputs()[: len(names)]]
+
+
+def _search(path: Path, markers: Sequence[bytes], length: int) -> list[list[bytes]]:
+    if not path.stat().st_size:  # an empty file cannot be mapped
+        return [[] for _ in markers]
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        ends = [[found.end() for found in re.finditer(re.escape(marker), data)] for marker in markers]
+        return [[data[end : end + length] for end in places] for places in ends]
 
 
 def _lies_beside(graph: File, name: str, shards: Sequence[File]) -> bool:
