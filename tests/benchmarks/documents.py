@@ -8,9 +8,11 @@ python -m tests.benchmarks.documents scaling FILE.txt          a tenth of the te
 
 import argparse
 import asyncio
+import io
 import re
 import statistics
 import time
+import zipfile
 from pathlib import Path
 
 import inkhorn
@@ -27,11 +29,18 @@ def structure(name, text):
     return len(re.findall(r"\n\s*\n", text))
 
 
+async def content(data):
+    if not data.startswith(b"PK"):
+        return await decode_text(data)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 async def identity(paths):
     for path in paths:
         data = path.read_bytes()
         output = await inkhorn.translate_file(FunctionModel(str), data, path.name, "de", on_warning=id)
-        print(path.name, "same" if output.decode() == await decode_text(data) else "DIFFERENT")
+        print(path.name, "same" if await content(output) == await content(data) else "DIFFERENT")
 
 
 async def real(model, paths, out):
@@ -69,12 +78,13 @@ async def main():
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--out", type=Path, default=Path("build/translated"))
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
     if arguments.check == "identity":
         await identity(arguments.paths)
         return
     path = arguments.paths[0]
-    async with await inkhorn.load("google-t5/t5-small") as model:
+    async with await inkhorn.load("google-t5/t5-small", threads=arguments.threads) as model:
         if arguments.check == "real":
             await real(model, arguments.paths, arguments.out)
         elif arguments.check == "subtitles":

@@ -39,7 +39,8 @@ async def compare(texts, oracle, site_url):
                 engine, name, "differences(tokenizer, texts, expected)", texts=texts, expected=oracle[name]
             )
             print(
-                f"{name:<13} of {len(texts)} texts, {len(native)} differ in CPython, {len(in_browser)} in Chromium"
+                f"{name:<13} of {len(texts)} texts, {len(native)} differ in CPython"
+                f" and {len(in_browser)} in Chromium"
             )
             for text in sorted({*native, *in_browser})[:5]:
                 print(f"    {text!r}")

@@ -40,10 +40,11 @@ async def main():
     parser.add_argument("--model", default="google-t5/t5-small")
     parser.add_argument("--every", type=int, default=1, help="take every nth sentence")
     parser.add_argument("--all", action="store_true", help="also print the sentences without a warning")
+    parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
     lines = arguments.path.read_text(encoding="utf-8").splitlines()[:: arguments.every]
     rows = [json.loads(line) if arguments.kind == "news" else {"en": line} for line in lines]
-    async with await inkhorn.load(arguments.model) as model:
+    async with await inkhorn.load(arguments.model, threads=arguments.threads) as model:
         results = await bare_and_guarded(model, [row["en"] for row in rows], arguments.to)
 
     for row, (bare, guarded, warnings) in zip(rows, results, strict=True):

@@ -52,7 +52,9 @@ MEMORY_SIZES = """async ([site, kind, data]) => {
     sizes.push(memory.buffer.byteLength);
   }
   let unclosed = 0;
-  for (; unclosed < 20 && memory.buffer.byteLength === sizes.at(-1); unclosed++) await bridge.load(kind, bytes);
+  for (; unclosed < 20 && memory.buffer.byteLength === sizes.at(-1); unclosed++) {
+    await bridge.load(kind, bytes);
+  }
   return { sizes, unclosed };
 }"""
 

@@ -278,3 +278,13 @@ async def test_spans_change_places_with_their_words():
 async def test_a_reference_link_with_a_space_keeps_its_label():
     output = await through(backwards, "a.md", "See [the page] [ref] now.\n\n[ref]: /a\n")
     assert output == "eeS [eht egap] [ref] won.\n\n[ref]: /a\n"
+
+
+async def test_a_link_follows_its_word_to_either_end_of_the_sentence():
+    answers = {
+        "Tests for TLS compliance": "Tests für die Einhaltung von TLS",
+        "Use TLS now": "TLS jetzt nutzen",
+    }
+    source = "Tests for [TLS](t) compliance\n\nUse [TLS](t) now"
+    output = await through(lambda text: answers.get(text, text), "a.md", source)
+    assert output == "Tests für die Einhaltung von [TLS](t)\n\n[TLS](t) jetzt nutzen"

@@ -41,7 +41,9 @@ export async function load(kind, bytes) {
   const Tokenizer = await prepare();
   let tokenizer;
   try {
-    tokenizer = await (kind === "json" ? Tokenizer.fromJSON(bytes.buffer) : Tokenizer.fromSentencePiece(bytes.buffer));
+    tokenizer = await (kind === "json"
+      ? Tokenizer.fromJSON(bytes.buffer)
+      : Tokenizer.fromSentencePiece(bytes.buffer));
   } catch (cause) {
     throw asError(cause);
   }

@@ -152,6 +152,11 @@ def _choose_offsets(
     firm = [each for each in clusters if each.side != "loose"]
     edges = [0, *(each.start for each in firm), len(source)]
     needs_word = [bool(WORD.search(source, start, end)) for start, end in pairwise(edges)]
+    # A span may move to either end of the sentence.
+    if firm and firm[0].side == firm[0].marks[-1].kind == "open":
+        needs_word[0] = False
+    if firm and firm[-1].side == firm[-1].marks[0].kind == "close":
+        needs_word[-1] = False
 
     def allowed(cluster: _Cluster, estimate: float) -> list[int]:
         if cluster.side == "space":

@@ -9,8 +9,6 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from sentencex import get_language_class
-
 from inkhorn.documents.protection import Span, protected_spans
 
 _STOPS = ".!?…؟।։۔"
@@ -89,6 +87,8 @@ def _is_boundary(text: str, found: re.Match[str], language: str) -> bool:
         return not (is_pause and following[:1].islower())
     if word.lower() in _NEVER_LAST:
         return False
+    if language == "en" and word.isalpha() and word.islower() and not goes_on:
+        return True
     is_abbreviation = word.lower() in _abbreviations(language) or _DOTTED.fullmatch(word)
     if language != "en":
         return not (is_abbreviation or goes_on or (word.isdigit() and len(word) <= 2))
@@ -101,4 +101,6 @@ def _is_boundary(text: str, found: re.Match[str], language: str) -> bool:
 
 @cache
 def _abbreviations(language: str) -> frozenset[str]:
+    from sentencex import get_language_class  # imports all of its languages
+
     return frozenset(word.strip().lower() for word in get_language_class(language).abbreviations)
