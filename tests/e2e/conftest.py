@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from inkhorn.convert import convert
 from inkhorn.site import build_site
 from inkhorn.site.entries import HEADERS
 from tests.support.browsers import EnginePage, chromium, new_context
 from tests.support.hosts import hosting, serving
+from tests.support.tiny_checkpoints import write_checkpoint
 
 T5_SMALL = "google-t5/t5-small"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -40,6 +42,14 @@ def host(site):
 
 
 @pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    """A converted model of a few megabytes, in fp32. It writes nonsense, but always the same."""
+    folder = tmp_path_factory.mktemp("tiny")
+    convert(str(write_checkpoint("t5", folder / "checkpoint")), folder / "tiny-t5", "fp32")
+    return folder / "tiny-t5"
+
+
+@pytest.fixture(scope="session")
 async def browser():
     async with chromium() as browser:
         yield browser
@@ -55,7 +65,7 @@ async def context(browser):
 @pytest.fixture(scope="session")
 def engine_host(site):
     with hosting(site) as host:
-        host.tamper = lambda path, reply: reply.headers.update(HEADERS)
+        host.headers = HEADERS
         yield host
 
 

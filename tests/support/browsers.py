@@ -93,3 +93,15 @@ class EnginePage:
         if "error" in answer:
             raise PythonError(*answer["error"])
         return answer["value"]
+
+
+async def translate_in(page, text):
+    """What Inkhorn's own page makes of `text`."""
+    await page.get_by_test_id("source").fill(text)
+    await page.wait_for_selector("body[data-state=ready], body[data-state=error]")
+    return await page.get_by_test_id("target").text_content()
+
+
+async def offline_state(page):
+    await page.wait_for_selector("body[data-offline=ready], body[data-offline=unavailable]")
+    return await page.get_attribute("body", "data-offline")

@@ -36,10 +36,11 @@ class Reply:
     body: bytes
     cut_at: int | None = None  # send this much of the body, and hang up
     stall: bool = False  # or, after that much, hang
+    pause: float = 0  # seconds to wait after each tenth of the body
 
 
 class Host(ThreadingHTTPServer):
-    """Sends no special header. `tamper(path, reply)` may change any reply; `mounts` adds folders."""
+    """Sends no special header but `headers`. `tamper(path, reply)` may change any reply; `mounts` adds folders."""
 
     request_queue_size = 128
 
@@ -48,6 +49,7 @@ class Host(ThreadingHTTPServer):
         self.mounts = {prefix: Path(folder)}
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = self.origin + prefix
+        self.headers = {}
         self.tamper = lambda path, reply: None
         self.requests = []  # (method, path with its query, headers)
         self.stopped = threading.Event()
@@ -96,6 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Reply(200, headers, file.read_bytes())
         else:
             reply = Reply(404, {"Content-Type": "text/plain"}, b"Not found")
+        reply.headers.update(host.headers)
         host.tamper(path, reply)
         self.send_response(reply.status)
         for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():
@@ -103,7 +106,11 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(reply.body[: reply.cut_at])
+            body = memoryview(reply.body)[: reply.cut_at]
+            piece = len(body) // 10 + 1
+            for start in range(0, len(body), piece):
+                self.wfile.write(body[start : start + piece])
+                host.stopped.wait(reply.pause)
         if reply.stall:
             host.stopped.wait()
         with suppress(OSError):

@@ -1,0 +1,86 @@
+"""The page after a failed start, a dead worker and a new deploy."""
+
+import shutil
+
+from playwright.async_api import expect
+
+from inkhorn.site import build_site
+from tests.support.browsers import offline_state, open_app, translate_in
+from tests.support.hosts import hosting
+
+T5_SMALL = "google-t5/t5-small"
+ENGLISH, GERMAN = "The door is big.", "Die Tür ist groß."
+SCRIPT = "document.querySelector('script[type=module]').src"
+STORED = """async () => {
+    const stores = await Promise.all((await caches.keys()).map((name) => caches.open(name)));
+    return (await Promise.all(stores.map((store) => store.keys()))).flat().map((request) => request.url);
+}"""
+
+
+def engine_worker(page):
+    (worker,) = [worker for worker in page.workers if worker.url.endswith("engine/worker.js")]
+    return worker
+
+
+async def test_a_start_that_fails_names_the_file_keeps_the_text_and_can_be_tried_again(context, host):
+    broken = ["pyodide.asm.wasm", "pyodide.asm.js", "ort-wasm-simd-threaded.js"]
+
+    def serve_fallback_page(path, reply):
+        if broken and path.endswith(broken[0]):
+            reply.headers["Content-Type"], reply.body = "text/html", b"<!doctype html>"
+
+    host.tamper = serve_fallback_page
+    page = await context.new_page()
+    await page.goto(host.url, wait_until="commit")
+    while broken:
+        await expect(page.get_by_test_id("status")).to_contain_text(broken[0])
+        await expect(page.locator("body")).to_have_attribute("data-state", "error")
+        del broken[0]
+        await page.get_by_role("button", name="Try again").click()
+    assert await translate_in(page, ENGLISH) == GERMAN
+    assert await offline_state(page) == "ready"
+
+
+async def test_a_dead_worker_is_reported_and_restarted_with_the_text_kept(context, site_url):
+    page = await open_app(context, site_url)
+    for death in ("self.close()", "throw new RangeError('Array buffer allocation failed')"):
+        await translate_in(page, ENGLISH)
+        await engine_worker(page).evaluate(f"() => {{ setTimeout(() => {{ {death} }}, 50); }}")
+        await expect(page.locator("body")).to_have_attribute("data-state", "error")
+        await expect(page.get_by_test_id("status")).to_contain_text("memory")
+        await expect(page.get_by_test_id("source")).to_have_value(ENGLISH)
+        await page.get_by_role("button", name="Restart").click()
+        assert await translate_in(page, "Good morning.") == "Guten Morgen."
+
+
+async def test_a_new_deploy_is_offered_never_mixes_and_fetches_no_weights_again(context, tmp_path, tiny_t5):
+    extra = shutil.copytree(tiny_t5, tmp_path / "extra")
+    with hosting(build_site(tmp_path / "site", [T5_SMALL]), "/a/b/") as host:
+        host.headers = {"Cache-Control": "no-store"}
+        old = await open_app(context, host.url)
+        assert await offline_state(old) == "ready"
+        old_folder = (await old.evaluate(SCRIPT)).removesuffix("page/main.js")
+
+        build_site(tmp_path / "site", [T5_SMALL, str(extra)])
+        host.requests.clear()
+        new = await open_app(context, host.url)
+        assert await offline_state(new) == "ready"
+        new_folder = (await new.evaluate(SCRIPT)).removesuffix("page/main.js")
+        assert new_folder != old_folder
+        assert engine_worker(new).url.startswith(new_folder)
+        await new.close()
+
+        # The old tab goes on with its own files, which the host no longer has.
+        await engine_worker(old).evaluate("() => { setTimeout(() => self.close(), 50); }")
+        await old.get_by_role("button", name="Restart").click()
+        assert await translate_in(old, ENGLISH) == GERMAN
+        assert engine_worker(old).url.startswith(old_folder)
+
+        async with old.expect_navigation():
+            await old.get_by_role("button", name="Update").click()
+        await expect(old.get_by_test_id("source")).to_have_value(ENGLISH)
+        await expect(old.get_by_test_id("target")).to_have_text(GERMAN)
+        assert engine_worker(old).url.startswith(new_folder)
+        assert await offline_state(old) == "ready"
+        assert [url for url in await old.evaluate(STORED) if url.startswith(old_folder)] == []
+        assert host.gets("/models/") + host.gets(".wasm") + host.gets(".whl") == []
