@@ -4,6 +4,7 @@ import { getEngine, lifecycle } from "./connection.js";
 import { button } from "./dom.js";
 import { errorMessage, formatPercent, formatSize, formatWait } from "./format.js";
 import { isStored, modelName } from "./models.js";
+import { hideNotice } from "./notices.js";
 import { showFigures, showProgress, showState, showStatus } from "./status.js";
 
 /** @typedef {"done" | "stopped" | "replaced" | "failed"} Outcome */
@@ -18,6 +19,7 @@ import { showFigures, showProgress, showState, showStatus } from "./status.js";
 
 /**
  * @typedef {object} Job
+ * @property {string} tab the one it belongs to
  * @property {string} doing the status while it runs
  * @property {(task: Task) => Promise<string>} work resolves to the status afterwards
  * @property {() => void} [onStart] called at once, after the previous job's `onEnd`
@@ -33,6 +35,7 @@ let running;
 let download;
 let starting = true;
 let failed = false;
+let lastTab = "";
 
 function drawState() {
   if (running) showState("busy");
@@ -65,6 +68,7 @@ export async function run(job) {
   const mine = { job, control: new AbortController() };
   const { signal } = mine.control;
   running = mine;
+  hideNotice("problem");
   drawState();
   job.onStart?.();
   try {
@@ -72,6 +76,8 @@ export async function run(job) {
     signal.throwIfAborted();
     showStatus(job.doing);
     showProgress(0);
+    if (job.tab !== lastTab) showFigures();
+    lastTab = job.tab;
     const status = await job.work({ engine, signal, call: caller(engine, signal, job.doing) });
     if (running !== mine) return;
     showProgress(1);
@@ -114,7 +120,8 @@ function fetchModel(engine, model, job) {
     download?.control.abort();
     const control = new AbortController();
     /** @param {import("./connection.js").Progress} progress */
-    const onProgress = (progress) => download?.job.aborted || showLoading(model, progress.fraction < 1, progress);
+    const onProgress = (progress) =>
+      download?.job.aborted || showLoading(model, progress.fraction < 1, progress);
     download = { model, control, job, done: engine.load(model, { signal: control.signal, onProgress }) };
   }
   download.job = job;
@@ -146,18 +153,14 @@ function showPace(doing, { fraction, seconds_left: left, tokens_per_second: spee
   );
 }
 
-/** Ends the running job, if any, because its input is gone. */
-export function rest() {
+/**
+ * Ends this tab's job, if it has one, because its input is gone.
+ * @param {string} tab
+ */
+export function rest(tab) {
+  if (running && running.job.tab !== tab) return;
   if (!starting) showFigures();
   if (!starting || running) end("replaced", "Ready.");
-}
-
-/**
- * Shows an error that came from outside a job.
- * @param {string} message
- */
-export function fail(message) {
-  end("failed", message);
 }
 
 function stop() {
@@ -183,6 +186,6 @@ export function startActivity() {
   });
   lifecycle.addEventListener("failed", (event) => {
     starting = true;
-    fail(/** @type {CustomEvent<string>} */ (event).detail);
+    end("failed", /** @type {CustomEvent<string>} */ (event).detail);
   });
 }

@@ -3,6 +3,7 @@
 import { rest, run } from "./activity.js";
 import { box, button, find, followEnd, make, setText } from "./dom.js";
 import { ModelPicker } from "./models.js";
+import { hideNotice, showNotice } from "./notices.js";
 import { keepField, Saved } from "./saved.js";
 import { settingsOf } from "./settings.js";
 import { copyText } from "./transfer.js";
@@ -68,16 +69,24 @@ function drawFrom(start) {
  */
 function edit(row, index) {
   const field = make("textarea", { className: "boxed", ariaLabel: "Edit your message", spellcheck: false });
-  const send = () => field.value.trim() && reply([...messages.slice(0, index), { role: "user", content: field.value }]);
+  const send = () =>
+    field.value.trim() && reply([...messages.slice(0, index), { role: "user", content: field.value }]);
   const cancel = () => {
     const restored = drawMessage(messages[index], index);
     row.replaceWith(restored);
     restored.querySelector("button")?.focus();
   };
-  const actions = [make("button", { onclick: cancel }, "Cancel"), make("button", { onclick: send }, "Send from here")];
+  const actions = [
+    make("button", { onclick: cancel }, "Cancel"),
+    make("button", { onclick: send }, "Send from here"),
+  ];
   field.value = messages[index].content;
   onEnter(field, send);
-  field.addEventListener("keydown", (event) => event.key === "Escape" && cancel());
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    event.preventDefault(); // or it would also stop the job
+    cancel();
+  });
   row.replaceChildren(field, make("div", { className: "bar" }, ...actions));
   field.focus();
 }
@@ -92,9 +101,11 @@ function reply(history, again = false) {
   /** @type {Node} */
   let text;
   void run({
+    tab: "chat",
     doing: "Writing…",
     onStart() {
       replying = true;
+      hideNotice("cleared");
       log.ariaBusy = "true";
       messages = history.filter(({ content }) => content);
       saved.write(messages);
@@ -104,7 +115,12 @@ function reply(history, again = false) {
       log.scrollTop = log.scrollHeight;
     },
     async work({ call }) {
-      const request = { model: picker.value, messages: messages.slice(0, -1), again, settings: settingsOf("chat") };
+      const request = {
+        model: picker.value,
+        messages: messages.slice(0, -1),
+        again,
+        settings: settingsOf("chat"),
+      };
       const { notes } = await call("conversation.reply", request, (event) => {
         answer.content += event.text;
         followEnd(log, () => setText(text, answer.content));
@@ -129,6 +145,24 @@ function send() {
   input.value = "";
 }
 
+/** @param {Message[]} conversation */
+function replaceAll(conversation) {
+  hideNotice("cleared");
+  messages = conversation;
+  saved.write(messages);
+  input.focus();
+  drawFrom(0);
+}
+
+function clear() {
+  if (replying) rest("chat");
+  const cleared = messages;
+  replaceAll([]);
+  showNotice("cleared", "The conversation is cleared.", {
+    action: { label: "Undo", run: () => replaceAll(cleared) },
+  });
+}
+
 export function startChat() {
   keepField(input);
   drawFrom(0);
@@ -137,15 +171,10 @@ export function startChat() {
     event.preventDefault();
     send();
   });
-  button("chat-clear").addEventListener("click", () => {
-    if (replying) rest();
-    messages = [];
-    saved.write(messages);
-    input.focus();
-    drawFrom(0);
-  });
+  button("chat-clear").addEventListener("click", clear);
   saved.onChange(() => {
     if (replying) return;
+    hideNotice("cleared");
     messages = saved.read();
     drawFrom(0);
   });

@@ -31,6 +31,9 @@ export function getEngine() {
   return started;
 }
 
+/** The engine for work that nobody asked for, which must not restart a dead one. */
+export const liveEngine = () => started;
+
 async function start() {
   hideNotice("engine");
   lifecycle.dispatchEvent(new Event("starting"));
@@ -38,7 +41,10 @@ async function start() {
   showProgress(0);
   try {
     if (engine) await engine.restart({ onProgress: ({ fraction }) => showProgress(fraction) });
-    else engine = watch(await connect({ app: true, preload: firstModel || undefined, onProgress: startReporter() }));
+    else
+      engine = watch(
+        await connect({ app: true, preload: firstModel || undefined, onProgress: startReporter() }),
+      );
   } catch (error) {
     fail("Inkhorn could not start. Your text is safe.", "Try again", error);
     throw error;
@@ -72,7 +78,7 @@ function fail(text, label, error) {
 }
 
 /** @param {Engine} connected */
-async function noteStored(connected) {
+export async function noteStored(connected) {
   const models = await connected.storage.list();
   setStored(models.filter((model) => model.stored).map((model) => model.id));
 }
@@ -98,7 +104,8 @@ function showOffline({ state, reason }) {
   const labels = { pending: "Saving for offline use…", ready: "Ready offline", unavailable: "Online only" };
   document.body.dataset.offline = state;
   setText(box("offline-label"), labels[state]);
-  if (state === "unavailable") showNotice("offline", reason ?? "Inkhorn won’t work offline here.", { tone: "warn" });
+  if (state === "unavailable")
+    showNotice("offline", reason ?? "Inkhorn won’t work offline here.", { tone: "warn" });
   else hideNotice("offline");
 }
 

@@ -5,9 +5,9 @@ import { vendorUrl } from "../bridge/site.js";
 /**
  * @param {HTMLElement} host
  * @param {string} code
- * @param {() => void} onRun
+ * @param {{onRun: () => void, onChange: (code: string) => void}} listeners
  */
-export async function openEditor(host, code, onRun) {
+export async function openEditor(host, code, { onRun, onChange }) {
   /** @type {typeof import("../bundles/codemirror.js")} */
   const cm = await import(vendorUrl("codemirror.js"));
   const { tags } = cm;
@@ -43,6 +43,9 @@ export async function openEditor(host, code, onRun) {
       cm.keymap.of([runKey, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap]),
       cm.EditorView.lineWrapping,
       cm.EditorView.contentAttributes.of({ "aria-label": "Python code", tabindex: "0" }),
+      cm.EditorView.updateListener.of(
+        ({ docChanged, state }) => docChanged && onChange(state.doc.toString()),
+      ),
       theme,
     ],
   });

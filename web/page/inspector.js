@@ -70,12 +70,15 @@ export class Inspector {
     box("alternatives").replaceChildren();
     drawTokens(box("inspector-tokens"), []);
     void run({
+      tab: "translate",
       doing: "Looking for alternatives…",
       work: async ({ call }) => {
         /** @type {Alternative[]} */
         const alternatives = await call("translation.alternatives", { ...this.#request(), index });
         this.#list(alternatives);
-        return alternatives.length ? `${count(alternatives.length, "translation")} to choose from.` : "No alternatives.";
+        return alternatives.length
+          ? `${count(alternatives.length, "translation")} to choose from.`
+          : "No alternatives.";
       },
     });
   }
@@ -106,6 +109,7 @@ export class Inspector {
    */
   #choose(place, mark) {
     void run({
+      tab: "translate",
       doing: "Replacing the sentence…",
       work: async ({ call }) => {
         const { job } = this.#request();

@@ -1,6 +1,6 @@
 /** Starts the page. */
 
-import { fail, startActivity } from "./activity.js";
+import { startActivity } from "./activity.js";
 import { showChatEnd, startChat } from "./chat.js";
 import { getEngine, preload } from "./connection.js";
 import { startPrompt } from "./prompt.js";
@@ -24,7 +24,7 @@ startPrompt();
 startSettings();
 startTimeline();
 startStorage();
-acceptDrops(fail);
+acceptDrops();
 onTabChange((tab) => {
   if (tab === "chat") showChatEnd();
   if (tab === "python") void openPython();

@@ -2,7 +2,7 @@
 
 import { site } from "../inkhorn.js";
 import { find, make } from "./dom.js";
-import { formatSize } from "./format.js";
+import { formatSize, languageName } from "./format.js";
 import { Saved } from "./saved.js";
 
 /** @typedef {"translate" | "summarize" | "chat" | "prompt"} TaskName */
@@ -19,6 +19,16 @@ export const siteModel = (id) => site.models.find((model) => model.id === id);
 export const modelName = (id) => id.split("/").at(-1) ?? id;
 /** @param {string} id */
 export const isStored = (id) => storedIds.includes(id);
+
+/** @param {string} id */
+export function examplePrompt(id) {
+  const model = siteModel(id);
+  const sentence = "The weather is very nice today.";
+  if (!model?.languages.length) return "The best way to learn a language is";
+  return model.family === "t5"
+    ? `translate English to ${languageName(model.languages[0])}: ${sentence}`
+    : sentence;
+}
 
 /** @param {string[]} ids */
 export function setStored(ids) {
@@ -67,7 +77,8 @@ export class ModelPicker {
   #explainAbsence(task) {
     const panel = find(task, HTMLElement);
     for (const child of panel.children) child.toggleAttribute("hidden", true);
-    const text = "This site has no model for this task. Its publisher can add one with “inkhorn build --model”.";
+    const text =
+      "This site has no model for this task. Its publisher can add one with “inkhorn build --model”.";
     panel.append(make("p", { className: "notice" }, text));
   }
 }

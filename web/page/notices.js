@@ -22,6 +22,15 @@ export function showNotice(topic, text, { tone, action } = {}) {
   if (tone === "bad") notice.scrollIntoView({ block: "nearest" });
 }
 
+/**
+ * Something failed that is no part of the running job, which goes on.
+ * @param {string} text
+ */
+export function showProblem(text) {
+  showNotice("problem", text, { tone: "warn" });
+  shown.get("problem")?.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {string} topic */
 export function hideNotice(topic) {
   shown.get(topic)?.remove();

@@ -2,7 +2,7 @@
 
 import { run } from "./activity.js";
 import { box, button, find, followEnd, make, onControlEnter, setText } from "./dom.js";
-import { ModelPicker } from "./models.js";
+import { examplePrompt, ModelPicker } from "./models.js";
 import { keepField } from "./saved.js";
 import { settingsOf } from "./settings.js";
 import { drawTokens } from "./tokens.js";
@@ -10,7 +10,13 @@ import { copyText } from "./transfer.js";
 
 const input = find("prompt-input", HTMLTextAreaElement);
 const output = box("prompt-output");
-const picker = new ModelPicker("prompt");
+const picker = new ModelPicker("prompt", suggest);
+
+/** Models differ in what they make of a bare prompt, so the empty field shows one that suits. */
+function suggest() {
+  const example = examplePrompt(picker.value);
+  input.placeholder = `The model gets exactly what you write here. For example:\n\n${example}`;
+}
 
 /** @param {{text: string, tokens: import("./tokens.js").Token[], others: string[]}} result */
 function draw({ text, tokens, others }) {
@@ -25,6 +31,7 @@ function generate() {
   const prompt = input.value;
   if (!prompt) return input.focus();
   void run({
+    tab: "prompt",
     doing: "Generating…",
     onStart: () => draw({ text: "", tokens: [], others: [] }),
     async work({ call }) {
@@ -40,6 +47,7 @@ function generate() {
 }
 
 export function startPrompt() {
+  suggest();
   keepField(input);
   onControlEnter(input, generate);
   button("prompt-run").addEventListener("click", generate);

@@ -1,44 +1,46 @@
 /** What the Python tab offers to run. */
 
 import { site } from "../inkhorn.js";
-import { languageName } from "./format.js";
-import { siteModel } from "./models.js";
+import { examplePrompt, siteModel } from "./models.js";
 
 /** @returns {Record<string, string>} code by title */
 export function examples() {
   const id = site.defaults.translate ?? site.defaults.prompt ?? "";
-  const model = siteModel(id);
-  const language = model?.languages[0] ?? "de";
-  const prefix = model?.family === "t5" ? `translate English to ${languageName(language)}: ` : "";
+  const language = siteModel(id)?.languages[0];
   const load = `model = await inkhorn.load(${JSON.stringify(id)})`;
-  const prompt = `prompt = ${JSON.stringify(`${prefix}The weather is very nice today.`)}`;
-  return {
+  const prompt = `prompt = ${JSON.stringify(examplePrompt(id))}`;
+  // A model that only continues text would go on until its context is full.
+  const limit = language ? "" : ", max_new_tokens=30";
+  const generation = {
     "Stream tokens": `import inkhorn
 
 ${load}
 ${prompt}
 
 async with model:
-    async for chunk in model.stream(prompt):
+    async for chunk in model.stream(prompt${limit}):
         print(chunk.text, end="", flush=True)
 `,
-    "A logits processor": `import numpy as np
+    "A logits processor": `import itertools
+
 import inkhorn
+import numpy as np
 
 ${load}
 ${prompt}
+steps = itertools.count()
 
 
 def second_best_start(token_ids, scores):
     """Forbid the model's favourite first token."""
-    if token_ids.shape[1] == 1:
-        scores[np.arange(len(scores)), scores.argmax(axis=1)] = -np.inf
+    if next(steps) == 0:
+        scores[0, scores[0].argmax()] = -np.inf
     return scores
 
 
 async with model:
-    print((await model.generate(prompt)).text)
-    print((await model.generate(prompt, processors=[second_best_start])).text)
+    print((await model.generate(prompt${limit})).text)
+    print((await model.generate(prompt, processors=[second_best_start]${limit})).text)
 `,
     "Beams and their scores": `import inkhorn
 
@@ -46,10 +48,14 @@ ${load}
 ${prompt}
 
 async with model:
-    result = await model.generate(prompt, num_beams=4, num_return_sequences=4)
+    result = await model.generate(prompt, num_beams=4, num_return_sequences=4${limit})
 for sequence in result.sequences:
     print(f"{sequence.score:.3f}  {sequence.text}")
 `,
+  };
+  if (!language) return generation;
+  return {
+    ...generation,
     "Translate Markdown": `import inkhorn
 
 ${load}

@@ -1,10 +1,11 @@
 /** The Python tab. Code runs when the person presses Run, and at no other time. */
 
-import { fail, run } from "./activity.js";
-import { lifecycle } from "./connection.js";
-import { box, button, find, followEnd, make } from "./dom.js";
+import { run } from "./activity.js";
+import { lifecycle, noteStored } from "./connection.js";
+import { box, button, find, followEnd, make, setText } from "./dom.js";
 import { openEditor } from "./editor.js";
 import { errorMessage } from "./format.js";
+import { showProblem } from "./notices.js";
 import { examples } from "./python-examples.js";
 import { keepDraft } from "./saved.js";
 
@@ -19,9 +20,9 @@ let editor;
 let opening = false;
 let printed = "";
 let frame = 0;
-let interrupted = false;
-/** @type {string} */
-const draft = keepDraft("python", () => editor?.read() ?? draft);
+let hasRun = false;
+/** @type {string} what the person wrote, which looking at an example must not lose */
+let ownCode = keepDraft("python", () => ownCode);
 
 function drawPrinted() {
   cancelAnimationFrame(frame);
@@ -32,7 +33,8 @@ function drawPrinted() {
 /** @param {string} text */
 function print(text) {
   printed += text;
-  if (printed.length > 2 * MOST_CHARACTERS) printed = `[Earlier output is not shown.]\n${printed.slice(-MOST_CHARACTERS)}`;
+  if (printed.length > 2 * MOST_CHARACTERS)
+    printed = `[Earlier output is not shown.]\n${printed.slice(-MOST_CHARACTERS)}`;
   frame ||= requestAnimationFrame(drawPrinted);
 }
 
@@ -40,24 +42,32 @@ function runCode() {
   const code = editor?.read() ?? "";
   let traceback = "";
   void run({
+    tab: "python",
     doing: "Running your code…",
     onStart() {
       printed = "";
       drawPrinted();
+      setText(box("python-note"), "");
     },
     async work({ engine, signal }) {
+      hasRun = true;
       try {
-        const value = await engine.python(code, { signal, onOutput: (text) => signal.aborted || print(text) });
-        if (value !== undefined && value !== null) print(typeof value === "object" ? JSON.stringify(value) : `${value}`);
+        const value = await engine.python(code, {
+          signal,
+          onOutput: (text) => signal.aborted || print(text),
+        });
+        if (value !== undefined && value !== null)
+          print(typeof value === "object" ? JSON.stringify(value) : `${value}`);
         return "Finished.";
       } catch (error) {
         if (!(error instanceof Error && "traceback" in error)) throw error;
         traceback = String(error.traceback);
         throw new Error(`${error.name}: ${error.message}`, { cause: error });
+      } finally {
+        void noteStored(engine); // The code may have downloaded a model.
       }
     },
-    onEnd(outcome) {
-      interrupted = outcome === "stopped" || outcome === "replaced";
+    onEnd() {
       drawPrinted();
       if (traceback) followEnd(output, () => output.append(make("span", { className: "stderr" }, traceback)));
     },
@@ -69,20 +79,24 @@ export async function openPython() {
   opening = true;
   const all = examples();
   const titles = Object.keys(all);
-  const code = draft || all[titles[0]];
-  const own = make("option", { value: "", disabled: true }, "Your code");
+  const own = make("option", { value: "" }, "Your code");
+  /** @param {string} code */
+  const onChange = (code) => {
+    choice.value = titles.find((title) => all[title] === code) ?? "";
+    if (!choice.value) ownCode = code;
+  };
   choice.replaceChildren(...titles.map((title) => make("option", { value: title }, title)), own);
-  choice.value = titles.find((title) => all[title] === code) ?? "";
+  choice.value = ownCode ? "" : titles[0];
   try {
-    editor = await openEditor(box("editor"), code, runCode);
+    editor = await openEditor(box("editor"), ownCode || all[titles[0]], { onRun: runCode, onChange });
   } catch (error) {
     opening = false;
-    return fail(`The editor could not be loaded: ${errorMessage(error)}`);
+    return showProblem(`The editor could not be loaded: ${errorMessage(error)}`);
   }
-  choice.addEventListener("change", () => editor?.write(all[choice.value]));
+  choice.addEventListener("change", () => editor?.write(all[choice.value] ?? ownCode));
+  choice.disabled = false;
   lifecycle.addEventListener("reset", () => {
-    if (interrupted) print("\n[Python was restarted to end the code. Its variables are gone.]\n");
-    interrupted = false;
+    if (hasRun) setText(box("python-note"), "Python was restarted, so earlier variables are gone.");
   });
   button("python-run").addEventListener("click", runCode);
   button("python-run").disabled = false;

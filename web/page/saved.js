@@ -43,9 +43,13 @@ export class Saved {
       window[this.#area].setItem(this.#key, JSON.stringify({ format: FORMAT, value }));
       return true;
     } catch {
-      showNotice("saving", "The browser’s storage is full or blocked, so a reload will lose your latest changes.", {
-        tone: "warn",
-      });
+      showNotice(
+        "saving",
+        "The browser’s storage is full or blocked, so a reload will lose your latest changes.",
+        {
+          tone: "warn",
+        },
+      );
       return false;
     }
   }

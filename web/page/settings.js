@@ -1,6 +1,6 @@
 /** The folded settings panel. Python describes the form, and reads what is filled in. */
 
-import { getEngine } from "./connection.js";
+import { lifecycle, liveEngine } from "./connection.js";
 import { box, button, find, make, setText } from "./dom.js";
 import { errorMessage } from "./format.js";
 import { Saved } from "./saved.js";
@@ -71,7 +71,13 @@ function drawField(tab, { name, label, help, placeholder, choices, numeric }) {
   const id = `setting-${name}`;
   const control = choices.length
     ? make("select", { id }, ...choices.map(([value, text]) => make("option", { value }, text)))
-    : make("input", { id, type: "text", placeholder, inputMode: numeric ? "decimal" : "text", spellcheck: false });
+    : make("input", {
+        id,
+        type: "text",
+        placeholder,
+        inputMode: numeric ? "decimal" : "text",
+        spellcheck: false,
+      });
   control.value = settingsOf(tab)[name] ?? "";
   control.setAttribute("aria-describedby", `${id}-help`);
   control.addEventListener("change", () => {
@@ -87,11 +93,14 @@ async function drawForm() {
   const { strategy = "" } = settingsOf(tab);
   if (!panel.open || panel.hidden) return;
   try {
-    const described = await (await getEngine()).call("settings.describe", { task: tab, strategy });
+    const engine = await liveEngine();
+    if (!engine) throw new Error("The settings appear when Inkhorn has started again.");
+    const described = await engine.call("settings.describe", { task: tab, strategy });
     if (tab !== currentTab() || strategy !== (settingsOf(tab).strategy ?? "")) return;
     fields = /** @type {Field[]} */ (described);
   } catch (error) {
     box("settings-fields").replaceChildren(make("p", { className: "hint" }, errorMessage(error)));
+    box("settings-more").hidden = true;
     return;
   }
   const focused = document.activeElement?.id ?? "";
@@ -106,6 +115,7 @@ async function drawForm() {
 
 export function startSettings() {
   panel.addEventListener("toggle", drawForm);
+  lifecycle.addEventListener("started", drawForm);
   button("settings-reset").addEventListener("click", () => {
     change(currentTab(), {});
     void drawForm();

@@ -3,7 +3,7 @@
 import { getEngine } from "./connection.js";
 import { box, button, find, make, setText } from "./dom.js";
 import { errorMessage, formatSize } from "./format.js";
-import { modelName, siteModel } from "./models.js";
+import { modelName, setStored, siteModel } from "./models.js";
 
 /** @typedef {import("./connection.js").Engine} Engine */
 
@@ -69,7 +69,8 @@ class ModelRow {
     this.#show("Starting the download…", "Cancel");
     return this.#engine.storage.download(this.#id, {
       signal: this.#downloading.signal,
-      onProgress: ({ loaded, total }) => this.#show(`${formatSize(loaded)} of ${formatSize(total)}`, "Cancel"),
+      onProgress: ({ loaded, total }) =>
+        this.#show(`${formatSize(loaded)} of ${formatSize(total)}`, "Cancel"),
     });
   }
 }
@@ -81,6 +82,7 @@ async function refresh(problem) {
   try {
     const engine = await getEngine();
     const models = await engine.storage.list();
+    setStored(models.filter(({ stored }) => stored).map(({ id }) => id)); // Another tab may have changed it.
     for (const model of models) {
       if (!rows.has(model.id)) rows.set(model.id, new ModelRow(engine, model.id));
       rows.get(model.id)?.draw(model);

@@ -17,6 +17,7 @@ function summarize() {
   const text = input.value;
   if (!file && !text.trim()) return input.focus();
   void run({
+    tab: "summarize",
     doing: file ? `Summarising ${file.name}…` : "Summarising…",
     onStart: () => output.replaceChildren(),
     async work(task) {

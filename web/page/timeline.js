@@ -1,7 +1,7 @@
 /** Where the last request's time went. */
 
 import { activity } from "./activity.js";
-import { getEngine } from "./connection.js";
+import { liveEngine } from "./connection.js";
 import { box, button, find, make, makeSvg, setText } from "./dom.js";
 import { errorMessage, formatMilliseconds, formatPercent } from "./format.js";
 import { saveFile } from "./transfer.js";
@@ -19,7 +19,11 @@ const panel = find("timeline", HTMLDetailsElement);
 /** @param {Lane} lane */
 function drawLane({ name, bars }) {
   const outline = bars.map(([start, width]) => `M${start} 0h${width}v1h${-width}z`).join("");
-  const chart = makeSvg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, makeSvg("path", { d: outline }));
+  const chart = makeSvg(
+    "svg",
+    { viewBox: "0 0 1 1", preserveAspectRatio: "none" },
+    makeSvg("path", { d: outline }),
+  );
   return [make("span", {}, name), chart];
 }
 
@@ -27,13 +31,28 @@ function drawLane({ name, bars }) {
 function draw({ note, milliseconds, lanes }) {
   const ticks = [0, milliseconds / 2, milliseconds].map((tick) => make("span", {}, formatMilliseconds(tick)));
   const rows = lanes.map((lane) => {
-    const cells = [`${lane.runs}`, formatMilliseconds(lane.milliseconds), formatPercent(lane.milliseconds / milliseconds)];
-    return make("tr", {}, make("th", { scope: "row" }, lane.name), ...cells.map((cell) => make("td", {}, cell)));
+    const cells = [
+      `${lane.runs}`,
+      formatMilliseconds(lane.milliseconds),
+      formatPercent(lane.milliseconds / milliseconds),
+    ];
+    return make(
+      "tr",
+      {},
+      make("th", { scope: "row" }, lane.name),
+      ...cells.map((cell) => make("td", {}, cell)),
+    );
   });
   setText(box("timeline-note"), note);
-  box("timeline-chart").replaceChildren(...lanes.flatMap(drawLane), make("div", { className: "axis hint" }, ...ticks));
+  box("timeline-chart").replaceChildren(
+    ...lanes.flatMap(drawLane),
+    make("div", { className: "axis hint" }, ...ticks),
+  );
   box("timeline-rows").replaceChildren(...rows);
-  box("timeline-chart").hidden = box("timeline-table").hidden = button("timeline-save").disabled = !lanes.length;
+  box("timeline-chart").hidden =
+    box("timeline-table").hidden =
+    button("timeline-save").disabled =
+      !lanes.length;
 }
 
 /**
@@ -42,15 +61,15 @@ function draw({ note, milliseconds, lanes }) {
  */
 async function ask(handler, use) {
   try {
-    use(await (await getEngine()).call(handler, {}));
+    const engine = await liveEngine();
+    if (engine) use(await engine.call(handler, {}));
   } catch (error) {
     draw({ note: errorMessage(error), milliseconds: 0, lanes: [] });
   }
 }
 
 export function startTimeline() {
-  // After a failure, asking would restart the engine unbidden.
-  const refresh = () => panel.open && document.body.dataset.state !== "error" && ask("timeline.last", draw);
+  const refresh = () => panel.open && ask("timeline.last", draw);
   panel.addEventListener("toggle", refresh);
   activity.addEventListener("idle", refresh);
   button("timeline-save").addEventListener("click", () =>

@@ -2,6 +2,7 @@
 
 import { box, find, icon, make } from "./dom.js";
 import { formatSize } from "./format.js";
+import { showProblem } from "./notices.js";
 import { showStatus } from "./status.js";
 import { currentTab, openTab } from "./tabs.js";
 
@@ -16,10 +17,13 @@ export function saveFile(name, data) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** @param {HTMLElement} element */
-export async function copyText(element) {
+/**
+ * @param {HTMLElement} element
+ * @param {string} [text] if it is not all that the element holds
+ */
+export async function copyText(element, text = element.textContent ?? "") {
   try {
-    await navigator.clipboard.writeText(element.textContent ?? "");
+    await navigator.clipboard.writeText(text);
     showStatus("Copied.");
   } catch {
     getSelection()?.selectAllChildren(element);
@@ -92,11 +96,8 @@ export class FileSlot {
   }
 }
 
-/**
- * A file can be dropped anywhere: left to itself, the browser would leave the page to show it.
- * @param {(message: string) => void} refuse
- */
-export function acceptDrops(refuse) {
+/** A file can be dropped anywhere: left to itself, the browser would leave the page to show it. */
+export function acceptDrops() {
   /** @param {DragEvent} event */
   const carriesFiles = (event) => event.dataTransfer?.types.includes("Files");
   const unmark = () => document.querySelector(".dropping")?.classList.remove("dropping");
@@ -116,6 +117,6 @@ export function acceptDrops(refuse) {
     unmark();
     const files = [...(event.dataTransfer?.files ?? [])];
     if (files.length === 1) slots.get(receiver())?.open(files[0]);
-    else refuse(`Please drop one file at a time, not ${files.length}.`);
+    else showProblem(`Please drop one file at a time, not ${files.length}.`);
   });
 }

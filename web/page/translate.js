@@ -1,11 +1,12 @@
 /** The Translate tab. */
 
-import { fail, rest, run } from "./activity.js";
-import { getEngine, lifecycle } from "./connection.js";
+import { rest, run } from "./activity.js";
+import { lifecycle, liveEngine } from "./connection.js";
 import { box, button, find, make, setText } from "./dom.js";
 import { count, errorMessage, languageName } from "./format.js";
 import { Inspector } from "./inspector.js";
 import { ModelPicker, siteModel } from "./models.js";
+import { showProblem } from "./notices.js";
 import { keepField, Saved } from "./saved.js";
 import { onSettingsChange, settingsOf } from "./settings.js";
 import { copyText, FileSlot, readFile, saveFile } from "./transfer.js";
@@ -36,7 +37,9 @@ function listLanguages() {
   const model = siteModel(picker.value);
   if (!model) return;
   const wanted = savedLanguage.read();
-  language.replaceChildren(...model.languages.map((code) => make("option", { value: code }, languageName(code))));
+  language.replaceChildren(
+    ...model.languages.map((code) => make("option", { value: code }, languageName(code))),
+  );
   language.value = [wanted, "de"].find((code) => model.languages.includes(code)) ?? model.languages[0];
   source.lang = model.sourceLanguage ?? "";
   setText(box("source-language"), source.lang ? languageName(source.lang) : "Text");
@@ -44,24 +47,29 @@ function listLanguages() {
 
 /** @param {{result: boolean, unfinished: boolean}} what the pane holds */
 function offer({ result, unfinished }) {
-  button("target-copy").disabled = button("download").disabled = !result;
-  button("inspector-open").disabled = !result || !view.segments.length;
+  button("target-copy").disabled = !result;
+  button("download").disabled = !result || Boolean(slot.file && !download);
+  button("inspector-open").disabled = !result || !view.segments.length || !liveEngine();
   button("translate-resume").hidden = !unfinished;
 }
 
 /** Fetched as soon as there is one, so that a finished file outlives the worker. */
 function fetchDownload() {
   const shown = job;
-  download = slot.file && getEngine().then((engine) => engine.call("translation.download", { job: shown }));
+  download = slot.file && liveEngine()?.then((engine) => engine.call("translation.download", { job: shown }));
   download?.catch(() => {}); // reported when it is asked for
 }
 
 async function saveTranslation() {
   try {
-    const { name, data } = (await download) ?? { name: `translation.${language.value}.txt`, data: target.textContent };
-    saveFile(name, data ?? "");
+    const state = view.segments.every(({ finished }) => finished) ? "" : ".unfinished";
+    const { name, data } = (await download) ?? {
+      name: `translation.${target.lang}${state}.txt`,
+      data: view.text,
+    };
+    saveFile(name, data);
   } catch (error) {
-    fail(errorMessage(error));
+    showProblem(errorMessage(error));
   }
 }
 
@@ -71,13 +79,14 @@ function translate() {
   inspector.close();
   button("source-clear").hidden = !file && !text;
   if (!file && !text) {
-    rest();
+    rest("translate");
     view.clear();
     offer({ result: false, unfinished: false });
     return;
   }
   let laidOut = false;
   void run({
+    tab: "translate",
     doing: file ? `Translating ${file.name}…` : "Translating…",
     onStart() {
       job += 1;
@@ -97,7 +106,9 @@ function translate() {
       });
       const doubts = view.doubts.length;
       const done = file ? `${file.name} is translated and ready to download.` : "Translated.";
-      return [done, doubts && `Please check ${count(doubts, "marked sentence")}.`, ...notes].filter(Boolean).join(" ");
+      return [done, doubts && `Please check ${count(doubts, "marked sentence")}.`, ...notes]
+        .filter(Boolean)
+        .join(" ");
     },
     onEnd(outcome) {
       target.ariaBusy = "false";
@@ -139,7 +150,7 @@ export function startTranslate() {
     target.focus();
     translate();
   });
-  button("target-copy").addEventListener("click", () => copyText(target));
+  button("target-copy").addEventListener("click", () => copyText(target, view.text));
   button("download").addEventListener("click", saveTranslation);
   onSettingsChange("translate", translate);
   lifecycle.addEventListener("reset", () => {

@@ -15,14 +15,16 @@ import { count } from "./format.js";
  */
 
 const MOST_DOUBTS_LISTED = 200;
+const BLOCK_SENTENCES = 40;
+const MOST_SENTENCES_IN_A_LINE = 300;
 
 export class TranslationView {
   /** @type {Segment[]} */
   segments = [];
-  /** @type {{gap: Text, span: HTMLElement, earlier: string}[]} */
+  /** @type {{span: HTMLElement, earlier: string}[]} */
   #rows = [];
   #target = box("target");
-  #tail = new Text();
+  #tail = "";
   #onPick;
 
   /** @param {(index: number) => void} onPick */
@@ -35,40 +37,57 @@ export class TranslationView {
   }
 
   /**
-   * Starts on a new input, in the elements of the last one, so that typing makes nothing flicker.
+   * Starts on a new input.
    * @param {Segment[]} segments
    * @param {string} tail
    */
   lay(segments, tail) {
-    for (const { gap, span } of this.#rows.splice(segments.length)) {
-      gap.remove();
-      span.remove();
-    }
-    this.#rows.forEach((row, index) => {
+    this.#rows = segments.map(({ source }, index) => {
       // While a sentence is being typed, its last translation stands in for the next.
-      const [old, fresh] = [this.segments[index].source, segments[index].source];
-      const edited = old !== fresh && old.slice(0, 3) === fresh.slice(0, 3);
-      row.earlier = edited ? this.segments[index].text || row.earlier : "";
+      const old = this.segments[index];
+      const edited = old && old.source !== source && old.source.slice(0, 3) === source.slice(0, 3);
+      const earlier = edited ? (old.finished ? old.text : this.#rows[index].earlier || old.text) : "";
+      return { span: make("span", { className: "sentence" }), earlier };
     });
-    while (this.#rows.length < segments.length) {
-      const row = { gap: new Text(), span: make("span", { className: "sentence" }), earlier: "" };
-      this.#rows.push(row);
-      this.#target.append(row.gap, row.span);
-    }
-    this.#tail.data = tail;
-    this.#target.append(this.#tail);
     this.segments = [...segments];
+    this.#tail = tail;
     this.update(segments);
+    const blocks = segments.length || tail ? this.#inBlocks() : [];
+    // Blocks are used again, since they remember their height while out of view.
+    for (const spare of [...this.#target.children].slice(blocks.length)) spare.remove();
+    blocks.forEach((nodes, index) => {
+      const block = this.#target.children[index] ?? this.#target.appendChild(make("div"));
+      block.replaceChildren(...nodes);
+    });
+  }
+
+  /** The browser lays out a whole block again for each new word in it, so a long text needs many. */
+  #inBlocks() {
+    /** @type {(Node | string)[]} */
+    let block = [];
+    const blocks = [block];
+    let size = 0;
+    for (const { before, index } of this.segments) {
+      const lineStart = before.lastIndexOf("\n") + 1;
+      block.push(before.slice(0, lineStart));
+      if (size >= (lineStart ? BLOCK_SENTENCES : MOST_SENTENCES_IN_A_LINE)) {
+        blocks.push((block = []));
+        size = 0;
+      }
+      block.push(before.slice(lineStart), this.#rows[index].span);
+      size += 1;
+    }
+    block.push(this.#tail);
+    return blocks;
   }
 
   /** @param {Segment[]} changed */
   update(changed) {
     for (const segment of changed) {
-      const { gap, span, earlier } = this.#rows[segment.index];
+      const { span, earlier } = this.#rows[segment.index];
       const { text, finished, warning } = segment;
       const ghost = earlier ? earlier.slice(text.length) : text ? "" : segment.source;
       this.segments[segment.index] = segment;
-      setText(gap, segment.before);
       setText(span, text);
       if (ghost && !finished) span.dataset.ghost = ghost;
       else delete span.dataset.ghost;
@@ -97,6 +116,14 @@ export class TranslationView {
   clear() {
     this.lay([], "");
     this.settle();
+  }
+
+  /** All of it: a sentence that Stop came before stays in the source language. */
+  get text() {
+    const sentences = this.segments.map(
+      ({ before, text, source, finished }) => before + (finished ? text : source),
+    );
+    return sentences.join("") + this.#tail;
   }
 
   get doubts() {

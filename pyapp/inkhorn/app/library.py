@@ -19,7 +19,11 @@ async def load(emit: Emit, source: str, precision: Precision | None = None) -> N
 
 
 async def stream(
-    emit: Emit, source: str, prompt: str | list[int], options: dict[str, Any], precision: Precision | None = None
+    emit: Emit,
+    source: str,
+    prompt: str | list[int],
+    options: dict[str, Any],
+    precision: Precision | None = None,
 ) -> None:
     read_options(options)  # before a download
     async with using(source, precision) as model:

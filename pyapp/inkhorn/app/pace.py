@@ -29,8 +29,12 @@ class Pace:
         elapsed = self._clock() - self._started
         if fraction > self._fraction and elapsed >= _SECONDS_BEFORE_ESTIMATE:
             self._seconds_to_finish = elapsed * (1 - self._head_start) / (fraction - self._head_start)
+        is_first = self._head_start == self._fraction < fraction
         self._fraction = max(self._fraction, fraction)
-        self.tick()
+        if is_first:
+            self._report()
+        else:
+            self.tick()
 
     def start_at(self, fraction: float) -> None:
         """What an earlier run has done says nothing about this one's speed."""

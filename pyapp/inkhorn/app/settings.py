@@ -42,6 +42,7 @@ STRATEGIES = {
         _BEAMS | {"num_beam_groups": 2, "diversity_penalty": 1.0},
         {"do_sample": False},
     ),
+    "constrained": Strategy("Constrained beam search", {"force_words": None, **_BEAMS}, {"do_sample": False}),
     "contrastive": Strategy(
         "Contrastive search", {"penalty_alpha": 0.6, "top_k": 4}, {"do_sample": False, "num_beams": 1}
     ),
@@ -71,7 +72,7 @@ _LABELS = {
 }
 _FOLDED_FROM = list(_LABELS).index("min_new_tokens")
 _HELP = {
-    "force_words": "Words the result must use, with commas between them. Uses constrained beam search.",
+    "force_words": "Words the result must use, with commas between them.",
     "bad_words": "Words the result must not use, with commas between them.",
     "stop_strings": "End before any of these, with commas between them. \\n is a line break.",
     "early_stopping": "When beam search ends.",
@@ -132,9 +133,9 @@ def options_for(task: str, settings: Mapping[str, str]) -> dict[str, Any]:
         if value is not None:
             options[name] = value
     if "force_words" in options and "num_beams" in strategy.fixed:
-        # A translation brings its own beams, for just the sentences that take a word.
-        options["num_beams"] = None if task == "translate" else _BEAMS_FOR_REQUIRED_WORDS
-        options = {name: value for name, value in options.items() if value is not None}
+        options["num_beams"] = _BEAMS_FOR_REQUIRED_WORDS
+        if task == "translate":  # It brings its own beams, for just the sentences that take a word.
+            del options["num_beams"]
     return options
 
 

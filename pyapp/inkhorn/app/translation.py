@@ -15,6 +15,9 @@ from inkhorn.tasks.translator import Alternative, Job, Segment, Translator
 from inkhorn.tasks.warning import SegmentWarning
 
 _SECONDS_BETWEEN_DRAWS = 0.03
+# Drawing takes its time from the same cores as the model.
+_SECONDS_BETWEEN_DRAWS_OF_MANY = 0.2
+_MANY_SENTENCES = 20
 _ALTERNATIVES = 4
 
 
@@ -82,7 +85,10 @@ class _Feed:
                 self._left -= len(segment.source)
         self._request.pace.tokens = self._job.new_tokens
         self._request.pace.reach(1 - self._left / self._total)
-        if time.monotonic() - self._sent >= _SECONDS_BETWEEN_DRAWS:
+        many = len(self._unfinished) >= _MANY_SENTENCES
+        if time.monotonic() - self._sent >= (
+            _SECONDS_BETWEEN_DRAWS_OF_MANY if many else _SECONDS_BETWEEN_DRAWS
+        ):
             self.flush()
 
     def flush(self) -> None:

@@ -1,0 +1,119 @@
+"""Someone who uses Inkhorn's page, and a record of all that the page has shown them."""
+
+from contextlib import asynccontextmanager
+
+from playwright.async_api import expect
+
+from tests.support.browsers import new_context
+
+# Looking from inside the page misses nothing, however fast the machine is.
+RECORDER = """
+window.shown = { progress: [], status: [], target: [], "chat-log": [] };
+new MutationObserver(() => {
+  for (const [id, values] of Object.entries(shown)) {
+    const element = document.getElementById(id);
+    const value = id === "progress" ? element?.value : element?.textContent;
+    if (element && value !== values.at(-1)) values.push(value);
+  }
+}).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+"""
+
+STOP_WHEN = """(selector) => {
+  const observer = new MutationObserver(() => {
+    if (document.body.dataset.state !== "busy" || !document.querySelector(selector)) return;
+    observer.disconnect();
+    document.getElementById("stop").click();
+  });
+  observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+}"""
+
+DROP = """(files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+  for (const type of ["dragover", "drop"]) {
+    document.body.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+  }
+}"""
+
+
+class Visitor:
+    def __init__(self, context):
+        self.context = context
+        self.errors = []
+        self.requests = []
+        context.on("weberror", lambda error: self.errors.append(error.error))
+        context.on("request", lambda request: self.requests.append(request.url))
+
+    async def open(self, url):
+        """Go on in a new tab."""
+        self.page = await self.context.new_page()
+        self.find, self.keyboard = self.page.locator, self.page.keyboard
+        for name in ("source", "target", "language", "file", "status"):
+            setattr(self, name, self.page.get_by_test_id(name))
+        await self.page.goto(url, wait_until="commit")
+        await self.wait()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def setting(self, label):
+        return self.find("#settings").get_by_label(label, exact=True)
+
+    async def go_to(self, tab):
+        await self.page.get_by_role("tab", name=tab).click()
+
+    async def unfold(self, panel):
+        await self.find(f"#{panel} > summary").click()
+
+    async def wait(self, state="ready"):
+        """Until the page has done its work. Gives its status line."""
+        await self.page.wait_for_selector("body[data-state=ready], body[data-state=error]")
+        status = await self.status.text_content()
+        assert await self.page.get_attribute("body", "data-state") == state, status
+        return status
+
+    async def wait_until_stored(self):
+        await expect(self.find("body")).to_have_attribute("data-offline", "ready")
+
+    async def read(self, selector="#target"):
+        """The finished result."""
+        await self.wait()
+        return await self.find(selector).text_content()
+
+    async def translate(self, text):
+        await self.source.fill(text)
+        return await self.read()
+
+    async def run_python(self, code):
+        await self.find(".cm-content").fill(code)
+        await self.button("Run").click()
+
+    async def shown(self, element_id):
+        """Each value that the element has had since the last look."""
+        return await self.page.evaluate("(id) => shown[id].splice(0)", element_id)
+
+    async def stop_when(self, selector):
+        """Press Stop at the very moment that the next job makes something match."""
+        await self.page.evaluate(STOP_WHEN, selector)
+
+    async def drop(self, files):
+        await self.page.evaluate(DROP, [[name, list(data)] for name, data in files.items()])
+
+    async def download(self, button="Download"):
+        """The file's name and content."""
+        async with self.page.expect_download() as started:
+            await self.button(button).click()
+        download = await started.value
+        return download.suggested_filename, (await download.path()).read_bytes()
+
+
+@asynccontextmanager
+async def visiting(browser, url, **options):
+    """A first visit, during which no script may fail."""
+    permissions = ["clipboard-read", "clipboard-write"]
+    async with await new_context(browser, permissions=permissions, **options) as context:
+        await context.add_init_script(RECORDER)
+        visitor = Visitor(context)
+        await visitor.open(url)
+        yield visitor
+        assert visitor.errors == []
