@@ -22,7 +22,7 @@ def exporter_python() -> Path:
     BUILD.mkdir(exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not stamp.is_file() or stamp.read_text() != wanted:
-            venv.create(folder, clear=True, symlinks=os.name != "nt")
+            venv.create(folder, symlinks=os.name != "nt")
             pip = [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-compile"]
             for arguments in (["-r", requirements], ["--no-deps", FASTT5]):
                 subprocess.run([*pip, *arguments], check=True, stdout=sys.stderr)
