@@ -37,10 +37,8 @@ async def scripted_model(name, answer, *, context=512, chat=False, summarize=Non
         tasks=Tasks(summarize=summarize, chat_template=template),
     )
     inner = TableModel(scripted(script, size), traits)
-    model = Model(
-        SimpleNamespace(
-            manifest=manifest, precision="fp32", tokenizer=tokenizer, language_model=inner, close=inner.free
-        )
-    )
+    opened = SimpleNamespace(manifest=manifest, precision="fp32", size=0, plan=None, close=inner.free)
+    opened.tokenizer, opened.language_model = tokenizer, inner
+    model = Model(opened)
     model.prompts = prompts
     return model

@@ -95,7 +95,13 @@ def test_protected_text_is_hidden_whole_and_restored(protected):
 
 
 @pytest.mark.parametrize(
-    "text", ["It costs $5, i.e. 20% of it.", "He and/or she left at 5 p.m. -- or so.", "So a < b"]
+    "text",
+    [
+        "It costs $5, i.e. 20% of it.",
+        "He and/or she left at 5 p.m. -- or so.",
+        "So a < b",
+        "It was loud,--about as ever.",
+    ],
 )
 def test_ordinary_prose_is_not_hidden(text):
     assert mask(text, str.isascii).text == text

@@ -6,6 +6,7 @@ import pytest
 
 from inkhorn import DocumentError, ModelError, OptionError, summarize
 from inkhorn.tasks.summarize_chunks import split_into_chunks
+from inkhorn.tasks.summarize_polish import Polisher
 from inkhorn.tasks.summarize_repeats import RepeatFilter
 from tests.support.scripted_model import scripted_model
 
@@ -131,3 +132,20 @@ def test_the_repeat_filter_gives_the_same_text_however_it_is_fed():
         streamed = [pieces.feed(letter, is_last=False) for letter in text] + [pieces.feed("", is_last=True)]
         assert "".join(streamed) == whole.feed(text, is_last=True), text
         assert text.strip().startswith(whole.text)
+
+
+@pytest.mark.parametrize("options", [{}, {"min_new_tokens": 2}])
+async def test_a_summary_gets_its_capitals_and_loses_the_space_before_a_full_stop(options):
+    model, chunks = await t5(lambda prompt: 'the port opened on monday . "boats" use .net, too .'), []
+    summary = await summarize(model, TEXT, on_token=chunks.append, **options)
+    assert summary == "".join(chunk.text for chunk in chunks)
+    assert summary == 'The port opened on Monday. "Boats" use .net, too.'
+
+
+def test_polishing_gives_the_same_text_however_it_is_fed():
+    generator = random.Random(5)
+    for _ in range(300):
+        text = "".join(generator.choices(["monday", "ß", "the", " ", " ", ".", ",", "5", '"', "\n"], k=12))
+        pieces = Polisher(TEXT)
+        streamed = [pieces.feed(letter, is_last=False) for letter in text] + [pieces.feed("", is_last=True)]
+        assert "".join(streamed) == Polisher(TEXT).feed(text, is_last=True), text

@@ -1,5 +1,8 @@
 import asyncio
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +13,7 @@ from inkhorn.tasks.translator import Translator
 from inkhorn.tasks.warning import SegmentWarning
 from tests.support.translating import FunctionModel, backwards, wordy
 
+ROOT = Path(__file__).parents[2]
 SOURCE = "We paid 250 euros for the room at {hotel}."
 
 
@@ -184,3 +188,28 @@ async def test_terminal_colours_stay_around_their_words():
     assert (
         await translate(FunctionModel(), "\x1b[32mAll good\x1b[0m now", "de") == "\x1b[32mllA doog\x1b[0m won"
     )
+
+
+async def test_the_top_of_a_long_text_that_is_watched_goes_first():
+    model, sizes = FunctionModel(), []
+    generate_batch = model.generate_batch
+    model.generate_batch = lambda prompts, **rest: (
+        sizes.append(len(prompts)) or generate_batch(prompts, **rest)
+    )
+    text = "\n\n".join(f"Boat number {number} is back." for number in range(300))
+    translator = Translator(model)
+    job = await translator.prepare(text)
+    await translator.run(job, "de", on_update=id)
+    assert (job.text(), sizes) == (backwards(text), [24, 256, 20])
+
+
+def test_translating_plain_text_imports_no_reader_and_no_abbreviations():
+    code = """
+import asyncio, sys, inkhorn
+from tests.support.translating import FunctionModel
+asyncio.run(inkhorn.translate(FunctionModel(), "We are here. They are not.", "de"))
+print(*sys.modules)
+"""
+    imported = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
+    assert "inkhorn.tasks.translate" in imported
+    assert not imported & {"sentencex", "bs4", "inkhorn.documents.formats", "inkhorn.documents.placement"}

@@ -19,6 +19,7 @@ from inkhorn.runtime.progress import OnProgress, Progress, notify
 from inkhorn.tasks.chat_template import open_chat_template
 from inkhorn.tasks.summarize_chunks import split_into_chunks
 from inkhorn.tasks.summarize_letters import respell, unknown_share
+from inkhorn.tasks.summarize_polish import Polisher
 from inkhorn.tasks.summarize_repeats import RepeatFilter
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 
@@ -137,7 +138,7 @@ class _Summarizer:
             await notify(self._on_token if summary else None, Chunk(summary, [], finish_reason="end"))
         else:
             await self._warn_if_unreadable(text)
-            summary = await self._write(await self._condense(chunks))
+            summary = await self._write(await self._condense(chunks), Polisher(text))
         _interrupted.pop(self._model, None)
         await notify(self._on_progress, Progress(self._total, self._total))
         return summary
@@ -175,23 +176,26 @@ class _Summarizer:
         """Stands in where the model writes nothing, so that the chunk still counts."""
         return (await split_into_chunks(chunk, self._language, self._count, self._room // 4))[0]
 
-    async def _write(self, text: str) -> str:
+    async def _write(self, text: str, polisher: Polisher) -> str:
         repeats, held = RepeatFilter(), list[int]()
-        must_go_on = any(self._final.get(name) for name in ("min_new_tokens", "min_length", "force_words"))
+        must_go_on = any(self._final.get(name) for name in ("min_new_tokens", "min_length"))
+        is_verbatim = any(self._final.get(name) for name in ("force_words", "force_words_ids"))
 
         async def pass_on(chunk: Chunk) -> object:
             held.extend(chunk.token_ids)
-            news = repeats.feed(chunk.text, is_last=chunk.finish_reason is not None)
+            is_last = chunk.finish_reason is not None
+            news = chunk.text if must_go_on else repeats.feed(chunk.text, is_last=is_last)
             reason = "stop" if repeats.is_repeating else chunk.finish_reason
+            news = polisher.feed(news, is_last=reason is not None)
             if not (news or reason):
                 return None
             chunk = replace(chunk, text=news, token_ids=held.copy(), finish_reason=reason)
             held.clear()
             return await notify(self._on_token, chunk) is not False and not repeats.is_repeating
 
-        on_token = self._on_token if must_go_on else pass_on
+        on_token = self._on_token if is_verbatim else pass_on
         result = await self._model.generate(self._prompt(text), **self._final, on_token=on_token)
-        summary = result.text if must_go_on else repeats.text
+        summary = result.text if is_verbatim else polisher.text
         if not summary.strip() and result.finish_reason != "cancelled":
             await warn(self._on_warning, SummaryWarning(1, "The model wrote no summary of this text."))
         elif result.finish_reason == "length" and not self._has_own_length:

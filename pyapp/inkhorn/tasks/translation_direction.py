@@ -41,7 +41,8 @@ class Direction:
         # Equal where a remembered translation is still right. Processors may have state.
         same = repr(sorted(self.options.items()))
         self.setting: Hashable = object() if checked.get("processors") else (self.to, same)
-        model.check_options(**self.options)
+        if given:
+            model.check_options(**self.options)
         if self.forced:
             forcing: dict[str, Any] = self.options | self.forced | {"num_beams": self.forcing_beams}
             model.check_options(**forcing)
@@ -82,7 +83,9 @@ class Direction:
         )
         return find_signs(sentence, attempt, self.model.manifest.tasks.source_language)
 
-    async def retry(self, failed: Mapping[str, Result], on_outcome: OnOutcome) -> None:
+    async def retry(
+        self, failed: Mapping[str, Result], draft_for: Callable[[str], Sequence[int]], on_outcome: OnOutcome
+    ) -> None:
         """Try each sentence in other ways until one passes. Else give the least bad, or keep the source."""
         unknown = self.model.tokenizer.unknown_id
         best: dict[str, tuple[list[Sign], Outcome]] = {}
@@ -95,7 +98,13 @@ class Direction:
                 del ways[sentence]
                 await on_outcome(sentence, with_warning(*best[sentence]))
             turn = {sentence: left.pop(0) for sentence, left in ways.items()}
-            results = await self._generate_parts(list(turn.values()))
+            # A retry often resembles what passed a keystroke ago, or an attempt that was merely doubtful.
+            drafts = {
+                part: draft_for(sentence) or with_warning(*best[sentence]).token_ids
+                for sentence, way in turn.items()
+                for part in way.parts
+            }
+            results = await self._generate_parts(list(turn.values()), drafts)
             for sentence, way in turn.items():
                 own = [results[part, way.forbids_unknown] for part in way.parts]
                 self.new_tokens += sum(len(result.token_ids) for result in own)
@@ -104,12 +113,15 @@ class Direction:
                 if _badness(signs) < _badness(best[sentence][0]):
                     best[sentence] = signs, outcome_of(text, own)
 
-    async def _generate_parts(self, ways: Sequence[Rewording]) -> dict[tuple[str, bool], Result]:
+    async def _generate_parts(
+        self, ways: Sequence[Rewording], drafts: Mapping[str, Sequence[int]]
+    ) -> dict[tuple[str, bool], Result]:
         results: dict[tuple[str, bool], Result] = {}
         for forbids in {way.forbids_unknown for way in ways}:
             parts = [part for way in ways if way.forbids_unknown == forbids for part in way.parts]
             suppressed = [*(self.options.get("suppress_tokens") or ()), self.model.tokenizer.unknown_id]
-            found = await self.generate(parts, **({"suppress_tokens": suppressed} if forbids else {}))
+            options = {"suppress_tokens": suppressed} if forbids else {}
+            found = await self.generate(parts, drafts=[drafts[part] for part in parts], **options)
             results |= {(part, forbids): result for part, result in zip(parts, found, strict=True)}
         return results
 

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
+from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
 from inkhorn.documents.document import Document
 from inkhorn.documents.passage import Passage
-from inkhorn.documents.placement import carry_marks, marked_phrases
 from inkhorn.documents.protection import Masked, mask
 from inkhorn.documents.segmenting import join_pieces, split_passage
 from inkhorn.tasks.translation_memory import Outcome
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 _LONGEST_SENTENCE = 120  # tokens
 _ROOM_FOR_RETRIES = 4  # tokens
 _SECONDS_BETWEEN_PAUSES = 0.05
+
+# Whether each character survives a model's tokenizer, kept so that no keystroke has to ask again.
+_alphabets: WeakKeyDictionary[Model, dict[str, bool]] = WeakKeyDictionary()
 
 
 @dataclass(eq=False, slots=True)
@@ -77,7 +80,7 @@ class Job:
             pieces: list[Passage | Segment] = []
             for place, piece in enumerate(split_passage(passage, reader.language, reader.fits)):
                 if place % 2 and (masked := reader.mask(piece.text)).has_words:
-                    phrases = {phrase: reader.mask(phrase) for phrase in marked_phrases(piece)}
+                    phrases = {phrase: reader.mask(phrase) for phrase in _marked_phrases(piece)}
                     before, layout = "".join(layout), []
                     shown = document.preview(piece)
                     job.segments.append(
@@ -125,13 +128,30 @@ class Job:
             segment.translation = segment.sentence
         elif outcome.text is not None:
             text = segment.masked.restore(outcome.text)
-            segment.translation = carry_marks(segment.sentence, text, segment.phrase_translations)
+            segment.translation = _carry_marks(segment.sentence, text, segment.phrase_translations)
             if segment.translation is None:
                 segment.warning = (
                     "Kept untranslated: the translation has no room for the links or formatting."
                 )
         segment.state = "kept" if segment.translation is None else "done"
         segment.text = self._document.preview(segment.translation or segment.sentence)
+
+
+# Most typed text has no marks, so start-up does not import `placement`.
+def _marked_phrases(sentence: Passage) -> list[str]:
+    if not sentence.marks:
+        return []
+    from inkhorn.documents.placement import marked_phrases
+
+    return marked_phrases(sentence)
+
+
+def _carry_marks(sentence: Passage, translation: str, phrases: Mapping[str, str]) -> Passage | None:
+    if not sentence.marks:
+        return Passage(translation, (), sentence.atoms)
+    from inkhorn.documents.placement import carry_marks
+
+    return carry_marks(sentence, translation, phrases)
 
 
 class _SentenceReader:
@@ -143,7 +163,7 @@ class _SentenceReader:
         prefix = max(tasks.translate.values(), key=len, default="")
         room = model.manifest.max_prompt_tokens - len(self._tokenizer.encode(prefix)) - _ROOM_FOR_RETRIES
         self._limit = max(1, min(_LONGEST_SENTENCE, room))
-        self._known: dict[str, bool] = {}
+        self._known = _alphabets.setdefault(model, {})
         self.mask = lru_cache(256)(lambda text: mask(text, self._knows))
 
     def fits(self, text: str) -> bool:

@@ -1,11 +1,11 @@
 """One pass over a job: recall what is known, translate the rest, and report as it goes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from inkhorn.decoding.results import Chunk, OnToken, Result
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 from inkhorn.tasks.translation_direction import Direction, outcome_of
-from inkhorn.tasks.translation_forcing import force_words
 from inkhorn.tasks.translation_job import Job, Segment
 from inkhorn.tasks.translation_memory import Memory, Outcome
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
@@ -15,6 +15,7 @@ OnUpdate = Callable[[list[Segment]], object]
 # Sentences are sorted by length within a window: wide enough for even batches, narrow enough that a long
 # text fills in from the top.
 _WINDOW = 256
+_FIRST_SCREEN = 24  # sentences that go ahead of a long text which someone is watching
 
 
 class Run:
@@ -51,11 +52,14 @@ class Run:
         await self._report(job.segments)
 
         sentences = list(self._waiting)
-        for start in range(0, len(sentences), _WINDOW):
-            if not self._is_stopped:
-                await self._translate_window(sentences[start : start + _WINDOW], draft_for)
+        first = _FIRST_SCREEN if self._on_update and len(sentences) > _WINDOW // 2 else _WINDOW
+        for start, end in pairwise([0, *range(first, len(sentences), _WINDOW), len(sentences)]):
+            if start < end and not self._is_stopped:
+                await self._translate_window(sentences[start:end], draft_for)
         unplaced: list[str] = []
         if self._direction.forced and not self._is_stopped:
+            from inkhorn.tasks.translation_forcing import force_words
+
             changed, unplaced = await force_words(job, self._direction)
             await self._report(changed)
 
@@ -110,7 +114,7 @@ class Run:
             on_result=on_result,
         )
         if not self._is_stopped:
-            await direction.retry(failed, self._settle)
+            await direction.retry(failed, draft_for, self._settle)
 
     async def _translate_phrases(self, segments: Iterable[Segment]) -> None:
         """A link's text, translated alone, shows where the link belongs. Nobody sees it: no guard."""

@@ -6,7 +6,6 @@ from os.path import commonprefix
 from typing import Any
 
 from inkhorn.api import Model
-from inkhorn.documents.formats import read_document
 from inkhorn.documents.plain import read_plain
 from inkhorn.errors import DocumentError, OptionError
 from inkhorn.runtime.progress import OnProgress
@@ -43,6 +42,8 @@ class Translator:
         return await Job.plan(read_plain(text), self.model)
 
     async def prepare_file(self, data: bytes, name: str) -> Job:
+        from inkhorn.documents.formats import read_document
+
         if not isinstance(data, bytes | bytearray | memoryview):
             raise DocumentError(f"The file must be given as bytes, not {type(data).__name__}.")
         return await Job.plan(await read_document(bytes(data), name), self.model)
