@@ -26,16 +26,18 @@ async def test_a_start_that_fails_names_the_file_keeps_the_text_and_can_be_tried
     broken = ["pyodide.asm.wasm", "pyodide.asm.js", "ort-wasm-simd-threaded.js"]
 
     def serve_fallback_page(path, reply):
-        if broken and path.endswith(broken[0]):
+        if path.endswith(tuple(broken)):
             reply.headers["Content-Type"], reply.body = "text/html", b"<!doctype html>"
 
     host.tamper = serve_fallback_page
     page = await context.new_page()
     await page.goto(host.url, wait_until="commit")
     while broken:
-        await expect(page.get_by_test_id("status")).to_contain_text(broken[0])
         await expect(page.locator("body")).to_have_attribute("data-state", "error")
-        del broken[0]
+        status = await page.get_by_test_id("status").text_content()
+        named = [name for name in broken if name in status]
+        assert named, status
+        broken.remove(named[0])
         await page.get_by_role("button", name="Try again").click()
     assert await translate_in(page, ENGLISH) == GERMAN
     assert await offline_state(page) == "ready"

@@ -40,7 +40,7 @@ class Reply:
 
 
 class Host(ThreadingHTTPServer):
-    """Sends no special header but `headers`. `tamper(path, reply)` may change any reply; `mounts` adds folders."""
+    """Sends `headers` and no other special one. `tamper(path, reply)` may change any reply."""
 
     request_queue_size = 128
 

@@ -1,0 +1,42 @@
+"""The whole job in Firefox."""
+
+import json
+
+import pytest
+
+from tests.support.browsers import find_firefox
+from tests.support.firefox import firefox
+
+SETTLED = "body[data-state=ready], body[data-state=error]"
+
+
+def translate_in(browser, text):
+    browser.wait_for(SETTLED)
+    browser.evaluate(
+        f"""{{
+            const source = document.querySelector("[data-testid=source]");
+            source.value = {json.dumps(text)};
+            source.dispatchEvent(new InputEvent("input", {{ bubbles: true }}));
+        }}"""
+    )
+    browser.wait_for(SETTLED)
+    assert browser.evaluate("document.body.dataset.state") == "ready", text_of(browser, "status")
+    return text_of(browser, "target")
+
+
+def text_of(browser, test_id):
+    return browser.evaluate(f"document.querySelector('[data-testid={test_id}]').textContent")
+
+
+@pytest.mark.skipif(not find_firefox(), reason="Firefox is not on PATH, and INKHORN_FIREFOX is not set")
+def test_firefox_translates_with_threads_and_then_offline(host, tmp_path):
+    host.headers = {"Cache-Control": "no-store"}
+    with firefox(tmp_path) as browser:
+        browser.open(host.url)
+        assert translate_in(browser, "The door is big.") == "Die Tür ist groß."
+        assert browser.evaluate("crossOriginIsolated")
+        browser.wait_for("body[data-offline=ready]")
+
+        host.stop()
+        browser.open(host.url)
+        assert translate_in(browser, "Good morning.") == "Guten Morgen."
