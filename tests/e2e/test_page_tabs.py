@@ -1,0 +1,138 @@
+"""Chat, Summarise, Prompt, Python and the storage panel, as a person uses them."""
+
+import re
+
+from playwright.async_api import expect
+
+from tests.support.visitor import visiting
+
+SMOLLM = "SmolLM2-135M-Instruct"
+ARTICLE = (
+    "The city council voted on Tuesday to build a new bridge over the river. The bridge will cost 40 million "
+    "dollars and open in 2028. Residents have complained for years about traffic on the old bridge. The "
+    "mayor said that the new bridge would have lanes for bicycles and buses."
+)
+SAVED_CHAT = "JSON.parse(localStorage['inkhorn:/:chat'])"
+
+
+async def say(visitor, text):
+    await visitor.find("#chat-input").fill(text)
+    await visitor.keyboard.press("Enter")
+
+
+async def conversation(visitor):
+    await visitor.wait()
+    return await visitor.find(".message p").all_text_contents()
+
+
+async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_site_url):
+    async with visiting(browser, chat_site_url) as visitor:
+        await visitor.wait_until_stored()
+        await visitor.go_to("Chat")
+        picker = visitor.find("#chat-model")
+        await expect(picker).to_have_text(re.compile(rf"{SMOLLM} · \d+ MB download"))
+        fetched = " ".join(visitor.requests)
+        assert "t5-small/" in fetched and f"{SMOLLM}/" not in fetched
+
+        await say(visitor, "What is the capital of France?")
+        [_, answer] = await conversation(visitor)
+        assert "Paris" in answer
+        assert any(line.startswith(f"Downloading {SMOLLM}") for line in await visitor.shown("status"))
+        assert any("The capital" in log and "Paris" not in log for log in await visitor.shown("chat-log"))
+        await expect(picker).not_to_contain_text("download")
+
+        await visitor.stop_when(".message:nth-child(4) p:not(:empty)")
+        await say(visitor, "Tell me a long story about <b>it</b>.")
+        stopped = await conversation(visitor)
+        assert await visitor.status.text_content() == "Stopped."
+        assert stopped[2] == "Tell me a long story about <b>it</b>." and 0 < len(stopped[3]) < 100
+
+        await visitor.button("Edit").first.click()
+        await visitor.page.get_by_label("Edit your message").fill("What is the capital of Italy?")
+        await visitor.keyboard.press("Enter")
+        [question, answer] = await conversation(visitor)
+        assert "Italy" in question and "Rome" in answer
+
+        await visitor.unfold("settings")
+        await visitor.setting("Longest answer").fill("3")
+        await visitor.keyboard.press("Enter")
+        await visitor.button("Regenerate").click()
+        assert "length limit, 3 tokens" in await visitor.wait()
+        [_, shorter] = await conversation(visitor)
+        assert len(shorter) < len(answer)
+
+        # The chat's model has taken the place of the translator's.
+        await visitor.shown("status")
+        await visitor.go_to("Translate")
+        assert await visitor.translate("Good morning.") == "Guten Morgen."
+        assert "Loading t5-small…" in await visitor.shown("status")
+
+        await visitor.go_to("Chat")
+        await visitor.find("#chat-input").fill("And Spain")
+        await visitor.page.reload()
+        assert await conversation(visitor) == [question, shorter]
+        assert await visitor.find("#chat-input").input_value() == "And Spain"
+        await expect(visitor.find("#settings-summary")).to_have_text("Longest answer: 3")
+        await visitor.button("Clear").click()
+        assert await visitor.page.evaluate(SAVED_CHAT) == {"format": 1, "value": []}
+        await visitor.button("Undo").click()
+        assert await conversation(visitor) == [question, shorter]
+
+        await visitor.button("Storage").click()
+        await visitor.button(f"Remove {SMOLLM}").click()
+        row = visitor.find("#storage-models li", has_text=SMOLLM)
+        await expect(row).to_contain_text("not downloaded")
+        await expect(picker).to_contain_text("download")
+        await visitor.button(f"Download {SMOLLM}").click()
+        await expect(row).to_contain_text("on this device")
+
+
+async def test_a_summary_a_prompt_and_python_code(browser, site_url):
+    async with visiting(browser, site_url) as visitor:
+        await visitor.go_to("Summarise")
+        await visitor.find("#summarize-input").fill(ARTICLE)
+        await visitor.keyboard.press("Control+Enter")
+        summary = await visitor.read("#summary")
+        assert "bridge" in summary and len(summary) < len(ARTICLE)
+        await visitor.find("#summarize-input").clear()
+        await visitor.drop({"news.txt": ARTICLE.encode("utf-16")})
+        assert await visitor.read("#summary") == summary
+
+        await visitor.go_to("Prompt")
+        await visitor.unfold("settings")
+        await visitor.setting("Strategy").select_option(label="Beam search")
+        await visitor.setting("Sequences").fill("3")
+        await visitor.find("#prompt-input").fill("translate English to German: Good morning.")
+        await visitor.button("Generate").click()
+        assert await visitor.read("#prompt-output") == "Guten Morgen."
+        await expect(visitor.find("#prompt-others li")).to_have_count(2)
+        tokens = await visitor.find("#prompt-tokens b").all_text_contents()
+        assert "".join(tokens) == "Guten·Morgen.∅"
+
+        assert await visitor.find(".cm-editor").count() == 0
+        await visitor.go_to("Python")
+        await visitor.run_python("mine = 6 * 7\nprint('<b>sum</b>')\nmine")
+        assert await visitor.read("#python-output") == "<b>sum</b>\n42"
+
+        examples, printed = visitor.find("#python-example"), {}
+        for title in (await examples.locator("option").all_text_contents())[:-1]:
+            await examples.select_option(label=title)
+            await visitor.button("Run").click()
+            printed[title] = (await visitor.read("#python-output")).splitlines()
+        assert printed.pop("Stream tokens") == ["Das Wetter ist heute sehr schön."]
+        assert len(set(printed.pop("A logits processor"))) == 2
+        assert len(set(printed.pop("Beams and their scores"))) == 4
+        assert "(manual.md)" in "".join(printed.pop("Translate Markdown"))
+        assert printed == {}
+        await examples.select_option(label="Your code")
+        await expect(visitor.find(".cm-content")).to_contain_text("mine = 6 * 7")
+
+        await visitor.stop_when("#python-output:not(:empty)")
+        await visitor.run_python("while mine:\n    print(mine)")
+        assert await visitor.wait() == "Stopped."
+        await expect(visitor.find("#python-note")).to_contain_text("restarted")
+        await visitor.run_python("mine")
+        assert (await visitor.wait("error")).startswith("NameError")
+        await expect(visitor.find("#python-output")).to_contain_text("line 1")
+        await visitor.go_to("Translate")
+        assert await visitor.translate("Good morning.") == "Guten Morgen."
