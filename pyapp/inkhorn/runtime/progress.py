@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from inkhorn.tracing import span
+
 Event = TypeVar("Event")
 
 
@@ -27,5 +29,6 @@ async def notify(callback: Callable[[Event], object] | None, event: Event) -> ob
     """Call `callback`, wait for it if it is async, and return its answer."""
     if callback is None:
         return None
-    answer = callback(event)
-    return await answer if inspect.isawaitable(answer) else answer
+    with span("callback", "waiting"):
+        answer = callback(event)
+        return await answer if inspect.isawaitable(answer) else answer

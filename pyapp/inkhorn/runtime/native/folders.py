@@ -31,8 +31,11 @@ class LocalFolder:
         return str(self.path)
 
     def names(self) -> list[str]:
-        files = (path for path in self.path.rglob("*") if path.is_file())
-        return sorted(path.relative_to(self.path).as_posix() for path in files)
+        files: list[Path] = []
+        for folder, subfolders, names in os.walk(self.path):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]  # such as .git
+            files += (Path(folder, name) for name in names)
+        return sorted(path.relative_to(self.path).as_posix() for path in files if path.is_file())
 
     async def read(self, name: str) -> bytes | None:
         path = self._locate(name)

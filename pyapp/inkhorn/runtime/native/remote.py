@@ -103,14 +103,24 @@ class RemoteFolder:
         stored = path.is_file() and not await asyncio.to_thread(find_damage, path, spec)
         if stored and spec.sha256:
             return path
+        # Absence is stored too, so that a folder looks the same offline.
+        absent = path.with_name(f".{path.name}.absent")
         delays = list(RETRY_DELAYS)
         cancelled = threading.Event()
         try:
             while True:
                 try:
                     await asyncio.to_thread(_download, url, path, spec, stored, count, cancelled)
+                    absent.unlink(missing_ok=True)
                     return path
+                except _AbsentError:
+                    if not spec.sha256:
+                        absent.parent.mkdir(parents=True, exist_ok=True)
+                        absent.touch()
+                    raise
                 except NETWORK_ERRORS as error:
+                    if absent.exists():
+                        raise _AbsentError(f"Could not download {url}: {_reason(error)}.") from error
                     if stored:
                         return path  # offline: the stored copy is the newest known
                     if not delays:
