@@ -1,4 +1,4 @@
-"""Tokenizers, chat templates and summaries in Chromium."""
+"""Tokenizers, chat templates, file formats and summaries in Chromium."""
 
 import base64
 import json
@@ -8,10 +8,11 @@ import pytest
 
 import inkhorn
 from inkhorn.convert import convert
-from tests.support.browsers import open_blank
+from tests.support.browsers import EnginePage, offline_state, open_app, open_blank
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.tokenizer_folders import tokenizer_files
 from tests.support.tokenizers_in_browser import with_tokenizer
+from tests.support.translating import paragraph, part_of, run, word_file
 
 GOLDEN = json.loads((Path(__file__).parents[1] / "oracle" / "golden" / "tokenizers.json").read_text())
 
@@ -30,6 +31,24 @@ for case in chats:
     case.update(text=template.render(case["messages"]), ids=template.encode(case["messages"]))
 chats
 """
+
+READ_FILES = """
+import base64, inkhorn
+results = {}
+async with await inkhorn.load("google-t5/t5-small") as model:
+    for name, data in files.items():
+        try:
+            output = await inkhorn.translate_file(model, base64.b64decode(data), name, "de")
+            results[name] = base64.b64encode(output).decode()
+        except inkhorn.DocumentError as error:
+            results[name] = str(error)
+    results["summary"] = await inkhorn.summarize(model, article.encode("utf-16"), name="a.md")
+results
+"""
+ARTICLE = (
+    "# News\n\nThe harbour of Bergen opened again on Monday after a **storm** that lasted three days. "
+    "Dr. Berg, who runs it, said that no boat was lost. The repairs to the pier will take until May."
+)
 
 # The size of the library's memory after each of 20 loads and closes, and then with none closed.
 MEMORY_SIZES = """async ([site, kind, data]) => {
@@ -102,3 +121,29 @@ async def converse(source):
     assert expected[1] > 0
     url = publish(tmp_path / "model")
     assert await engine.python(f"import inkhorn\n{code}\nawait converse(url)", url=url) == expected
+
+
+async def test_every_format_and_a_summary_work_offline_on_their_first_use(context, host):
+    page = await open_app(context, host.url)
+    assert await offline_state(page) == "ready"
+    host.stop()
+    await page.evaluate("async () => { window.engine = await (await import('./inkhorn.js')).connect(); }")
+    texts = {
+        "a.txt": ("utf-16", "- {}\r\n"),
+        "a.md": ("utf-8-sig", "# [{}](https://example.org)\n\n```\nThe code stays.\n```\n"),
+        "a.srt": ("windows-1252", "1\n00:00:01,000 --> 00:00:02,000\n<i>{}</i>\n"),
+        "a.vtt": ("utf-8", "WEBVTT\n\nNOTE The café stays.\n\n00:01.000 --> 00:02.000 line:0\n{}\n"),
+    }
+    files = {name: form.format("The door is big.").encode(codec) for name, (codec, form) in texts.items()}
+    files["a.docx"] = word_file(paragraph(run("The door is big.", "<w:b/>")))
+    files |= {"cut.docx": files["a.docx"][:300], "a.pdf": b"%PDF-1.7"}
+    engine = EnginePage(page, host.url)
+    encoded = {name: base64.b64encode(data).decode() for name, data in files.items()}
+    results = await engine.python(READ_FILES, files=encoded, article=ARTICLE)
+
+    for name, (_, form) in texts.items():
+        assert base64.b64decode(results[name]).decode() == form.format("Die Tür ist groß.")
+    assert run("Die Tür ist groß.", "<w:b/>") in part_of(base64.b64decode(results["a.docx"]))
+    assert "damaged" in results["cut.docx"]
+    assert "PDF" in results["a.pdf"]
+    assert "Bergen opened again on Monday" in results["summary"]

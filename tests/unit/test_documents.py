@@ -288,3 +288,8 @@ async def test_a_link_follows_its_word_to_either_end_of_the_sentence():
     source = "Tests for [TLS](t) compliance\n\nUse [TLS](t) now"
     output = await through(lambda text: answers.get(text, text), "a.md", source)
     assert output == "Tests für die Einhaltung von [TLS](t)\n\n[TLS](t) jetzt nutzen"
+
+
+async def test_text_in_another_encoding_is_refused_and_not_garbled():
+    with pytest.raises(DocumentError, match="encoding other than"):
+        await translate_file(FunctionModel(str), "Hello、世界。".encode("shift-jis"), "a.txt", "de")

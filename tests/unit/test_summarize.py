@@ -149,3 +149,8 @@ def test_polishing_gives_the_same_text_however_it_is_fed():
         pieces = Polisher(TEXT)
         streamed = [pieces.feed(letter, is_last=False) for letter in text] + [pieces.feed("", is_last=True)]
         assert "".join(streamed) == Polisher(TEXT).feed(text, is_last=True), text
+
+
+def test_names_get_their_capitals_back_but_shouting_does_not():
+    polisher = Polisher("We met NATO in Oslo. DO NOT KEEP PETS.")
+    assert polisher.feed("we keep nato in oslo .", is_last=True) == "We keep NATO in Oslo."

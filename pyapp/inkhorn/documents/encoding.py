@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import logging
 import re
 
 from inkhorn.documents.limits import MAX_FILE_BYTES, check_limit
@@ -17,6 +18,9 @@ _OTHER_FORMATS = {
 # Not tabs, line and page breaks, the escape of coloured logs, or the end-of-file mark of DOS.
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
 
+# What it would log to standard error becomes a DocumentError.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
 
 async def decode_text(data: bytes) -> str:
     """Read UTF-8, UTF-16 or Windows-1252. A byte order mark is dropped; line ends stay as they are."""
@@ -29,10 +33,16 @@ async def decode_text(data: bytes) -> str:
     await packages.require("beautifulsoup4")
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup
     if text is None or _CONTROL_CHARACTER.search(text):
         raise DocumentError(
             "The file has NUL or other control characters, so it is binary, damaged, or UTF-16 without a "
             f"byte order mark. {_ADVICE} For text, choose UTF-8."
+        )
+    if decoded.contains_replacement_characters:
+        raise DocumentError(
+            "The file is damaged, or in an encoding other than UTF-8, UTF-16 and Windows-1252. "
+            "Save it as UTF-8."
         )
     return text

@@ -3,7 +3,8 @@
 import re
 
 _WORD = re.compile(r"[^\W\d_]+")
-_INSIDE_SENTENCE = re.compile(r"(?<=[\w,;] )[^\W\d_]+")
+_INSIDE_SENTENCE = re.compile(r"(?<=[\w,;] )[^\W\d_]{2,}")
+_SHOUTING = re.compile(r"\b[A-Z]++(?: [A-Z]++\b)+")
 _SPACED_STOP = re.compile(r" +([.,])(?!\S)")
 _FIRST_WORD = re.compile(r"(?:^| \. )[\"'“‘(]*([^\W\d_]+)")
 _UNSETTLED = re.compile(r"(?<!\s)\s*+\S*+\s*+\Z")
@@ -16,9 +17,8 @@ class Polisher:
         self.text = ""  # what has been passed on
         self._written = ""
         small = {word for word in _WORD.findall(source) if word.islower()}
-        self._names = {
-            word.lower(): word for word in _INSIDE_SENTENCE.findall(source) if word.lower() not in small
-        }
+        words = _INSIDE_SENTENCE.findall(_SHOUTING.sub("", source))
+        self._names = {word.lower(): word for word in words if word.lower() not in small}
 
     def feed(self, text: str, *, is_last: bool) -> str:
         """The part of the summary that is newly certain."""
