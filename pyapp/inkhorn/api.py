@@ -11,7 +11,7 @@ from inkhorn.decoding.lease import Lease
 from inkhorn.decoding.loop import Generation
 from inkhorn.decoding.options import Options
 from inkhorn.decoding.prompts import Prompt, read_requests, to_ids
-from inkhorn.decoding.results import OnResult, Result
+from inkhorn.decoding.results import Chunk, OnResult, Result
 from inkhorn.decoding.scoring import score_windows
 from inkhorn.decoding.settings import Settings, resolve, warn_of_unsupported
 from inkhorn.decoding.stream import Stream
@@ -26,6 +26,14 @@ from inkhorn.runtime import host
 from inkhorn.runtime.interface import Folder, Tokenizer
 from inkhorn.runtime.progress import OnProgress
 from inkhorn.tracing import span
+
+
+class _TracedStream(Stream):
+    """The time between chunks is the caller's, so each is a request of its own."""
+
+    async def __anext__(self) -> Chunk:
+        with span("next chunk", "request", "decode"):
+            return await super().__anext__()
 
 
 class Model:
@@ -60,7 +68,7 @@ class Model:
         `draft` is a guess at the result, which makes greedy search faster and changes nothing else.
         `cache` keeps what the model has read for the next call.
         """
-        with span("generate", "request"):
+        with span("generate", "request", "decode"):
             return (await self._single(prompt, draft, cache, on_prefill, options).finish())[0]
 
     def stream(
@@ -73,7 +81,7 @@ class Model:
         **options: Unpack[Options],
     ) -> Stream:
         """`generate`, chunk by chunk. Afterwards the stream's `.result` has the whole."""
-        return Stream(self._single(prompt, draft, cache, on_prefill, options))
+        return _TracedStream(self._single(prompt, draft, cache, on_prefill, options))
 
     async def generate_batch(
         self,
@@ -88,7 +96,7 @@ class Model:
 
         `length_limits` caps each prompt's new tokens. `on_result(index, result)` is called as each finishes.
         """
-        with span("generate_batch", "request"):
+        with span("generate_batch", "request", "decode"):
             job = self._job(options)
             requests = read_requests(job, prompts, drafts, length_limits)
             generation = Generation(self._language_model, self._lease, job, requests, on_result=on_result)
@@ -113,7 +121,7 @@ class Model:
         (request,) = read_requests(job, [prompt])
         ids = to_ids(continuation, self.tokenizer.encode_target, job.traits.vocab_size, "The continuation")
         logprobs: list[float] = []
-        with self._lease, span("score", "request"):
+        with self._lease, span("score", "request", "decode"):
             async for window in score_windows(self._language_model, request, ids, prefill_window):
                 self._lease.check()
                 logprobs += window
@@ -174,7 +182,7 @@ async def load(
     Another tool's ONNX export runs as it is.
     """
     check_load_options(precision, options)
-    with span("load", "request"):
+    with span("load", "request", "set up"):
         folder = await _find(str(source), precision, options)
         return Model(await open_model(folder, precision, on_progress, options))
 

@@ -21,6 +21,7 @@ class Trace:
         self.operators = operators
         self.recording = True
         self.on_end = ExitStack()
+        self.innermost: dict[int, _Span | None] = {}  # the open span, by lane
         self._start = perf_counter()
         self._lanes: WeakKeyDictionary[asyncio.Task[Any], int] = WeakKeyDictionary()
         self._last_lane = 0
@@ -31,7 +32,9 @@ class Trace:
 
     def leaves(self) -> list[Event]:
         """The events that have none inside them, lane by lane and in the order of time."""
-        ordered = sorted(self.events, key=lambda event: (event["tid"], event["ts"], -event["dur"]))
+        # Of two with the same times, the outer one was recorded last.
+        ordered = self.events[::-1]
+        ordered.sort(key=lambda event: (event["tid"], event["ts"], -event["dur"]))
         return [
             event
             for event, after in zip(ordered, [*ordered[1:], None], strict=False)
@@ -53,7 +56,7 @@ class Trace:
             self._lanes[task] = self._last_lane = self._last_lane + 1
         return self._lanes[task]
 
-    def add(self, name: str, category: str, start: int, end: int, lane: int, details: dict[str, Any]) -> None:
+    def add(self, name: str, category: str, start: int, end: int, lane: int, **details: str) -> None:
         self.events.append(
             {
                 "name": name,
@@ -69,18 +72,33 @@ class Trace:
 
 
 class _Span:
-    __slots__ = ("_category", "_details", "_name", "_start", "_trace")
+    __slots__ = ("_category", "_lane", "_name", "_outer", "_rest", "_resumed", "_start", "_trace")
 
-    def __init__(self, recording: Trace, name: str, category: str, details: dict[str, Any]) -> None:
-        self._trace, self._name, self._category, self._details = recording, name, category, details
+    def __init__(self, recording: Trace, name: str, category: str, rest: str | None) -> None:
+        self._trace, self._name, self._category, self._rest = recording, name, category, rest
 
     def __enter__(self) -> None:
-        self._start = self._trace.now()
+        recording = self._trace
+        self._lane = recording.lane()
+        self._start = self._resumed = recording.now()
+        self._outer = recording.innermost.get(self._lane)
+        recording.innermost[self._lane] = self
+        if self._outer:
+            self._outer._pause(self._start)
 
     def __exit__(self, *error: object) -> None:
-        recording = self._trace
-        lane = recording.lane()
-        recording.add(self._name, self._category, self._start, recording.now(), lane, self._details)
+        recording, end = self._trace, self._trace.now()
+        if not recording.recording:
+            return
+        self._pause(end)
+        recording.add(self._name, self._category, self._start, end, self._lane)
+        recording.innermost[self._lane] = self._outer
+        if self._outer:
+            self._outer._resumed = end
+
+    def _pause(self, now: int) -> None:
+        if self._rest and now > self._resumed:
+            self._trace.add(self._rest, "python", self._resumed, now, self._lane)
 
 
 _active: ContextVar[Trace | None] = ContextVar("trace", default=None)
@@ -109,9 +127,9 @@ def current_trace() -> Trace | None:
     return recording if recording is not None and recording.recording else None
 
 
-def span(name: str, category: str, **details: Any) -> AbstractContextManager[None]:
-    """Time a block if a trace is being recorded."""
+def span(name: str, category: str, rest: str | None = None) -> AbstractContextManager[None]:
+    """Time a block if a trace is being recorded. Its stretches outside inner spans are recorded as `rest`."""
     recording = _active.get()
     if recording is None or not recording.recording:
         return _NOT_TRACING
-    return _Span(recording, name, category, details)
+    return _Span(recording, name, category, rest)

@@ -1,4 +1,4 @@
-"""The exported folders that the tests read, and the run that they make of each in CPython and in a browser."""
+"""The exported folders that the tests read, and the run of each in CPython and in a browser."""
 
 import hashlib
 import json

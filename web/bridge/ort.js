@@ -226,7 +226,14 @@ export function firstRows(handle, rows) {
 function wrap(tensor) {
   const { type, dims, data } = tensor;
   const stack = wasm.stackSave();
-  const handle = wasm._OrtCreateTensor(type, data, byteLength(type, dims), onStack(dims), dims.length, ON_CPU);
+  const handle = wasm._OrtCreateTensor(
+    type,
+    data,
+    byteLength(type, dims),
+    onStack(dims),
+    dims.length,
+    ON_CPU,
+  );
   wasm.stackRestore(stack);
   check(handle !== 0);
   tensors.set(handle >>> 0, tensor);

@@ -43,6 +43,6 @@ class ProfiledSession:
             if event["cat"] == "Node" and number >= 0:
                 start, end, lane = self._runs[number]
                 at = start + max(0, end - start - runs[number]["dur"]) // 2 + event["ts"] - starts[number]
-                details = {"node": event["name"].removesuffix("_kernel_time")}
+                node = event["name"].removesuffix("_kernel_time")
                 until = min(end, at + event["dur"])
-                self._trace.add(event["args"]["op_name"], "operator", min(at, end), until, lane, details)
+                self._trace.add(event["args"]["op_name"], "operator", min(at, end), until, lane, node=node)

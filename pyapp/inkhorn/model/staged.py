@@ -14,7 +14,6 @@ from inkhorn.model.sources import Sources
 from inkhorn.model.steps import Cache, CacheSlot, Ints, Picks, Step, Traits
 from inkhorn.runtime.interface import Engine
 from inkhorn.runtime.progress import OnProgress, Progress, notify
-from inkhorn.tracing import span
 
 DEFAULT_WINDOW = 96
 
@@ -85,8 +84,7 @@ class StagedModel:
         return Picks(*cast(InPlaceCache, cache).run(tokens, last, ("best_ids", "best_logprobs")))
 
     async def breathe(self) -> None:
-        with span("other tasks", "waiting"):
-            await self._engine.breathe()
+        await self._engine.breathe()
 
     async def _encode(self, prompts: Sequence[Sequence[int]]) -> _AnyCache:
         if self._runner:

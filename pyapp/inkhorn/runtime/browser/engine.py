@@ -13,6 +13,7 @@ from inkhorn.errors import ModelError
 from inkhorn.runtime.browser.bridge import downloading, import_bridge
 from inkhorn.runtime.interface import Array, Engine, File, Move, Port, Session, SessionSettings, Tensor
 from inkhorn.runtime.threads import thread_count
+from inkhorn.tracing import span
 
 # By ONNX element type.
 _DTYPES = {
@@ -106,11 +107,13 @@ class BrowserEngine:
         self, sources: Sequence[Tensor], targets: Sequence[Tensor], time_axis: int, moves: Sequence[Move]
     ) -> None:
         handles = [[cast(BrowserTensor, tensor).handle for tensor in side] for side in (sources, targets)]
-        self.ort.copy(json.dumps([*handles, time_axis, moves]))
+        with span("copy cache", "cache"):
+            self.ort.copy(json.dumps([*handles, time_axis, moves]))
 
     async def breathe(self) -> None:
         if time.monotonic() - self._last_breath > _SECONDS_BETWEEN_BREATHS:
-            await self.ort.nextTask()
+            with span("other tasks", "waiting"):
+                await self.ort.nextTask()
             self._last_breath = time.monotonic()
 
     def upload(self, array: Array) -> BrowserTensor:

@@ -15,6 +15,7 @@ from inkhorn.errors import ModelError
 from inkhorn.runtime.interface import Array, Engine, File, Move, Port, Session, SessionSettings, Tensor
 from inkhorn.runtime.native.files import LocalFile
 from inkhorn.runtime.threads import thread_count
+from inkhorn.tracing import span
 
 _ONLY_FATAL_LOGS = 4  # errors reach the caller as exceptions
 _NUMPY_NAMES = {"float": "float32", "double": "float64"}
@@ -87,13 +88,15 @@ class NativeEngine:
     def copy(
         self, sources: Sequence[Tensor], targets: Sequence[Tensor], time_axis: int, moves: Sequence[Move]
     ) -> None:
-        for pair in zip(sources, targets, strict=True):
-            source, target = (cast(Array, tensor).swapaxes(1, time_axis) for tensor in pair)
-            for source_row, target_row, start, at, length in moves:
-                target[target_row, at : at + length] = source[source_row, start : start + length]
+        with span("copy cache", "cache"):
+            for pair in zip(sources, targets, strict=True):
+                source, target = (cast(Array, tensor).swapaxes(1, time_axis) for tensor in pair)
+                for source_row, target_row, start, at, length in moves:
+                    target[target_row, at : at + length] = source[source_row, start : start + length]
 
     async def breathe(self) -> None:
-        await asyncio.sleep(0)
+        with span("other tasks", "waiting"):
+            await asyncio.sleep(0)
 
 
 class NativeSession:
