@@ -3,6 +3,7 @@
 // onnxruntime-web, so its version is pinned and no other file touches them.
 
 import { vendorUrl } from "./site.js";
+import { importThreaded } from "./threaded.js";
 
 /**
  * @typedef {{read(): Promise<Uint8Array>, size: number}} StoredFile
@@ -33,10 +34,12 @@ let printed;
 
 /** Fetch and compile the module. This can run beside other start-up work. */
 export function prepare() {
-  compiling ??= Promise.all([import(vendorUrl("ort-wasm-simd-threaded.mjs")), compile()]).catch((error) => {
-    compiling = undefined;
-    throw error;
-  });
+  compiling ??= Promise.all([importThreaded(vendorUrl("ort-wasm-simd-threaded.mjs")), compile()]).catch(
+    (error) => {
+      compiling = undefined;
+      throw error;
+    },
+  );
   return compiling;
 }
 
@@ -76,11 +79,12 @@ async function instantiate(threads) {
         .then((instance) => done(instance, module))
         .catch(reject);
     };
+    const locateFile = (/** @type {string} */ name) => name;
     // The module takes no `print` setting: it keeps whatever `console.log` is when it is made.
     const { log } = console;
     console.log = (line) => (printed ? printed.push(line) : log(line));
     try {
-      factory.default({ numThreads: threads, instantiateWasm }).then(resolve, reject);
+      factory.default({ numThreads: threads, instantiateWasm, locateFile }).then(resolve, reject);
     } finally {
       console.log = log;
     }
