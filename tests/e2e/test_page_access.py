@@ -19,7 +19,7 @@ CHAT = [{"role": "user", "content": f"What is {LONG_WORD}?"}, {"role": "assistan
 
 
 async def check_access(visitor, view):
-    for scheme, width in [("light", 1280), ("dark", 360)]:
+    for scheme, width in [("light", 1280), ("dark", 1280), ("dark", 360)]:
         await visitor.page.emulate_media(color_scheme=scheme)
         await visitor.page.set_viewport_size({"width": width, "height": 800})
         assert await visitor.page.evaluate(VIOLATIONS) == [], (view, scheme)

@@ -170,7 +170,6 @@ async def test_settings_alternatives_doubts_and_the_timeline(browser, site_url):
         await visitor.find("#doubts").get_by_role("button", name="Line 3").click()
         await expect(visitor.find("#inspector-source")).to_have_text(nonsense)
         await expect(visitor.find("#inspector-warning")).to_be_visible()
-        await visitor.wait()
 
 
 async def test_a_worker_that_dies_during_a_file_is_reported_and_restarted(browser, site_url):
@@ -184,12 +183,11 @@ async def test_a_worker_that_dies_during_a_file_is_reported_and_restarted(browse
               self.postMessage = (message) => (message.event?.type === "update" ? close() : post(message));
             }"""
         )
-        await visitor.drop({"talk.srt": SUBTITLES})
+        await visitor.drop({"news.txt": NEWS.encode()})
         await visitor.wait("error")
         await expect(visitor.button("Download")).to_be_disabled()
         await visitor.button("Restart").click()
-        await visitor.wait()
-        await expect(visitor.button("Continue")).to_be_visible()
+        assert (await visitor.read()).startswith("Die Regierung")
         assert await visitor.source.input_value() == HOUSE
         await visitor.button("Close the file").click()
         assert await visitor.read() == HAUS

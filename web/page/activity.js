@@ -37,6 +37,8 @@ let starting = true;
 let failed = false;
 let lastTab = "";
 
+export const isBusy = () => running !== undefined;
+
 function drawState() {
   if (running) showState("busy");
   else if (failed) showState("error");

@@ -101,7 +101,7 @@ function watch(connected) {
 
 /** @param {Engine["offline"]} offline */
 function showOffline({ state, reason }) {
-  const labels = { pending: "Saving for offline use…", ready: "Ready offline", unavailable: "Online only" };
+  const labels = { pending: "Saving for offline…", ready: "Ready offline", unavailable: "Online only" };
   document.body.dataset.offline = state;
   setText(box("offline-label"), labels[state]);
   if (state === "unavailable")

@@ -39,6 +39,7 @@ export class Inspector {
     button("inspector-open").ariaExpanded = "true";
     this.#panel.focus({ preventScroll: true });
     this.#show(index);
+    this.#panel.scrollIntoView({ block: "nearest" });
   }
 
   close() {
@@ -68,7 +69,7 @@ export class Inspector {
     button("inspector-previous").disabled = button("inspector-next").disabled = segments.length < 2;
     this.#showWarning();
     box("alternatives").replaceChildren();
-    drawTokens(box("inspector-tokens"), []);
+    this.#showTokens([]);
     void run({
       tab: "translate",
       doing: "Looking for alternatives…",
@@ -83,8 +84,17 @@ export class Inspector {
     });
   }
 
+  /** @param {Alternative["tokens"]} tokens */
+  #showTokens(tokens) {
+    drawTokens(box("inspector-tokens"), tokens);
+    box("inspector-token-view").hidden = !tokens.length;
+  }
+
   #showWarning() {
     const { warning } = this.#view.segments[this.#index];
+    box("inspector-choose").textContent = warning
+      ? "Choose with care: these may be made up"
+      : "Choose a translation";
     box("inspector-warning").hidden = !warning;
     setText(box("inspector-warning"), warning ?? "");
   }
@@ -96,7 +106,7 @@ export class Inspector {
     );
     const mark = (/** @type {number} */ chosen) => {
       choices.forEach((choice, place) => (choice.ariaPressed = String(place === chosen)));
-      drawTokens(box("inspector-tokens"), alternatives[chosen]?.tokens ?? []);
+      this.#showTokens(alternatives[chosen]?.tokens ?? []);
     };
     box("alternatives").replaceChildren(...choices.map((choice) => make("li", {}, choice)));
     mark(alternatives.findIndex(({ chosen }) => chosen));

@@ -1,7 +1,7 @@
 /** The site's models: their pickers, and which of them are on the device. */
 
 import { site } from "../inkhorn.js";
-import { find, make } from "./dom.js";
+import { find, make, setText } from "./dom.js";
 import { formatSize, languageName } from "./format.js";
 import { Saved } from "./saved.js";
 
@@ -39,8 +39,10 @@ export function setStored(ids) {
 }
 
 export class ModelPicker {
+  #task;
   #select;
   #models;
+  #cost = make("p", { className: "hint cost" });
 
   /**
    * @param {TaskName} task
@@ -49,17 +51,20 @@ export class ModelPicker {
   constructor(task, onChange) {
     const saved = new Saved("localStorage", `model:${task}`, "");
     const wanted = saved.read();
+    this.#task = task;
     this.#select = find(`${task}-model`, HTMLSelectElement);
     this.#models = site.models.filter((model) => model.tasks.includes(task));
     this.#select.append(...this.#models.map(({ id }) => make("option", { value: id })));
     this.#select.value = this.#models.some(({ id }) => id === wanted) ? wanted : (site.defaults[task] ?? "");
     this.#select.addEventListener("change", () => {
       saved.write(this.value);
+      this.label();
       onChange?.();
     });
+    this.#select.parentElement?.after(this.#cost);
     this.label();
     pickers.push(this);
-    if (!this.#models.length) this.#explainAbsence(task);
+    if (!this.#models.length) this.#explainAbsence();
   }
 
   get value() {
@@ -71,11 +76,14 @@ export class ModelPicker {
       const cost = isStored(id) ? formatSize(size) : `${formatSize(size)} download`;
       this.#select.options[index].text = `${modelName(id)} · ${cost}`;
     });
+    // On a phone the picker has no room for this. The translator's download has begun already.
+    const chosen = siteModel(this.value);
+    const waits = chosen && !isStored(chosen.id) && this.#task !== "translate";
+    setText(this.#cost, waits ? `The first use downloads this model, ${formatSize(chosen.size)}.` : "");
   }
 
-  /** @param {TaskName} task */
-  #explainAbsence(task) {
-    const panel = find(task, HTMLElement);
+  #explainAbsence() {
+    const panel = find(this.#task, HTMLElement);
     for (const child of panel.children) child.toggleAttribute("hidden", true);
     const text =
       "This site has no model for this task. Its publisher can add one with “inkhorn build --model”.";

@@ -27,7 +27,8 @@ export class Saved {
   read() {
     try {
       const saved = JSON.parse(window[this.#area].getItem(this.#key) ?? "null");
-      if (saved?.format === FORMAT) return saved.value;
+      if (saved?.format === FORMAT && saved.value.constructor === Object(this.#fallback).constructor)
+        return saved.value;
     } catch {
       // Storage is blocked, or holds something that is not ours.
     }

@@ -8,7 +8,7 @@ import { modelName, setStored, siteModel } from "./models.js";
 /** @typedef {import("./connection.js").Engine} Engine */
 
 /** @type {Record<string, string>} */
-const USES = { translate: "translates", summarize: "summarises", chat: "chats", prompt: "takes prompts" };
+const USES = { translate: "translation", summarize: "summaries", chat: "chat", prompt: "prompts" };
 
 /** @type {Map<string, ModelRow>} */
 const rows = new Map();
@@ -28,10 +28,11 @@ class ModelRow {
    */
   constructor(engine, id) {
     const uses = siteModel(id)?.tasks.map((task) => USES[task]) ?? [];
-    const name = make("p", {}, `${modelName(id)} `, make("span", { className: "hint" }, uses.join(", ")));
+    const name = make("p", {}, modelName(id));
+    const purpose = make("p", { className: "hint" }, `For ${new Intl.ListFormat("en").format(uses)}`);
     this.#engine = engine;
     this.#id = id;
-    box("storage-models").append(make("li", {}, make("div", {}, name, this.#note), this.#button));
+    box("storage-models").append(make("li", {}, make("div", {}, name, purpose, this.#note), this.#button));
   }
 
   /** @param {{size: number, storedBytes: number, stored: boolean}} model */

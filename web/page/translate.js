@@ -1,6 +1,6 @@
 /** The Translate tab. */
 
-import { rest, run } from "./activity.js";
+import { isBusy, rest, run } from "./activity.js";
 import { lifecycle, liveEngine } from "./connection.js";
 import { box, button, find, make, setText } from "./dom.js";
 import { count, errorMessage, languageName } from "./format.js";
@@ -30,6 +30,8 @@ const inspector = new Inspector(view, () => ({ model: picker.value, job }), fetc
 
 /** Numbers the inputs, so that Python never answers about an earlier one. */
 let job = 0;
+/** Whether the engine failed before it had answered the latest input. */
+let cutShort = false;
 /** @type {Promise<{name: string, data: Uint8Array<ArrayBuffer>}> | undefined} */
 let download;
 
@@ -51,6 +53,7 @@ function offer({ result, unfinished }) {
   button("download").disabled = !result || Boolean(slot.file && !download);
   button("inspector-open").disabled = !result || !view.segments.length || !liveEngine();
   button("translate-resume").hidden = !unfinished;
+  setText(button("translate-resume"), "Continue");
 }
 
 /** Fetched as soon as there is one, so that a finished file outlives the worker. */
@@ -76,6 +79,7 @@ async function saveTranslation() {
 function translate() {
   const { file } = slot;
   const text = source.value;
+  cutShort = false;
   inspector.close();
   button("source-clear").hidden = !file && !text;
   if (!file && !text) {
@@ -112,6 +116,7 @@ function translate() {
     },
     onEnd(outcome) {
       target.ariaBusy = "false";
+      cutShort = outcome === "failed" && !liveEngine();
       // What is shown must never pass for the translation of a newer input.
       const settle = () => {
         if (laidOut) view.settle();
@@ -158,6 +163,8 @@ export function startTranslate() {
     inspector.close();
     button("inspector-open").disabled = true;
     button("translate-resume").hidden = false;
+    setText(button("translate-resume"), "Translate again");
   });
+  lifecycle.addEventListener("started", () => cutShort && !isBusy() && translate());
   if (picker.value) translate();
 }

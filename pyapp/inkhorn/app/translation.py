@@ -1,7 +1,7 @@
 """The Translate tab. The page numbers its inputs, and can ask about the latest one."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -19,6 +19,7 @@ _SECONDS_BETWEEN_DRAWS = 0.03
 _SECONDS_BETWEEN_DRAWS_OF_MANY = 0.2
 _MANY_SENTENCES = 20
 _ALTERNATIVES = 4
+_STILL_DOUBTFUL = "The model had trouble with this sentence, so its translation may be made up."
 
 
 @dataclass
@@ -142,12 +143,20 @@ def _is_chosen(alternative: Alternative, segment: Segment) -> bool:
     return segment.outcome is not None and alternative.outcome.text == segment.outcome.text
 
 
+def _doubted(alternative: Alternative) -> Alternative:
+    outcome = alternative.outcome
+    return replace(alternative, outcome=replace(outcome, warning=outcome.warning or _STILL_DOUBTFUL))
+
+
 async def _find_alternatives(translator: Translator, shown: _Shown, index: int) -> list[Alternative]:
     """The best by beam search, and among them the one that is shown, so that a choice can be undone."""
     segment = shown.job.segments[index]
     found = await translator.alternatives(
         shown.job, index, count=_ALTERNATIVES, bad_words=shown.options.get("bad_words")
     )
+    if segment.warning:
+        # Whoever chooses may not read the language, so a choice must not take the mark away.
+        found = [_doubted(each) for each in found]
     if segment.outcome is None or any(_is_chosen(each, segment) for each in found):
         return found
     prompt = Direction(translator.model, shown.language, {}).prompt(segment.masked.text)
