@@ -1,101 +1,125 @@
-"""What the page's handlers decide: options from a form, the time left, and the timeline's lanes."""
+"""What the page's Python decides: settings, pace, the timeline, and which models stay open."""
+
+import asyncio
+from itertools import product
 
 import pytest
 
-from inkhorn.app import timeline
+from inkhorn.app import models, settings, timeline
 from inkhorn.app.pace import Pace
-from inkhorn.app.settings import STRATEGIES, describe, options_for
-from inkhorn.decoding.settings import resolve
-from inkhorn.errors import OptionError
-from inkhorn.model.steps import Traits
+from inkhorn.decoding.options import read_options
+from inkhorn.errors import DownloadError, OptionError
 from inkhorn.runtime.progress import Progress
 from inkhorn.tracing import span
 
-TRAITS = Traits(vocab_size=100, decoder_start_id=0, max_prompt_tokens=512, max_positions=512)
-NAMES = {
-    "": "greedy search",
-    "beam": "beam search",
-    "sampling": "sampling",
-    "beam-sampling": "beam sampling",
-    "diverse": "diverse beam search",
-    "contrastive": "contrastive search",
-}
+
+@pytest.mark.parametrize(
+    ("task", "strategy"), list(product(["translate", "summarize", "chat", "prompt"], settings.STRATEGIES))
+)
+async def test_a_form_shows_as_grey_values_what_it_uses_while_empty(task, strategy):
+    fields = await settings.describe(print, task, strategy)
+    options = settings.options_for(task, {"strategy": strategy})
+    read_options(options)
+    shown = {field.name: field.placeholder for field in fields if field.placeholder}
+    fixed = settings.STRATEGIES[strategy].fixed
+    assert shown == {name: str(value) for name, value in options.items() if name not in fixed}
 
 
-@pytest.mark.parametrize("task", ["translate", "summarize", "chat", "prompt"])
-@pytest.mark.parametrize("strategy", STRATEGIES)
-@pytest.mark.parametrize("checkpoint", [{}, {"num_beams": 4, "do_sample": True, "temperature": 0.5}])
-def test_each_strategy_is_the_one_that_runs_whatever_the_other_fields_hold(task, strategy, checkpoint):
-    form = {"strategy": strategy, "temperature": "0.8", "num_beams": "6", "penalty_alpha": "0.5", "seed": "1"}
-    assert resolve(options_for(task, form), checkpoint, TRAITS).strategy == NAMES[strategy]
+def test_a_form_is_read_as_people_fill_it_in():
+    form = {"strategy": "sampling", "temperature": " 0,5 ", "stop_strings": r"\n, The end,", "num_beams": "9"}
+    options = settings.options_for("prompt", form)
+    assert options["temperature"] == 0.5
+    assert options["stop_strings"] == ["\n", "The end"]
+    assert options["num_beams"] == 1  # left over from another strategy, and not shown
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
-async def test_every_field_that_is_shown_takes_effect(strategy):
-    _, *fields = await describe(print, "prompt", strategy)
-    for field in fields:
-        typed = field.choices[-1][0] if field.choices else "1"
-        form = {"strategy": strategy, field.name: typed}
-        assert options_for("prompt", form)[field.name] in (1, ["1"], "never")
-
-
-def test_required_words_bring_beams():
-    options = options_for("prompt", {"force_words": " Haus, guten Tag ,"})
-    assert options["force_words"] == ["Haus", "guten Tag"]
-    assert resolve(options, {}, TRAITS).strategy == "constrained beam search"
-
-
-def test_a_decimal_comma_is_read():
-    assert options_for("chat", {"strategy": "sampling", "top_p": "0,5"})["top_p"] == 0.5
-
-
-@pytest.mark.parametrize("typed", ["four", "0", "2.5", "nan"])
+@pytest.mark.parametrize("typed", ["many", "0", "2.5", "-1"])
 def test_a_bad_value_is_named_by_its_label(typed):
-    with pytest.raises(OptionError, match=f"“Beams” must be a whole number .* not {typed}"):
-        options_for("translate", {"strategy": "beam", "num_beams": typed})
+    with pytest.raises(OptionError, match=f"“Beams” must be .*, not {typed}"):
+        settings.options_for("translate", {"strategy": "beam", "num_beams": typed})
 
 
-class Clock:
-    now = 0.0
-
-    def __call__(self):
-        return self.now
+def test_required_words_bring_their_beams():
+    assert settings.options_for("prompt", {"force_words": "Haus"})["num_beams"] == 4
+    assert "num_beams" not in settings.options_for("translate", {"force_words": "Haus"})
 
 
-def test_the_time_left_ignores_what_an_earlier_run_did():
-    clock, reports = Clock(), []
-    pace = Pace(reports.append, clock)
+def test_the_time_left_counts_only_this_runs_work():
+    reports, now = [], 0.0
+    pace = Pace(reports.append, lambda: now)
     pace.start_at(0.5)
-    clock.now = 10
+    now = 0.01
+    pace.reach(0.501)
+    assert (reports[-1]["fraction"], reports[-1]["seconds_left"]) == (0.501, None)
+    now, pace.tokens = 10.0, 300
     pace.reach(0.6)
     assert reports[-1]["seconds_left"] == pytest.approx(40)
+    assert reports[-1]["tokens_per_second"] == 30
     pace.finish()
     assert (reports[-1]["fraction"], reports[-1]["seconds_left"]) == (1, None)
 
 
-def test_speed_leaves_out_the_reading_of_the_prompt():
-    clock, reports = Clock(), []
-    pace = Pace(reports.append, clock)
-    clock.now = 8
-    pace.advance(Progress(500, 500))
-    clock.now = 10
-    pace.count(60)
-    assert reports[-1]["tokens_per_second"] == 30
+def test_a_lane_joins_the_bars_that_touch():
+    spans = [("a", 1000, 1000), ("a", 2000, 1000), ("b", 3000, 1000), ("a", 4000, 1000)]
+    milliseconds, [a, b] = timeline.lay_out([{"name": n, "ts": ts, "dur": dur} for n, ts, dur in spans])
+    assert milliseconds == 4
+    assert a == timeline.Lane("a", 3, 3, [(0, 0.5), (0.75, 0.25)])
+    assert b == timeline.Lane("b", 1, 1, [(0.5, 0.25)])
 
 
-def test_lanes_join_steps_that_touch():
-    steps = [("step", 1200, 300), ("encode", 1000, 200), ("step", 1500, 100), ("step", 1900, 100)]
-    total, (encode, step) = timeline.lay_out([{"ph": "X", "name": n, "ts": t, "dur": d} for n, t, d in steps])
-    assert (total, encode.name, step.runs, step.milliseconds) == (1, "encode", 3, 0.5)
-    assert step.bars == [pytest.approx((0.2, 0.4)), pytest.approx((0.9, 0.1))]
-
-
-async def test_a_long_request_keeps_its_first_steps_and_says_so(monkeypatch):
+async def test_the_timeline_of_a_long_request_is_bounded_and_says_so(monkeypatch):
     monkeypatch.setattr(timeline, "MOST_EVENTS", 5)
-    with timeline.recording("Translation"):
-        for _ in range(9):
-            with span("step", "stage"):
-                pass
+    with timeline.recording("Book"):
+        for _ in range(50):
+            with span("decoder", "stage"):
+                await asyncio.sleep(0.0001)
     drawn = await timeline.last(print)
+    assert sum(lane.runs for lane in drawn["lanes"]) == 5
     assert "first 5 steps" in drawn["note"]
-    assert [lane.runs for lane in drawn["lanes"] if lane.name == "step"] == [5]
+
+
+@pytest.fixture
+def open_models(monkeypatch):
+    """The names of the models that are open."""
+    names = []
+
+    class Opened:
+        def __init__(self, name):
+            self.name = name
+            names.append(name)
+
+        async def close(self):
+            names.remove(self.name)
+
+    async def load(source, precision, on_progress):
+        if source == "missing":
+            raise DownloadError("Not there.")
+        await asyncio.sleep(0)
+        await on_progress(Progress(1, 1))
+        return Opened(source)
+
+    monkeypatch.setattr(models, "load", load)
+    monkeypatch.setattr(models, "_slots", {})
+    return names
+
+
+async def use(source):
+    async with models.using(source):
+        pass
+
+
+async def test_an_idle_model_gives_way_but_one_in_use_does_not(open_models):
+    await asyncio.gather(use("a"), use("a"))
+    assert open_models == ["a"]
+    async with models.using("b"):
+        assert open_models == ["b"]
+        await use("c")
+        assert open_models == ["b", "c"]
+    assert open_models == ["c"]
+
+
+async def test_a_model_that_cannot_be_had_does_not_cost_the_one_that_works(open_models):
+    await use("a")
+    with pytest.raises(DownloadError):
+        await use("missing")
+    assert open_models == ["a"]

@@ -101,9 +101,14 @@ export class Inspector {
 
   /** @param {Alternative[]} alternatives */
   #list(alternatives) {
-    const choices = alternatives.map(({ text }, place) =>
-      make("button", { lang: box("target").lang, onclick: () => this.#choose(place, mark) }, text),
-    );
+    const words = alternatives.map(({ text }) => text.split(/(\s+)/));
+    // Long alternatives differ in a word or two, which are hard to find unaided.
+    const stress = (/** @type {string} */ word) =>
+      words.every((others) => others.includes(word)) ? word : make("b", {}, word);
+    const choices = words.map((own, place) => {
+      const onclick = () => this.#choose(place, mark);
+      return make("button", { lang: box("target").lang, onclick }, make("span", {}, ...own.map(stress)));
+    });
     const mark = (/** @type {number} */ chosen) => {
       choices.forEach((choice, place) => (choice.ariaPressed = String(place === chosen)));
       this.#showTokens(alternatives[chosen]?.tokens ?? []);
