@@ -8,6 +8,7 @@ import pytest
 
 import inkhorn
 from inkhorn.convert import convert
+from inkhorn.documents.sentences import split_sentences
 from tests.support.browsers import EnginePage, offline_state, open_app, open_blank
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.tokenizer_folders import tokenizer_files
@@ -146,4 +147,6 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
     assert run("Die Tür ist groß.", "<w:b/>") in part_of(base64.b64decode(results["a.docx"]))
     assert "damaged" in results["cut.docx"]
     assert "PDF" in results["a.pdf"]
-    assert "Bergen opened again on Monday" in results["summary"]
+    sentences = split_sentences(results["summary"])
+    assert sentences
+    assert all(sentence in ARTICLE for sentence in sentences)  # t5-small copies

@@ -1,5 +1,9 @@
+import random
+import re
+
 import pytest
 
+from inkhorn.documents import protection
 from inkhorn.documents.plain import read_plain
 from inkhorn.documents.protection import mask
 from inkhorn.documents.sentences import split_sentences
@@ -115,3 +119,21 @@ def test_capitals_are_lowered_for_the_model_and_raised_again():
         "any warranty here."
     )
     assert mask("The EU, UN, NATO, OECD agree.", str.isascii).text == "The EU, UN, NATO, OECD agree."
+
+
+def test_the_quick_look_for_protected_text_misses_none():
+    chance = random.Random(6)
+    pieces = [
+        *'`@{}%<>&;$#/\\_.:,-()X1s "~=\U000f0000',
+        "www.",
+        "mailto:",
+        "://",
+        "ab",
+        "--",
+        "a" * 40,
+        "200",
+    ]
+    for _ in range(20_000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(7)))
+        expected = [found.span() for found in re.finditer(protection._VERBATIM, text, re.VERBOSE)]
+        assert protection.protected_spans(text) == expected, text

@@ -10,8 +10,7 @@ from inkhorn.documents.passage import ATOMS
 Span = tuple[int, int]
 
 # Each repeat is bounded, or starts only where its run of characters does, so a search takes linear time.
-_VERBATIM = re.compile(
-    rf"""
+_VERBATIM = rf"""
       [{ATOMS}]
     | (?<!`)(`{{1,3}})[^`]{{1,300}}\1                                       # `code`
     | (?<![\w+.-])(?:[a-zA-Z][\w+.-]{{0,20}}://|www\.|mailto:)
@@ -30,9 +29,9 @@ _VERBATIM = re.compile(
     | (?<![!-~])[!-~]{{80,}}                                                # keys and hashes
     | (?<![\d,])\d{{1,3}}(?:,\d{{3}}){{1,6}}\.\d+                           # 1,200.50, which gets garbled
     | X\d+                                                                  # looks like a stand-in
-    """,
-    re.VERBOSE,
-)
+    """
+# Each of those has one of these. Most prose has none, and need not wait for the long pattern to compile.
+_MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$#/\\_]|[.:][^\s\"]|--|\(\)|X\d|(?<![!-~])[!-~]{{80}}")
 _STAND_IN = re.compile(r"X(\d+)")
 _ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say
 _CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
@@ -41,7 +40,9 @@ _PLAIN_FORMS = str.maketrans({"’": "'", "\xad": None})
 
 def protected_spans(text: str) -> list[Span]:
     """URLs, addresses, code and placeholders, in order."""
-    return [found.span() for found in _VERBATIM.finditer(text)]
+    if not _MAYBE_VERBATIM.search(text):
+        return []
+    return [found.span() for found in re.finditer(_VERBATIM, text, re.VERBOSE)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,10 +86,10 @@ def _pause(text: str, start: int, end: int, protected: Sequence[Span]) -> int:
 def _trim(text: str, start: int, end: int) -> Span | None:
     """Leave out what a model would drop or pair up: ornaments, and a quotation mark without its partner."""
     piece = text[start:end]
-    words = [found.span() for found in _WORDLIKE.finditer(piece)]
-    if not words:
+    first, last = _WORDLIKE.search(piece), _WORDLIKE.search(piece[::-1])
+    if not (first and last):
         return None
-    words += protected_spans(piece)
+    words = [(first.start(), len(piece) - last.start()), *protected_spans(piece)]
     left, right = min(words)[0], max(end for _, end in words)
     while left and piece[left - 1] in "\"'“‘„«([$£€¥":
         left -= 1

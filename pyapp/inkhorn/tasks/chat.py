@@ -15,6 +15,7 @@ from inkhorn.runtime.progress import OnProgress, notify
 from inkhorn.tasks.chat_context import fit_context
 from inkhorn.tasks.chat_template import open_chat_template
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
+from inkhorn.tracing import span
 
 Message = dict[str, str]
 
@@ -67,8 +68,11 @@ class Chat:
         """Answer `text`. Without one, answer the last user message again, in place of any reply to it."""
         async with self._lock:
             await self._stop_stream()
-            async with self._turn(text, on_warning, options) as (prompt, settings):
-                return await self.model.generate(prompt, cache=self._slot, on_prefill=on_prefill, **settings)
+            with span("chat", "request", "handle text"):
+                async with self._turn(text, on_warning, options) as (prompt, settings):
+                    return await self.model.generate(
+                        prompt, cache=self._slot, on_prefill=on_prefill, **settings
+                    )
 
     async def stream(
         self,

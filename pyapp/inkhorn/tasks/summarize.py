@@ -22,6 +22,7 @@ from inkhorn.tasks.summarize_letters import respell, unknown_share
 from inkhorn.tasks.summarize_polish import Polisher
 from inkhorn.tasks.summarize_repeats import RepeatFilter
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
+from inkhorn.tracing import span
 
 _GREEDY = {"num_beams": 1, "do_sample": False}
 _INSTRUCTION = "{text}\n\nSummarize the text above in two or three sentences."
@@ -51,8 +52,9 @@ async def summarize(
     **options: Unpack[Options],
 ) -> str:
     """Summarise a text, or the bytes of a file called `name`. `on_token` gets the final summary only."""
-    summarizer = _Summarizer(model, await _prompter(model), options, on_progress, on_warning)
-    return await summarizer.run(await _prose(text, name))
+    with span("summarize", "request", "handle text"):
+        summarizer = _Summarizer(model, await _prompter(model), options, on_progress, on_warning)
+        return await summarizer.run(await _prose(text, name))
 
 
 class SummaryWarning(SegmentWarning):

@@ -10,6 +10,7 @@ from inkhorn.tasks.translation_job import Job
 from inkhorn.tasks.translation_memory import Memory
 from inkhorn.tasks.translator import Translator
 from inkhorn.tasks.warning import OnWarning
+from inkhorn.tracing import span
 
 # What a call had finished when it was stopped, for the next call to go on from.
 _interrupted: WeakKeyDictionary[Model, Memory] = WeakKeyDictionary()
@@ -25,9 +26,10 @@ async def translate(
     **options: Unpack[Options],
 ) -> str:
     """Translate plain text of any length, sentence by sentence, and keep its layout."""
-    job = await Translator(model).prepare(text)
-    await _run(model, job, to, on_progress, on_warning, options)
-    return job.text()
+    with span("translate", "request", "handle text"):
+        job = await Translator(model).prepare(text)
+        await _run(model, job, to, on_progress, on_warning, options)
+        return job.text()
 
 
 async def translate_file(
@@ -41,9 +43,10 @@ async def translate_file(
     **options: Unpack[Options],
 ) -> bytes:
     """Translate plain text, Markdown, SRT, WebVTT or .docx, as the suffix of `name` says."""
-    job = await Translator(model).prepare_file(data, name)
-    await _run(model, job, to, on_progress, on_warning, options)
-    return job.data()
+    with span("translate_file", "request", "handle text"):
+        job = await Translator(model).prepare_file(data, name)
+        await _run(model, job, to, on_progress, on_warning, options)
+        return job.data()
 
 
 async def _run(

@@ -111,7 +111,7 @@ class Direction:
                 text = way.join([result.text.strip() for result in own])
                 signs = self.signs(sentence, text, own, is_retry=True)
                 if _badness(signs) < _badness(best[sentence][0]):
-                    best[sentence] = signs, outcome_of(text, own)
+                    best[sentence] = signs, replace(outcome_of(text, own), rewording=way)
 
     async def _generate_parts(
         self, ways: Sequence[Rewording], drafts: Mapping[str, Sequence[int]]

@@ -74,6 +74,8 @@ def _signs(source: str, attempt: Attempt, language: str | None) -> Iterator[Sign
 
 def _size(text: str) -> int:
     """A character of Chinese, Japanese or Korean says about as much as three letters."""
+    if max(text, default="") < "\u2e80":
+        return len(text)
     return len(text) + 2 * sum(character >= "\u2e80" for character in text)
 
 

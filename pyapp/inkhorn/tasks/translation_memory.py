@@ -4,6 +4,8 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from inkhorn.tasks.translation_retries import Rewording
+
 _CAPACITY = 30_000  # sentences: several novels, in about 40 MB
 
 
@@ -16,6 +18,7 @@ class Outcome:
     logprobs: Sequence[float] | None = None
     confidence: float = 0.0
     warning: str | None = None
+    rewording: Rewording | None = None  # how the sentence was put to the model, if not as it stands
 
 
 class Memory:

@@ -1,7 +1,7 @@
 """Translation that goes on over time, as in the page: it remembers, streams, and offers alternatives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os.path import commonprefix
 from typing import Any
 
@@ -9,7 +9,7 @@ from inkhorn.api import Model
 from inkhorn.documents.plain import read_plain
 from inkhorn.errors import DocumentError, OptionError
 from inkhorn.runtime.progress import OnProgress
-from inkhorn.tasks.translation_direction import Direction, outcome_of
+from inkhorn.tasks.translation_direction import Direction, outcome_of, with_warning
 from inkhorn.tasks.translation_job import Job, Segment
 from inkhorn.tasks.translation_memory import Memory, Outcome
 from inkhorn.tasks.translation_run import OnUpdate, Run
@@ -73,13 +73,20 @@ class Translator:
         search: dict[str, Any] = {"num_beams": beams, "logprobs": True} | options
         direction = Direction(self.model, _direction_of(job).to, search)
         sequences = max(search["num_beams"] or 1, count)
+        # Where the sentence as it stands made the model invent, beams only invent more fluently.
+        way = segment.outcome.rewording if segment.outcome else None
+        if segment.state == "kept" or (way and len(way.parts) > 1):
+            return []
         [best] = await direction.generate(
-            [segment.masked.text], num_return_sequences=sequences, **direction.forced
+            way.parts if way else [segment.masked.text], num_return_sequences=sequences, **direction.forced
         )
         found: dict[str, Alternative] = {}
         for result in map(direction.spelled, best.sequences):
-            if not any(sign.is_fatal for sign in direction.signs(segment.masked.text, result.text, [result])):
-                text, outcome = job.restore(segment, result.text), outcome_of(result.text, [result])
+            written = way.join([result.text.strip()]) if way else result.text
+            signs = direction.signs(segment.masked.text, written, [result], is_retry=way is not None)
+            outcome = with_warning(signs, replace(outcome_of(written, [result]), rewording=way))
+            if outcome.text is not None:
+                text = job.restore(segment, written)
                 found.setdefault(
                     text, Alternative(text, result.score, result.token_ids, result.logprobs, outcome)
                 )
