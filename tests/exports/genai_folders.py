@@ -32,6 +32,10 @@ def config_of(folder, copied_from=None):
     (folder / "genai_config.json").write_text(json.dumps(config))
 
 
+def as_model(graph):
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=10)
+
+
 def save_embedding(model, path):
     table = numpy_helper.from_array(model.get_input_embeddings().weight.numpy(), "table")
     graph = helper.make_graph(
@@ -45,7 +49,7 @@ def save_embedding(model, path):
         ],
         [table],
     )
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=10), path)
+    onnx.save(as_model(graph), path)
 
 
 def fix_sizes(model, sizes):
@@ -77,6 +81,20 @@ def with_lengths_for_mask(path):
     return model
 
 
+def cut_off_head(model):
+    """The model then ends at its hidden states. Gives the graph that makes logits of them."""
+    graph = model.graph
+    node = next(node for node in graph.node if "logits" in node.output)
+    weight = next(one for one in graph.initializer if one.name == node.input[1])
+    states = helper.make_tensor_value_info(node.input[0], TensorProto.FLOAT, [1, "length", weight.dims[0]])
+    logits = next(port for port in graph.output if port.name == "logits")
+    head = as_model(helper.make_graph([node], "head", [states], [logits], [weight]))
+    graph.node.remove(node)
+    graph.initializer.remove(weight)
+    logits.CopyFrom(states)
+    return head
+
+
 def stage(name, model, **when):
     ports = {"inputs": model.graph.input, "outputs": model.graph.output}
     names = {side: [port.name for port in found] for side, found in ports.items()}
@@ -92,15 +110,18 @@ def make_window(source, folder):
 
 
 def make_pipeline(source, folder):
-    """A decoder for the prompt's windows and one for single tokens, which share a cache of fixed size."""
+    """Between an embedding and a head, a decoder for windows and one for tokens share a fixed cache."""
     with config_of(folder, source) as config:
         decoder = config["decoder"]
         stages = stage("embedding", onnx.load(folder / config.pop("embedding")["filename"]))
         for name, width, unused in (("prompt", WINDOW, "run_on_token_gen"), ("token", 1, "run_on_prompt")):
             sizes = {"inputs_embeds": (1, width), "past_key_values": (1, None, CONTEXT)}
             model = fix_sizes(with_lengths_for_mask(source / "model.onnx"), sizes)
+            head = cut_off_head(model)
             onnx.save(model, folder / f"{name}.onnx")
             stages |= stage(name, model, **{unused: False})
+        onnx.save(head, folder / "head.onnx")
+        stages |= stage("head", head)
         del decoder["filename"]
         decoder["inputs"] |= {
             "past_sequence_length": "past_seq_len",

@@ -14,6 +14,7 @@ from inkhorn.model.manifest import (
     PRECISIONS,
     Manifest,
     Precision,
+    Variant,
     dump_manifest,
     parse_manifest,
 )
@@ -95,7 +96,9 @@ def choose_defaults(models: Sequence[SiteModel]) -> dict[str, str | None]:
 
 
 def _gather(source: str, precisions: Sequence[Precision | None]) -> SiteModel:
-    variants, parts, files, sources = {}, {}, {}, {}
+    variants: dict[Precision, Variant] = {}
+    parts: dict[str, tuple[str, ...]] = {}
+    files, sources = {}, {}
     for asked in precisions:
         folder = ensure_converted(source, asked)
         manifest = parse_manifest((folder / MANIFEST_NAME).read_bytes(), str(folder))

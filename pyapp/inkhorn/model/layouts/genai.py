@@ -75,7 +75,7 @@ def _parts(model: Json) -> dict[str, Json]:
 
 
 def _stage(name: str, part: Json, decoder: Json) -> Stage:
-    options = part.get("session_options", decoder.get("session_options", {}))
+    options = part.get("session_options") or decoder.get("session_options") or {}
     threads = {"threads": "intra_op_num_threads", "inter_op_threads": "inter_op_num_threads"}
     settings = read_record(SessionSettings, {ours: options.get(its) or None for ours, its in threads.items()})
     when = _WHEN[part.get("run_on_prompt", True), part.get("run_on_token_gen", True)]

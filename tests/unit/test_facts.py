@@ -1,0 +1,25 @@
+"""What a checkpoint's files say that it can do."""
+
+import json
+
+from inkhorn.model.facts import describe_model
+from inkhorn.runtime.native.folders import LocalFolder
+from tests.support.tiny_checkpoints import write_checkpoint
+
+
+async def tasks_of(folder):
+    config = json.loads((folder / "config.json").read_text())
+    return (await describe_model(LocalFolder(folder), "tiny", config)).tasks
+
+
+async def test_marian_lists_the_languages_of_its_target_tokens_or_else_its_one_target(tmp_path):
+    folder = write_checkpoint("marian", tmp_path)
+    (folder / "tokenizer_config.json").write_text('{"source_lang": "en", "target_lang": "ROMANCE"}')
+    tasks = await tasks_of(folder)
+    assert (tasks.source_language, tasks.translate) == ("en", {"de": ">>de<< ", "fr": ">>fr<< "})
+
+    vocab = json.loads((folder / "vocab.json").read_text())
+    (folder / "vocab.json").write_text(
+        json.dumps({piece: i for piece, i in vocab.items() if ">>" not in piece})
+    )
+    assert (await tasks_of(folder)).translate == {"ROMANCE": ""}
