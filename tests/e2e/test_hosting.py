@@ -49,9 +49,12 @@ async def test_on_pythons_own_server_it_gets_threads_after_one_reload_and_then_w
     assert await translate_in(page, ENGLISH) == GERMAN
     assert await offline_state(page) == "ready"
     # Neither Markdown's parser nor the editor was used while there was a server.
-    markdown = {"name": "door.md", "mimeType": "text/markdown", "buffer": f"# {ENGLISH}\n".encode()}
+    markdown = {"name": "notes.md", "mimeType": "text/markdown", "buffer": b"# Good morning.\n"}
     await page.get_by_test_id("file").set_input_files(markdown)
-    await expect(page.get_by_test_id("target")).to_contain_text(f"# {GERMAN}")
+    await expect(page.get_by_test_id("target")).to_contain_text("Morgen")
+    async with page.expect_download() as download:
+        await page.get_by_test_id("download").click()
+    assert (await (await download.value).path()).read_bytes() == b"# Guten Morgen.\n"
     await page.get_by_role("tab", name="Python").click()
     await expect(page.locator(".cm-editor")).to_be_visible()
 

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from inkhorn.cli import main
+from inkhorn.commands.build import host_warnings
 from inkhorn.site.output import Output
 from tests.support.hosts import serving
 
@@ -118,3 +119,9 @@ def test_a_rebuild_removes_its_own_stale_files_and_no_others(tmp_path):
     rebuild.remove_stale()
     left = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("[!.]*")}
     assert left == {"models", "models/kept.bin", "models/mine.bin"}
+
+
+def test_a_site_past_a_hosts_limits_gets_warnings():
+    assert list(host_warnings({f"{number}.bin": 25 * 2**20 for number in range(38)})) == []
+    file, whole = host_warnings({"a.bin": 10**9, "b.bin": 1})
+    assert "a.bin" in file and "Cloudflare" in file and "GitHub" in whole

@@ -5,6 +5,7 @@ import { Link, workerError } from "./link.js";
 import { Meter, toProgress } from "./meter.js";
 import { completeStore, isOutdated } from "./offline.js";
 import { DOWNLOADS_CHANNEL } from "./protocol.js";
+import { keepAwake } from "./service.js";
 import { fetchModel, ModelStorage } from "./storage.js";
 
 // How long Python code has to heed an abort before its worker is replaced.
@@ -50,6 +51,7 @@ export class Engine extends EventTarget {
     const downloads = new BroadcastChannel(DOWNLOADS_CHANNEL);
     downloads.onmessage = (event) => count(event.data);
     const failed = new AbortController();
+    const letSleep = keepAwake();
     const link = (this.#link = new Link(count, (error) => this.#tell("crash", error)));
     try {
       // The page's thread downloads the model, because the worker's is busy starting Python.
@@ -65,6 +67,7 @@ export class Engine extends EventTarget {
     } finally {
       meter.stop();
       downloads.close();
+      letSleep();
     }
   }
 

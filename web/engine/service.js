@@ -5,6 +5,7 @@ import { SITE_FILE, toError } from "./protocol.js";
 const SCRIPT = siteUrl("service-worker.js");
 const RELOADED = `inkhorn-reloaded ${rootUrl}`;
 const CONTROL_MS = 10_000;
+const NUDGE_MS = 2000;
 
 /** Whether this page's requests go through the site's service worker. */
 export function holdsSite() {
@@ -49,6 +50,16 @@ function shouldReload() {
   }
 }
 
+/**
+ * Firefox ends a service worker that has had no new event for a minute, even in the middle of a download.
+ * @returns {() => void} Lets it sleep again.
+ */
+export function keepAwake() {
+  const nudge = () => holdsSite() && navigator.serviceWorker.controller?.postMessage({});
+  const timer = setInterval(nudge, NUDGE_MS);
+  return () => clearInterval(timer);
+}
+
 /** @returns {Promise<import("./protocol.js").SiteFile>} */
 export async function readDeployed() {
   return (await fetch(siteUrl(SITE_FILE), { cache: "no-cache" })).json();
@@ -61,7 +72,9 @@ export async function readDeployed() {
 export async function keep(site) {
   const { port1, port2 } = new MessageChannel();
   navigator.serviceWorker.controller?.postMessage({ keep: site }, [port2]);
+  const letSleep = keepAwake();
   const { data: failure } = await new Promise((resolve) => (port1.onmessage = resolve));
+  letSleep();
   port1.close();
   if (failure) throw toError(failure);
 }

@@ -1,10 +1,14 @@
 """`inkhorn build`"""
 
 import argparse
+import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 USAGE = "--out DIR [--model M]..."
+MOST_FILE_BYTES = 25 * 2**20
+MOST_SITE_BYTES = 10**9
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +34,19 @@ def add_site_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     folder = build(arguments.out, arguments)
-    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-    print(f"Built {arguments.out} ({size / 1e6:.0f} MB). Try it: inkhorn serve {arguments.out}")
+    sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
+    for warning in host_warnings(sizes):
+        print(warning, file=sys.stderr)
+    size = sum(sizes.values())
+    print(f"Built {folder} ({size / 1e6:.0f} MB). Try it: inkhorn serve {shlex.quote(str(folder))}")
+
+
+def host_warnings(sizes: dict[Path, int]) -> Iterator[str]:
+    for path, size in sizes.items():
+        if size > MOST_FILE_BYTES:
+            yield f"{path} is larger than 25 MiB, so Cloudflare Pages will refuse it."
+    if sum(sizes.values()) > MOST_SITE_BYTES:
+        yield "The site is larger than 1 GB, which is the limit of GitHub Pages."
 
 
 def build(out: Path, arguments: argparse.Namespace) -> Path:

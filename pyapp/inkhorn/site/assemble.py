@@ -87,9 +87,8 @@ def _write_runtime(output: Output, npm: NpmPackages, python: BrowserPython) -> d
     # Pyodide's own list names wheels that are not here.
     lock = json.loads(npm.read("pyodide", "pyodide-lock.json")) | {"packages": {}}
     start = ship(pyodide | {STDLIB: python.stdlib, "pyodide-lock.json": json.dumps(lock).encode()})
-    start += ship(
-        {name: npm.read("onnxruntime-web", f"dist/{name}") for name in (f"{ORT}.mjs", f"{ORT}.wasm")}
-    )
+    start += ship({f"{ORT}.wasm": npm.read("onnxruntime-web", f"dist/{ORT}.wasm")})
+    start += ship({f"{ORT}.mjs": npm.runtime_loader()})
     start += ship({"web-tokenizers.js": npm.read("@mlc-ai/web-tokenizers", "lib/index.js")})
     for entry in sorted((WEB / "bundles").glob("*.js")):
         ship({entry.name: npm.bundle(entry, "esm")})

@@ -47,6 +47,13 @@ class NpmPackages:
                     self.shipped.add("/".join(parts[: 2 if parts[0].startswith("@") else 1]))
             return out.read_bytes()
 
+    def runtime_loader(self) -> bytes:
+        """onnxruntime-web's loader, with our int8 kernels in it."""
+        with tempfile.TemporaryDirectory() as scratch:
+            out = Path(scratch, "loader.js")
+            self._tool("bundle-runtime.js", "compile the int8 kernels", out)
+            return out.read_bytes()
+
     def run_in_pyodide(self, script: Path, given: Files, stdlib: bytes) -> Files:
         """Run the script's `main` with `given` in /job, and return what it wrote in /job/out."""
         with tempfile.TemporaryDirectory() as scratch:
