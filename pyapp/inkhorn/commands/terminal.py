@@ -4,7 +4,7 @@ import re
 import sys
 from typing import Self
 
-from tqdm import tqdm  # type: ignore[import-untyped]
+from tqdm import tqdm
 
 from inkhorn.runtime.progress import Progress
 

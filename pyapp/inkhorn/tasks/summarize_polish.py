@@ -27,7 +27,7 @@ class Polisher:
         starts = {found.start(1) for found in _FIRST_WORD.finditer(settled)}
 
         def cased(found: re.Match[str]) -> str:
-            word = self._names.get(found[0], found[0])
+            word: str = self._names.get(found[0], found[0])
             return word.capitalize() if found.start() in starts and word.islower() else word
 
         news = _SPACED_STOP.sub(r"\1", _WORD.sub(cased, settled))[len(self.text) :]
