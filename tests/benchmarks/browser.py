@@ -1,10 +1,11 @@
 """One Chromium with one tab, and what its renderer takes in memory."""
 
 import re
-import shutil
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
+
+from tests.support.browsers import find_chromium
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 PATIENCE_MS = 3_600_000
@@ -13,9 +14,8 @@ PATIENCE_MS = 3_600_000
 @asynccontextmanager
 async def open_tab(playwright, profile, origin):
     """The profile is on disk, as a visitor's is. A private window would keep stored models in memory."""
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     context = await playwright.chromium.launch_persistent_context(
-        profile, executable_path=program, args=[LOOPBACK_ONLY], base_url=origin
+        profile, executable_path=find_chromium(), args=[LOOPBACK_ONLY], base_url=origin
     )
     try:
         context.set_default_timeout(PATIENCE_MS)

@@ -98,5 +98,5 @@ def _codec(model):
     if "model" in files:
         pieces = SentencePieceProcessor(str(folder / files["model"]))
         return pieces.encode, pieces.decode
-    tokenizer = Tokenizer.from_file(str(folder / files["tokenizer"]))
+    tokenizer = Tokenizer.from_file(str(folder / files["tokenizer"])).compile()
     return lambda text: tokenizer.encode(text).ids, tokenizer.decode

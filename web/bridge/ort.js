@@ -14,6 +14,7 @@ import { importThreaded } from "./threaded.js";
 
 /** Bytes per element, by ONNX element type. @type {Record<number, number>} */
 const ELEMENT_BYTES = { 1: 4, 2: 1, 3: 1, 4: 2, 5: 2, 6: 4, 7: 8, 9: 1, 10: 2, 11: 8, 12: 4, 13: 8 };
+const KERNEL_NAMES = ["stock", "words", "bytes"]; // slowest first
 const ON_CPU = 1;
 const ONLY_FATAL_LOGS = 4;
 const ALL_OPTIMIZATIONS = 99;
@@ -21,6 +22,7 @@ const ALL_OPTIMIZATIONS = 99;
 /** @type {any} */
 let wasm;
 let runOptions = 0;
+let kernels = 0;
 /** @type {Promise<[any, WebAssembly.Module]> | undefined} */
 let compiling;
 /** @type {Promise<number> | undefined} */
@@ -76,7 +78,10 @@ async function instantiate(threads) {
     /** @type {(imports: WebAssembly.Imports, done: Function) => void} */
     const instantiateWasm = (imports, done) => {
       WebAssembly.instantiate(module, imports)
-        .then((instance) => done(instance, module))
+        .then((instance) => {
+          kernels = factory.installKernels(instance, imports);
+          done(instance, module);
+        })
         .catch(reject);
     };
     const locateFile = (/** @type {string} */ name) => name;
@@ -92,6 +97,19 @@ async function instantiate(threads) {
   check(wasm._OrtInit(threads, ONLY_FATAL_LOGS) === 0);
   runOptions = wasm._OrtCreateRunOptions(ONLY_FATAL_LOGS, 0, false, 0);
   return threads;
+}
+
+/**
+ * Choose the code for int8 products, once the runtime has started. All give the same results.
+ * @param {"stock" | "words" | "bytes"} name
+ * @returns {Promise<boolean>} whether it can run here; if not, the one before it does
+ */
+export async function chooseKernel(name) {
+  const place = KERNEL_NAMES.indexOf(name);
+  if (place < 0) throw new Error(`Unknown kernel ${name}. The kernels are: ${KERNEL_NAMES.join(", ")}.`);
+  const [factory] = await prepare();
+  factory.skipKernels(heap(), KERNEL_NAMES.length - 1 - place);
+  return place <= kernels;
 }
 
 /**

@@ -15,7 +15,7 @@ from onnxruntime.quantization import QuantizationMode, QuantType
 from onnxruntime.quantization.onnx_quantizer import ONNXQuantizer
 from onnxruntime.quantization.registry import IntegerOpsRegistry
 from optimum.exporters.onnx import main_export
-from transformers import AutoConfig
+from transformers import AutoConfig, AutoTokenizer
 
 USED = {"encoder_model", "decoder_model_merged", "model"}
 WEIGHT_TYPES = {"quantized": QuantType.QInt8, "uint8": QuantType.QUInt8}
@@ -43,6 +43,8 @@ def export(model, out):
     has_encoder = AutoConfig.from_pretrained(model).is_encoder_decoder
     task = "text2text-generation-with-past" if has_encoder else "text-generation-with-past"
     main_export(model, out, task=task, do_validation=False)
+    # transformers.js reads the chat template only from tokenizer_config.json.
+    AutoTokenizer.from_pretrained(model).save_pretrained(out, save_jinja_files=False)
     (out / "onnx").mkdir()
     for graph in sorted(out.glob("*.onnx")):
         if graph.stem in USED:

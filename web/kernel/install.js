@@ -1,0 +1,43 @@
+// Puts our int8 product in the place of ONNX Runtime's, on each of its threads.
+
+import { SLOT, SWITCH, hostOf } from "./host.js";
+
+/* global KERNELS -- the modules in base64, slowest first, from tools/bundle-runtime.js */
+
+/**
+ * Each kernel passes on to the one before it what it cannot do.
+ * @param {WebAssembly.Instance} runtime
+ * @param {WebAssembly.Imports} imports
+ * @returns {number} how many of the kernels this browser and processor can run
+ */
+export function installKernels(runtime, imports) {
+  const host = hostOf(runtime, imports);
+  let count = 0;
+  for (const text of KERNELS) {
+    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+    if (!WebAssembly.validate(bytes)) break;
+    const { Instance, Module } = WebAssembly;
+    const kernel = new Instance(new Module(bytes), { host: { ...host, fallback: host.table.get(SLOT) } });
+    const { isExact, multiply } = /** @type {Record<string, Function>} */ (kernel.exports);
+    if (!isExact()) break;
+    host.table.set(SLOT, multiply);
+    count++;
+  }
+  return count;
+}
+
+/** @param {Uint8Array} heap @param {number} count how many kernels to leave out, the fastest first */
+export function skipKernels(heap, count) {
+  heap[SWITCH] = count;
+}
+
+/**
+ * Stands for `new WebAssembly.Instance` in ONNX Runtime's loader, which is how each further thread starts.
+ * @param {WebAssembly.Module} module
+ * @param {WebAssembly.Imports} imports
+ */
+export function instantiateThread(module, imports) {
+  const runtime = new WebAssembly.Instance(module, imports);
+  installKernels(runtime, imports);
+  return runtime;
+}

@@ -1,0 +1,2 @@
+/** Filled in by tools/bundle-runtime.js. */
+declare const KERNELS: string[];

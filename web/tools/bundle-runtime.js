@@ -1,0 +1,51 @@
+// Usage: node bundle-runtime.js NPM_FOLDER OUTFILE. ONNX Runtime's loader, with our kernels in it.
+// They are one file because each thread starts from that file alone.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { BYTES, WORDS } from "../kernel/dialects.js";
+import { SHA256 } from "../kernel/host.js";
+import { moduleText } from "../kernel/module.js";
+
+const [npmFolder, outfile] = process.argv.slice(2);
+const require = createRequire(join(npmFolder, "package.json"));
+const runtime = join(npmFolder, "node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded");
+
+if (
+  createHash("sha256")
+    .update(readFileSync(`${runtime}.wasm`))
+    .digest("hex") !== SHA256
+) {
+  throw new Error("kernel/host.js describes another build of onnxruntime-web. See docs/development.md.");
+}
+
+const wabt = await require("wabt")();
+const kernels = [WORDS, BYTES].map((dialect) => {
+  const module = wabt.parseWat("kernel.wat", moduleText(dialect), { threads: true, relaxed_simd: true });
+  module.validate({ threads: true, relaxed_simd: true });
+  return Buffer.from(module.toBinary({}).buffer).toString("base64");
+});
+
+const loader = readFileSync(`${runtime}.mjs`, "utf8").replace(
+  "new WebAssembly.Instance(",
+  "instantiateThread(",
+);
+
+await require("esbuild").build({
+  stdin: {
+    contents: `import { instantiateThread } from "./install.js";
+      export { installKernels, skipKernels } from "./install.js";
+      ${loader}`,
+    resolveDir: fileURLToPath(new URL("../kernel/", import.meta.url)),
+  },
+  define: { KERNELS: JSON.stringify(kernels) },
+  external: ["module", "worker_threads"],
+  outfile,
+  format: "esm",
+  bundle: true,
+  minify: true,
+  logLevel: "error",
+});
