@@ -109,7 +109,7 @@ async def test_a_cache_of_fixed_size_is_filled_and_never_passed(load, name):
 async def test_onnxruntime_genai_itself_gives_the_same_tokens(load, name):
     pairs = list(zip(expected("llama")["prompts"], expected("genai")[name], strict=True))
     if name == "genai-pipeline":
-        # After a padded window, this release of it strays from its own plain decoder.
+        # After a padded window, release 0.11 strays from its own plain decoder. (0.18 does not.)
         pairs = [(prompt, tokens) for prompt, tokens in pairs if len(prompt) % WINDOW == 0]
     assert len(pairs) >= 2
     async with await load(name) as model:
