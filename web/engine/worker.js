@@ -40,7 +40,8 @@ async function start({ lock, checked }) {
 
   /** @param {string} url */
   async function throughServiceWorker(url) {
-    const response = await networkFetch(url);
+    // The browser may end the service worker in the middle of a long download.
+    const response = await networkFetch(url).catch(() => directly(url));
     if (!response.ok) throw new DownloadError(await response.text());
     return response;
   }
