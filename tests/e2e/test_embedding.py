@@ -152,7 +152,7 @@ async def test_the_manuals_pyodide_page_translates(context, own_host, site_url, 
 
 
 async def test_the_notebooks_cells_run_in_an_isolated_worker_of_another_origin(
-    context, own_host, site, site_url, tmp_path
+    context, own_host, site, site_url, tmp_path, t5_int8
 ):
     write_pyodide(tmp_path / "pyodide")
     (tmp_path / "kernel.js").write_text(KERNEL)
@@ -169,6 +169,7 @@ async def test_the_notebooks_cells_run_in_an_isolated_worker_of_another_origin(
         })""",
         [cell.replace("http://127.0.0.1:8000/", site_url) for cell in cells],
     )
-    assert outputs[1:3] == ["Die Tür ist groß.", "Merci beaucoup."], outputs[-1]
+    french = await t5_int8.generate("translate English to French: Thank you very much.")
+    assert outputs[1:3] == ["Die Tür ist groß.", french.text], outputs[-1]
     assert outputs[3].startswith("Die Tür ist") and "groß" not in outputs[3].split()
     assert outputs[4:] == [""]

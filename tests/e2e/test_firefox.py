@@ -29,13 +29,25 @@ def text_of(browser, test_id):
 
 
 @pytest.mark.skipif(not find_firefox(), reason="Firefox is not on PATH, and INKHORN_FIREFOX is not set")
-def test_firefox_translates_with_threads_and_then_offline(host, tmp_path):
+def test_firefox_translates_with_threads_after_a_slow_download_and_then_offline(host, tmp_path):
     host.headers = {"Cache-Control": "no-store"}
+    # One download outlasts an idle service worker's life, which is a minute by default.
+    settings = (
+        f'user_pref("dom.serviceWorkers.{name}_timeout", 5000);\n' for name in ("idle", "idle_extended")
+    )
+    (tmp_path / "user.js").write_text("".join(settings))
+
+    def dawdle(path, reply):
+        if path.endswith("pyodide.asm.wasm"):
+            reply.pause = 1.5
+
+    host.tamper = dawdle
     with firefox(tmp_path) as browser:
         browser.open(host.url)
         assert translate_in(browser, "The door is big.") == "Die Tür ist groß."
         assert browser.evaluate("crossOriginIsolated")
         browser.wait_for("body[data-offline=ready]")
+        assert len(host.gets("pyodide.asm.wasm")) == 1
 
         host.stop()
         browser.open(host.url)

@@ -1,5 +1,5 @@
 // Starts Python, and passes messages between it and the page.
-import { DownloadError } from "../bridge/download.js";
+import { DownloadError, explain } from "../bridge/download.js";
 import { data, siteUrl, vendorUrl, versionUrl } from "../bridge/site.js";
 import { contentType, downloadStatic, splitStatic } from "../bridge/static.js";
 import { unsaved } from "../bridge/store.js";
@@ -41,7 +41,11 @@ async function start({ lock, checked }) {
   /** @param {string} url */
   async function throughServiceWorker(url) {
     // The browser may end the service worker in the middle of a long download.
-    const response = await networkFetch(url).catch(() => directly(url));
+    const response = await networkFetch(url)
+      .catch(() => networkFetch(url))
+      .catch((cause) => {
+        throw new DownloadError(`Could not download ${url}: ${explain(cause)}.`, { cause });
+      });
     if (!response.ok) throw new DownloadError(await response.text());
     return response;
   }

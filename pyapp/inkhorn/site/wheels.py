@@ -137,7 +137,7 @@ def own_wheel() -> Wheel:
         f"Version: {installed.version}",
         "License: Apache-2.0",
     ]
-    headers += [f"Requires-Dist: {line}" for line in installed.requires or ()]
+    headers += [f"Requires-Dist: {line}" for line in installed.requires or () if "extra ==" not in line]
     files[f"{stem}.dist-info/METADATA"] = "\n".join([*headers, ""]).encode()
     files[f"{stem}.dist-info/WHEEL"] = PURE
     return Wheel(f"{stem}-py3-none-any.whl", files)

@@ -9,6 +9,7 @@ import urllib.error
 import urllib.request
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import cast
 from urllib.parse import quote
 
 from inkhorn.errors import DownloadError
@@ -172,7 +173,7 @@ def _open(url: str, method: str, headers: dict[str, str]) -> http.client.HTTPRes
         response = urllib.request.urlopen(request, timeout=STALL_SECONDS)
     except urllib.error.HTTPError as error:
         if error.code == http.HTTPStatus.NOT_MODIFIED:
-            return error  # type: ignore[return-value]
+            return cast(http.client.HTTPResponse, error)
         error.close()
         if error.code in ABSENT:
             raise _AbsentError(f"Could not download {url}: the host answers {error.code}.") from error
