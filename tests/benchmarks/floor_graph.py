@@ -25,7 +25,8 @@ def products_alone(model):
             if node.op_type == "MatMulIntegerToFloat":
                 at = str(len(nodes))
                 row = np.random.default_rng(0).integers(0, 256, (1, stored[node.input[1]].dims[-2]), np.uint8)
-                operands = [row, *(_array(stored[name], data) for name in node.input[1:])]
+                weights, *scales_and_zeros = (_array(stored[node.input[at]], data) for at in (1, 3, 4, 5))
+                operands = [row, weights, np.array(1, np.float32), *scales_and_zeros]
                 names = [f"{at}.{index}" for index in range(len(operands))]
                 constants |= dict(zip(names, map(numpy_helper.from_array, operands, names), strict=True))
                 nodes.append(helper.make_node(node.op_type, names, [at], domain=node.domain))

@@ -38,7 +38,7 @@ class Inkhorn:
     async def define(self, name):
         await self.python((HERE / "in_pyodide" / f"{name}.py").read_text(encoding="utf-8"))
 
-    async def call(self, workload, **arguments):
+    async def call(self, workload, /, **arguments):
         return await self.python(f"import json\nawait {workload}(**json.loads({json.dumps(arguments)!r}))")
 
 

@@ -91,8 +91,8 @@ class TableModel:
         states = np.array([[_noise(read[-1:], 4)] for _, read in cache.rows]) if hidden else None
         return Step(logits, hidden=states)
 
-    def pick(self, cache, tokens, *, last=1, screen=True):
-        logits = self._read("screened pick" if screen else "pick", cache, tokens, last)
+    def pick(self, cache, tokens, *, last=1):
+        logits = self._read("pick", cache, tokens, last)
         return Picks(logits.argmax(-1), logits.max(-1) - log_sum_exp(logits))
 
     async def breathe(self):
@@ -157,6 +157,12 @@ def table_model(table, *, pieces=PIECES, generation=None, **traits):
     )
     tokenizer = PieceTokenizer(pieces)
     opened = SimpleNamespace(
-        manifest=manifest, precision="fp32", tokenizer=tokenizer, language_model=inner, close=inner.free
+        manifest=manifest,
+        precision="fp32",
+        size=0,
+        plan=None,
+        tokenizer=tokenizer,
+        language_model=inner,
+        close=inner.free,
     )
     return Model(opened), inner

@@ -77,7 +77,7 @@ async def test_rows_survive_any_selecting_joining_and_cutting(model, seed):
 async def test_best_token_and_log_norm_agree_with_the_logits(model):
     tokens = np.array([[0, 7, 8, 9]])
     step = model.step(await model.start([[4, 5, 6]]), tokens, last=3)
-    picks = model.pick(await model.start([[4, 5, 6]]), tokens, last=3, screen=False)
+    picks = model.pick(await model.start([[4, 5, 6]]), tokens, last=3)
     np.testing.assert_allclose(step.log_norms, np.log(np.exp(step.logits).sum(axis=2)), atol=1e-3)
     np.testing.assert_allclose(picks.logprobs, step.logits.max(axis=2) - step.log_norms, atol=1e-4)
     assert picks.token_ids.tolist() == step.logits.argmax(axis=2).tolist()

@@ -160,9 +160,8 @@ async def test_closing_frees_nothing_under_a_running_call():
 @pytest.mark.parametrize(
     ("options", "method"),
     [
-        ({}, "screened pick"),
-        ({"bad_words_ids": [[0]], "forced_eos_token_id": END}, "screened pick"),
-        ({"shortcuts": ["drafts", "refill"]}, "pick"),
+        ({}, "pick"),
+        ({"bad_words_ids": [[0]], "forced_eos_token_id": END}, "pick"),
         ({"shortcuts": False}, "pick"),
         ({"logprobs": True}, "step"),
         ({"processors": [lambda ids, scores: scores]}, "step"),
@@ -213,7 +212,7 @@ async def test_a_good_draft_saves_steps(prompt, draft, most_steps):
     model, inner = table_model(scripted(LONG, len(WORDS)), pieces=WORDS)
     assert (await model.generate(prompt, draft=draft)).token_ids == [*LONG, END]
     assert len(steps(inner)) <= most_steps
-    for off in ({"shortcuts": ["screen", "refill"]}, {"processors": [lambda ids, scores: scores]}):
+    for off in ({"shortcuts": ["refill"]}, {"processors": [lambda ids, scores: scores]}):
         inner.calls.clear()
         await model.generate(prompt, draft=draft, **off)
         assert len(steps(inner)) == len(LONG) + 1

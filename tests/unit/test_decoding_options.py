@@ -35,7 +35,7 @@ from tests.support.table_model import END, random_table, scripted, table_model
         ({"eos_token_id": -1}, "eos_token_id"),
         ({"on_token": 3}, "on_token must be a function"),
         ({"processors": len}, "list of functions"),
-        ({"shortcuts": ["warp"]}, "drafts, screen, refill"),
+        ({"shortcuts": ["warp"]}, "drafts, refill"),
         ({"temperature": 0.5}, "temperature=0.5 has no use in greedy search. It needs do_sample=True"),
         ({"top_k": 50}, "top_k=50 has no use"),
         ({"seed": 0}, "seed=0 has no use"),

@@ -6,8 +6,7 @@ import { BAND, STRIP, manyRows, sweep } from "./products.js";
 import { declare, least, loop, minus, op, plus, set, times } from "./text.js";
 
 const PANEL_BYTES = 32768;
-const PANEL_COLUMNS = globalThis.PC ?? 128;
-const ONE_ROW_COLUMNS = globalThis.OC ?? 2048;
+const PANEL_COLUMNS = 256;
 
 /** @param {string} record @param {number} offset */
 const word = (record, offset) => op(`i32.load offset=${offset}`, record);
@@ -39,14 +38,13 @@ export function moduleText(dialect) {
 /** @param {import("./dialects.js").Dialect} dialect */
 function multiply({ rank, depth }) {
   const bytesPerWeight = 4 / depth;
-  const panelDepth = PANEL_BYTES / PANEL_COLUMNS / bytesPerWeight;
   const passOn = `(then ${op("call $fallback", ...PARAMETERS.split(" "))} (return))`;
   const weights = (/** @type {number | string} */ k) =>
     plus(WEIGHTS, times(k, WEIGHTS_STRIDE), "first_column", "n");
   const results = plus(RESULTS, times(plus(times("first_row", RESULTS_STRIDE), "first_column", "n"), 4));
   const left = plus(LEFT, times("first_row", LEFT_STRIDE));
   const panel = `
-    ${set("deep", least(minus(DEPTH, "k"), panelDepth))}
+    ${set("deep", least(minus(DEPTH, "k"), "most"))}
     ${op("call $pack", weights("k"), WEIGHTS_STRIDE, "wide", "deep", "sign", LEFT_ZERO, "sums", "panel")}
     ${loop(
       "strip",
@@ -60,10 +58,11 @@ function multiply({ rank, depth }) {
       ),
     )}`;
   const block = `
-    ${set("wide", least(minus("columns", "n"), "most"))}
+    ${set("wide", least(minus("columns", "n"), PANEL_COLUMNS))}
+    ${set("most", op("i32.and", op("i32.div_u", PANEL_BYTES / bytesPerWeight, "wide"), -BAND))}
     (if ${op("i32.eq", "rows", 1)}
       (then ${op("call $one_row", weights(0), WEIGHTS_STRIDE, "wide", DEPTH, "sign", LEFT_ZERO, results, left)})
-      (else ${loop("k", DEPTH, panelDepth, panel)}))
+      (else ${loop("k", DEPTH, "most", panel)}))
     (if ${FINISHER} (then ${op(
       "call_indirect (param i32 i32 i32 i32 i32 i32 i32)",
       ...[FINISHER, RESULTS, "first_row", plus("first_column", "n"), "rows", "wide", RESULTS_STRIDE],
@@ -90,8 +89,7 @@ function multiply({ rank, depth }) {
       ;; Scratch space lies beyond the top of this thread's stack, and is free again before the finisher runs.
       ${set("panel", op("i32.and", minus("(call $stack_pointer)", PANEL_BYTES), -64))}
       ${set("sums", minus("panel", 4 * PANEL_COLUMNS))}
-      ${set("most", op("select", ONE_ROW_COLUMNS, PANEL_COLUMNS, op("i32.eq", "rows", 1)))}
-      ${loop("n", "columns", "most", block)})`;
+      ${loop("n", "columns", PANEL_COLUMNS, block)})`;
 }
 
 /**

@@ -5,11 +5,17 @@ import { declare, least, loop, minus, op, plus, repeat, set, times, value } from
 /** @typedef {import("./dialects.js").Dialect} Dialect */
 
 export const STRIP = 16; // the columns in one vector of weights
-export const BAND = 16; // the rows of weights that are read side by side
+export const BAND = 8; // the rows of weights that are read side by side
 export const STEP_BYTES = 64; // one step of a packed strip
 
+const CACHE_LINE = 64;
 const ZEROS = "(v128.const i64x2 0 0)";
 const VECTORS = "r0 r1 r2 r3 w0 w1 w2 w3 x y s0 s1 s2 s3 t0 t1 t2 t3";
+
+// WebAssembly has no instruction for this, but a burst of loads has as many cache lines on their way at once.
+const touch = (/** @type {number} */ row) =>
+  op("drop", op("i32.load8_u", plus("weights", times(plus("k", row), "stride"), "n")));
+const PREFETCH = loop("k", "deep", 4, loop("n", "wide", CACHE_LINE, repeat(4, touch)));
 
 /**
  * `$pack` and `$one_row` read each weight once, in the order of memory. Both subtract the zero point's share
@@ -45,6 +51,7 @@ export function sweep({ depth, interleave, activations, add }, name) {
       ${set("signs", op("i8x16.splat", "sign"))}
       ${set("y", op(depth === 4 ? "i8x16.splat" : "i16x8.splat", "zero"))}
       (memory.fill ${value("sums")} ${value(0)} ${times("wide", 4)})
+      ${packs ? PREFETCH : ""}
       ${loop("k", "deep", BAND, loop("n", "wide", STRIP, strip))})`;
 }
 
@@ -67,7 +74,7 @@ export function manyRows({ depth, activations, add }) {
   /** @param {(sum: string, access: string, address: string) => string} body */
   const eachSum = (body) =>
     repeat(4, (i) => body(`s${i}`, `offset=${16 * i}`, "at") + body(`t${i}`, `offset=${16 * i}`, "below"));
-  const steps = globalThis.UNROLL ?? 2;
+  const steps = 2;
   const pair = `
     ${set("next", least(minus(minus("rows", "m"), 1), 1))}
     ${set("upper", plus("left", times("m", "left_stride")))}

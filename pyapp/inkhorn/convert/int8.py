@@ -1,7 +1,7 @@
-"""Matrix products in int8, laid out for onnxruntime-web's kernel.
+"""Matrix products in int8, laid out for the browser.
 
-- Tiles. The WASM kernel repacks its weights on every call, walking down columns. Stored as contiguous
-  tiles of a few columns, they stream through the processor's cache instead.
+- Tiles. Weights are stored as contiguous tiles of some columns. A thread takes a tile at a time, and reads
+  it in the order of memory.
 - Rotation. Inputs and weights are multiplied by the same block-Hadamard matrix, which leaves their product
   unchanged and spreads outlier channels (the idea of QuaRot, Ashkboos et al., 2024).
 - One activation scale per row, so that no sentence of a batch coarsens another.
@@ -17,7 +17,8 @@ from inkhorn.convert.products import Matrix, Products
 from inkhorn.model.steps import Floats
 from inkhorn.runtime.interface import Array
 
-TILE = 64
+_TILE_WIDTHS = range(256, 0, -16)  # web/kernel takes multiples of 16
+_MOST_THREADS = 4
 ROTATION_BLOCK = 64
 _ZERO_POINT = np.uint8(128)
 
@@ -34,12 +35,23 @@ def rotated(weight: Floats, block: Floats) -> Floats:
     return (weight.reshape(-1, len(block)) @ block).reshape(weight.shape)
 
 
-def quantize_in_tiles(weight: Floats) -> tuple[Array, Floats]:
-    """[outputs, inputs] to uint8 [tiles, inputs, TILE] and scales [tiles, 1, TILE]."""
-    weight = np.pad(weight, ((0, -len(weight) % TILE), (0, 0)))
+def tile_width(outputs: int) -> int:
+    """The widest that needs no padding and gives all threads equal shares. Of many tiles, any share is."""
+    for width in _TILE_WIDTHS:
+        count, rest = divmod(outputs, width)
+        if width >= 64 and not rest and (count % _MOST_THREADS == 0 or count > 32):
+            return width
+    return 128 if outputs > 4096 else 64
+
+
+def quantize_in_tiles(weight: Floats, activation_levels: int) -> tuple[Array, Floats]:
+    """[outputs, inputs] to uint8 [tiles, inputs, width], and scales [tiles, 1, width] of a whole product."""
+    tile = tile_width(len(weight))
+    weight = np.pad(weight, ((0, -len(weight) % tile), (0, 0)))
     scales = np.maximum(np.abs(weight).max(axis=1, keepdims=True) / 127, np.float32(1e-30))
     levels = (np.rint(weight / scales) + _ZERO_POINT).astype(np.uint8)
-    return levels.reshape(-1, TILE, weight.shape[1]).transpose(0, 2, 1), scales.reshape(-1, 1, TILE)
+    tiles = levels.reshape(-1, tile, weight.shape[1]).transpose(0, 2, 1)
+    return tiles, scales.reshape(-1, 1, tile) / activation_levels
 
 
 class Int8Products(Products):
@@ -50,29 +62,34 @@ class Int8Products(Products):
 
     @staticmethod
     def store_table(weight: Floats, files: WeightFiles) -> Matrix:
-        tensors = quantize_in_tiles(rotated(weight, hadamard(weight.shape[1])))
+        tensors = quantize_in_tiles(rotated(weight, hadamard(weight.shape[1])), _levels(signed=True))
         return Matrix([files.add(tensor) for tensor in tensors], *weight.shape)
 
     def lookup(self, table: Matrix, ids: Value) -> Value:
-        g, width = self.graph, table.inputs
+        g, width, tile = self.graph, table.inputs, tile_width(table.outputs)
         tiles, scales = (g("Reshape", g.use(tensor), [-1]) for tensor in table.tensors)
         ids = g("Unsqueeze", ids, [1])
-        column = g("Mod", ids, [TILE])
+        column = g("Mod", ids, [tile])
         first = g("Add", g("Mul", g("Sub", ids, column), [width]), column)
-        places = g("Reshape", g("Add", first, np.arange(width, dtype=np.int64) * TILE), [-1])
+        places = g("Reshape", g("Add", first, np.arange(width, dtype=np.int64) * tile), [-1])
         levels = g("Cast", g("GatherElements", tiles, places), to=element_type(np.float32))
         rows = g("Reshape", g("Sub", levels, np.float32(_ZERO_POINT)), [-1, width])
-        return self._rotate(g("Mul", rows, g("Gather", scales, ids)), width)
+        steps = g("Mul", g("Gather", scales, ids), np.float32(_levels(signed=True)))
+        return self._rotate(g("Mul", rows, steps), width)
 
     def unembed(self, x: Value, table: Matrix) -> Value:
         tiles, scales = (self.graph.use(tensor) for tensor in table.tensors)
         return self._multiply(x, tiles, scales, table.outputs, table.inputs, rotate=True, signed=True)
 
     def linear(self, x: Value, weight: Floats, *, rotate: bool = True, signed: bool = True) -> Value:
-        outputs, inputs = weight.shape
-        tensors = quantize_in_tiles(rotated(weight, hadamard(inputs)) if rotate else weight)
+        (outputs, inputs), signed = weight.shape, signed or rotate
+        weight = rotated(weight, hadamard(inputs)) if rotate else weight
+        tensors = quantize_in_tiles(weight, _levels(signed=signed))
         tiles, scales = (self.graph.constant(tensor) for tensor in tensors)
-        return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=signed or rotate)
+        return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=signed)
+
+    def logprobs_of(self, best: Value, logits: Value) -> Value:
+        return self.graph("GatherElements", self.graph("LogSoftmax", logits, axis=2), best, axis=2)
 
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
         """Attention only averages values, so their rotation folds into the two weights and costs nothing."""
@@ -89,16 +106,19 @@ class Int8Products(Products):
     def _multiply(
         self, x: Value, tiles: Value, scales: Value, outputs: int, inputs: int, *, rotate: bool, signed: bool
     ) -> Value:
-        g = self.graph
-        step, zero = (np.float32(1 / 127), _ZERO_POINT) if signed else (np.float32(1 / 255), np.uint8(0))
+        g, step = self.graph, np.float32(1 / _levels(signed=signed))
+        zero = _ZERO_POINT if signed else np.uint8(0)
         if (x, rotate) not in self._quantized:
             rows = self._rotate(x, inputs) if rotate else x
             peaks = g("ReduceMax", g("Abs", rows) if signed else rows, [1])
             # A row of zeros gives arbitrary levels here, which its peak of zero cancels below.
             self._quantized[x, rotate] = g("QuantizeLinear", g("Div", rows, peaks), step, zero), peaks
         levels, peaks = self._quantized[x, rotate]
-        by_tile = g("MatMulIntegerToFloat", levels, tiles, step, scales, zero, _ZERO_POINT)
+        by_tile = g("MatMulIntegerToFloat", levels, tiles, peaks, scales, zero, _ZERO_POINT)
         y = g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)
-        if outputs % TILE:
-            y = g("Slice", y, [0], [outputs], [1])
-        return g("Mul", y, peaks)
+        return g("Slice", y, [0], [outputs], [1]) if outputs % tile_width(outputs) else y
+
+
+def _levels(*, signed: bool) -> int:
+    """From zero to the peak of a row of activations."""
+    return 127 if signed else 255

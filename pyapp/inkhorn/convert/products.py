@@ -39,6 +39,13 @@ class Products:
         """`rotate` and `signed` say how `x` is best quantised, and mean nothing in fp32."""
         return self.graph("MatMul", x, weight.T)
 
+    def logprobs_of(self, best: Value, logits: Value) -> Value:
+        """Summed in doubles: WebAssembly's LogSoftmax drops the small terms, which long beams add up."""
+        g = self.graph
+        weights = g("Exp", g("Sub", logits, g("GatherElements", logits, best, axis=2)))
+        total = g("ReduceSum", g("Cast", weights, to=TensorProto.DOUBLE), [2])
+        return g("Neg", g("Log", g("Cast", total, to=TensorProto.FLOAT)))
+
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
         """Prepare an attention's value and output weights, which see only each other's basis."""
         return value, output

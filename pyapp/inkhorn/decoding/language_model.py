@@ -32,11 +32,8 @@ class LanguageModel(Protocol):
         Several tokens in one step need a cache of one row.
         """
 
-    def pick(self, cache: Cache, tokens: Ints, *, last: int = 1, screen: bool = True) -> Picks:
-        """Like `step`, for plain greedy search: only the best token leaves the runtime.
-
-        With `screen`, a model that has a cheaper output head uses it.
-        """
+    def pick(self, cache: Cache, tokens: Ints, *, last: int = 1) -> Picks:
+        """Like `step`, for plain greedy search: only the best token leaves the runtime."""
 
     async def breathe(self) -> None:
         """Let other tasks and a "stop" message in. Cheap enough to call after every step."""

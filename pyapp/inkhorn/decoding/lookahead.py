@@ -22,7 +22,6 @@ class Lookahead:
     def __init__(self, model: LanguageModel, job: Job) -> None:
         settings = job.settings
         self._model = model
-        self._screen = "screen" in settings.shortcuts
         self._hidden = settings.strategy == "contrastive search"
         self._may_draft = (
             settings.strategy == "greedy search" and "drafts" in settings.shortcuts and job.traits.can_draft
@@ -60,7 +59,7 @@ class Lookahead:
         return self._drafter.guess(search.running[0].tokens)
 
     def _pick(self, cache: Cache, read: Ints) -> Sequence[Picked]:
-        picks = self._model.pick(cache, read, last=read.shape[1], screen=self._screen)
+        picks = self._model.pick(cache, read, last=read.shape[1])
         _check(picks.logprobs)
         positions = zip(picks.token_ids.T.tolist(), picks.logprobs.T.tolist(), strict=True)
         return [list(zip(tokens, logprobs, strict=True)) for tokens, logprobs in positions]

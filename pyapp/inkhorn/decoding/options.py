@@ -94,7 +94,7 @@ class Options(TypedDict, total=False):
     shortcuts: Annotated[
         bool | Collection[str] | None,
         values.SHORTCUT_NAMES,
-        "Which speed shortcuts to take: true, false, or a list out of drafts, screen and refill.",
+        "Which speed shortcuts to take: true, false, or a list out of drafts and refill.",
     ]
 
 

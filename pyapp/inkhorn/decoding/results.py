@@ -24,7 +24,7 @@ class Result:
     finish_reason: FinishReason
     score: float | None = None  # transformers' sequence score under beams, else the sum of `logprobs`
     logprobs: list[float] | None = None  # with `logprobs=True`
-    confidence: float = 0.0  # the tokens' mean log-probability; an estimate under the cheaper head
+    confidence: float = 0.0  # the tokens' mean log-probability
     constraints_met: bool = True  # whether every forced word is there
     runners_up: "tuple[Result, ...]" = field(default=(), repr=False)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 # For forms and flags. "json" is a nested value; "python" cannot be written as text.
 ValueType = Literal["int", "float", "bool", "ints", "strings", "json", "python"]
 
-SHORTCUTS = ("drafts", "screen", "refill")
+SHORTCUTS = ("drafts", "refill")
 
 
 @dataclass(frozen=True)

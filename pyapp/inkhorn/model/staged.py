@@ -78,7 +78,7 @@ class StagedModel:
         logits, log_norms, *states = cast(InPlaceCache, cache).run(tokens, last, read)
         return Step(logits, log_norms, states[0][:, -last:] if hidden else None)
 
-    def pick(self, cache: Cache, tokens: Ints, *, last: int = 1, screen: bool = True) -> Picks:
+    def pick(self, cache: Cache, tokens: Ints, *, last: int = 1) -> Picks:
         if isinstance(cache, GroupedCache):
             return cache.pick(tokens, last)
         return Picks(*cast(InPlaceCache, cache).run(tokens, last, ("best_ids", "best_logprobs")))

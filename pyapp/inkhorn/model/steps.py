@@ -60,4 +60,4 @@ class Step:
 @dataclass(frozen=True)
 class Picks:
     token_ids: Ints  # [rows, last]
-    logprobs: Floats  # [rows, last]; an estimate under the cheaper head
+    logprobs: Floats  # [rows, last]

@@ -43,7 +43,7 @@ async def floor(count):
 
 
 async def steps(prompt, count):
-    """Greedy steps with the full head. The stopwatches' own time counts against the plan."""
+    """Greedy steps. The stopwatches' own time counts against the plan."""
     stepper, plan = opened.language_model, opened.plan
     ids = opened.tokenizer.encode(prompt)
     cache = await stepper.start([ids])
@@ -53,7 +53,7 @@ async def steps(prompt, count):
         runner.run.seconds = 0.0
     start = perf_counter()
     for _ in range(count):
-        tokens = stepper.pick(cache, tokens, screen=False).token_ids
+        tokens = stepper.pick(cache, tokens).token_ids
     seconds = perf_counter() - start
     own = plan.run.seconds - sum(session.run.seconds for session in plan.sessions.values())
     return {"ms": 1000 * seconds / count, "plan_percent": 100 * own / seconds}

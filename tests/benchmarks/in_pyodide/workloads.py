@@ -3,6 +3,7 @@
 from time import perf_counter
 
 import inkhorn
+from inkhorn.runtime.browser.bridge import import_bridge
 from inkhorn.tasks.translator import Translator
 
 model = None
@@ -11,6 +12,15 @@ model = None
 async def load(source, **options):
     global model
     model = await inkhorn.load(source, **options)
+
+
+async def with_kernel(kernel, workload, **arguments):
+    ort = await import_bridge("ort")
+    await ort.chooseKernel(kernel)
+    try:
+        return await globals()[workload](**arguments)
+    finally:
+        await ort.chooseKernel("bytes")
 
 
 def ignore(warning):

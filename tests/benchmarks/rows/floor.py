@@ -32,8 +32,6 @@ async def floor(bench):
                 await warm_up()
             steps, floors = await bench.interleave(*measures)
         times = ([answer["ms"] for answer in runs] for runs in (steps, floors))
-        yield Figure(
-            f"A step of {name} with the full head", "ms", *times, "its matrix products alone", "cost"
-        )
+        yield Figure(f"A step of {name}", "ms", *times, "its matrix products alone", "cost")
         shares = [answer["plan_percent"] for answer in steps]
         yield Figure(f"The plan's share of a step of {name}", "%", shares, judged="value", target=2)

@@ -1,5 +1,7 @@
 """What each shortcut gives: all of them, against all but that one."""
 
+from dataclasses import replace
+
 from inkhorn.decoding.values import SHORTCUTS
 from tests.benchmarks import workloads
 from tests.benchmarks.figures import Figure
@@ -16,22 +18,29 @@ def _trials(bench):
             (workloads.typing(bench, 2), {"refill"}),
             (workloads.summary(bench, 3), {"refill"}),
         ],
-        CHAT: [(workloads.decode(bench, 2), {"refill"})],
+        CHAT: [(workloads.decode(bench, 2), {"refill"}), (workloads.prefill(bench), set(SHORTCUTS))],
     }
 
 
+def _variants(workload, idle):
+    """By what is missing from each."""
+    variants = {
+        f"without {name}": workload.given(shortcuts=[each for each in SHORTCUTS if each != name])
+        for name in SHORTCUTS
+        if name not in idle
+    }
+    wrapped = replace(workload, function="with_kernel").given(workload=workload.function)
+    return variants | {f"the {kernel} kernel": wrapped.given(kernel=kernel) for kernel in ("words", "stock")}
+
+
 async def shortcuts(bench):
-    """The speed rows with each shortcut switched off in turn."""
+    """The speed rows with each shortcut switched off in turn, and with the slower int8 kernels."""
     for model, trials in _trials(bench).items():
         async with inkhorn_side(bench, model) as ours:
             for workload, idle in trials:
-                names = [name for name in SHORTCUTS if name not in idle]
-                variants = [
-                    workload.given(shortcuts=[each for each in SHORTCUTS if each != name]) for name in names
-                ]
-                answers = await workloads.race(bench, *((ours, each) for each in (workload, *variants)))
+                variants = _variants(workload, idle)
+                entries = ((ours, each) for each in (workload, *variants.values()))
+                answers = await workloads.race(bench, *entries)
                 with_all, *others = ([workload.read(answer) for answer in runs] for runs in answers)
-                for name, without in zip(names, others, strict=True):
-                    yield Figure(
-                        f"Shortcut `{name}`. {workload.label}", workload.unit, with_all, without, "without it"
-                    )
+                for name, without in zip(variants, others, strict=True):
+                    yield Figure(workload.label, workload.unit, with_all, without, name)
