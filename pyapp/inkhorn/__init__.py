@@ -54,7 +54,11 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'inkhorn' has no attribute {name!r}")
-        return getattr(import_module(f"inkhorn.{_MODULES[name]}"), name)
+        from inkhorn.tracing import span
+
+        with span(f"import {name}", "load"):
+            globals()[name] = getattr(import_module(f"inkhorn.{_MODULES[name]}"), name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *_MODULES})

@@ -9,7 +9,7 @@ import pytest
 
 from inkhorn.site import build_site
 from tests.exports.folders import EXPORTS, NEW_TOKENS, expected, exported, generate_all
-from tests.support.browsers import EnginePage
+from tests.support.browsers import EnginePage, new_context
 from tests.support.hosts import hosting
 
 ORT_WEB = Path(__file__).parents[2] / "web/node_modules/onnxruntime-web/dist"
@@ -23,6 +23,15 @@ async with await inkhorn.load(source, "fp32", lambda at: fractions.append(at.fra
 assert fractions == sorted(fractions) and fractions[-1] == 1, fractions
 found
 """
+
+
+@pytest.fixture(scope="module")
+async def engine(browser, engine_host):
+    """On one thread: on a busy machine, several mostly wait for each other in such tiny graphs."""
+    async with await new_context(browser) as context:
+        engine = await EnginePage.open(context, engine_host.url)
+        await engine.python("from inkhorn.runtime import host\nawait host.engine.open_engine(1)\nNone")
+        yield engine
 
 
 async def assert_generates(engine, source, name, options):
