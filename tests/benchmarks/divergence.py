@@ -1,14 +1,7 @@
-"""How far int8 is from fp32: mean KL(fp32 ‖ int8) over news text, with fp32's tokens forced.
+"""How far int8 is from fp32: mean KL(fp32 ‖ int8) over news text, with fp32's tokens forced."""
 
-python -m tests.benchmarks.divergence NEWS.jsonl MODEL...
-"""
-
-import argparse
-import asyncio
-import json
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -102,21 +95,3 @@ async def divergence(
         expected = await references(full, sentences, positions)
     with await opened(int8_source or source, "int8", threads) as small:
         return {batch: await compare(small, expected, batch) for batch in batches}
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("news", type=Path)
-    parser.add_argument("models", nargs="+")
-    parser.add_argument("--threads", type=int)
-    parser.add_argument("--batches", type=int, nargs="+", default=[1, BATCH])
-    arguments = parser.parse_args()
-    sentences = [json.loads(line)["en"] for line in arguments.news.read_text("utf-8").splitlines()]
-    for model in arguments.models:
-        measuring = divergence(model, sentences[::7], batches=arguments.batches, threads=arguments.threads)
-        for batch, found in asyncio.run(measuring).items():
-            print(f"{model}, batches of {batch}: {found}", flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -88,7 +88,7 @@ class Int8Products(Products):
         tiles, scales = (self.graph.constant(tensor) for tensor in tensors)
         return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=signed)
 
-    def logprobs_of(self, best: Value, logits: Value) -> Value:
+    def logprobs_of(self, best: Value, logits: Value, vocab: int) -> Value:
         return self.graph("GatherElements", self.graph("LogSoftmax", logits, axis=2), best, axis=2)
 
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:

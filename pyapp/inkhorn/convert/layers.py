@@ -214,7 +214,7 @@ class Decoder(Layers):
         shape = g("Concat", g("Shape", last, end=2), [vocab], axis=0)
         logits = g("Reshape", logits, shape, allowzero=1)
         best = g("ArgMax", logits, axis=2)
-        best_logprobs = self.products.logprobs_of(best, logits)
+        best_logprobs = self.products.logprobs_of(best, logits, vocab)
         log_norms = g("Sub", g("GatherElements", logits, best, axis=2), best_logprobs)
         g.output("best_ids", g("Squeeze", best, [2]), np.int64, "rows", "last")
         g.output("best_logprobs", g("Squeeze", best_logprobs, [2]), np.float32, "rows", "last")

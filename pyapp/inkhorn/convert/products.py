@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from onnx import TensorProto
 
 from inkhorn.convert.graph import Graph, Value, WeightFiles
 from inkhorn.model.steps import Floats
+
+_LANES = 16
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,14 @@ class Products:
         """`rotate` and `signed` say how `x` is best quantised, and mean nothing in fp32."""
         return self.graph("MatMul", x, weight.T)
 
-    def logprobs_of(self, best: Value, logits: Value) -> Value:
-        """Summed in doubles: WebAssembly's LogSoftmax drops the small terms, which long beams add up."""
-        g = self.graph
+    def logprobs_of(self, best: Value, logits: Value, vocab: int) -> Value:
+        """Summed in lanes, to round as torch does. WebAssembly's LogSoftmax has only 4, and drifts."""
+        g, padding = self.graph, -vocab % _LANES
         weights = g("Exp", g("Sub", logits, g("GatherElements", logits, best, axis=2)))
-        total = g("ReduceSum", g("Cast", weights, to=TensorProto.DOUBLE), [2])
-        return g("Neg", g("Log", g("Cast", total, to=TensorProto.FLOAT)))
+        padded = g("Pad", weights, [0, padding], None, [2]) if padding else weights
+        shape = g("Concat", g("Shape", logits, end=2), [(vocab + padding) // _LANES, _LANES], axis=0)
+        running = g("CumSum", g("Reshape", padded, shape, allowzero=1), np.int64(2))
+        return g("Neg", g("Log", g("ReduceSum", g("Gather", running, np.int64(-1), axis=2), [2])))
 
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
         """Prepare an attention's value and output weights, which see only each other's basis."""

@@ -15,6 +15,7 @@ _GROUPS = {
         memory.flat,
         quality.kl,
         quality.bleu,
+        quality.beams,
         soak.soak,
     ],
 }
