@@ -168,9 +168,8 @@ def _download(
 
 def _open(url: str, method: str, headers: dict[str, str]) -> http.client.HTTPResponse:
     request = urllib.request.Request(url, method=method, headers={"Cache-Control": "no-cache", **headers})
-    response: http.client.HTTPResponse
     try:
-        response = urllib.request.urlopen(request, timeout=STALL_SECONDS)
+        response = cast(http.client.HTTPResponse, urllib.request.urlopen(request, timeout=STALL_SECONDS))
     except urllib.error.HTTPError as error:
         if error.code == http.HTTPStatus.NOT_MODIFIED:
             return cast(http.client.HTTPResponse, error)
