@@ -54,10 +54,10 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
         assert "Italy" in question and "Rome" in answer
 
         await visitor.unfold("settings")
-        await visitor.setting("Longest answer").fill("3")
+        await visitor.setting("Longest answer").fill("2")
         await visitor.keyboard.press("Enter")
         await visitor.button("Regenerate").click()
-        assert "length limit, 3 tokens" in await visitor.wait()
+        assert "length limit, 2 tokens" in await visitor.wait()
         [_, shorter] = await conversation(visitor)
         assert len(shorter) < len(answer)
 
@@ -72,7 +72,7 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
         await visitor.page.reload()
         assert await conversation(visitor) == [question, shorter]
         assert await visitor.find("#chat-input").input_value() == "And Spain"
-        await expect(visitor.find("#settings-summary")).to_have_text("Longest answer: 3")
+        await expect(visitor.find("#settings-summary")).to_have_text("Longest answer: 2")
         await visitor.button("Clear").click()
         assert await visitor.page.evaluate(SAVED_CHAT) == {"format": 1, "value": []}
         await visitor.button("Undo").click()

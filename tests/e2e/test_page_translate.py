@@ -68,7 +68,9 @@ async def test_a_first_visitor_types_stops_copies_and_comes_back_offline(browser
         await visitor.stop_when(".sentence[data-ghost]")
         await visitor.source.fill("\n".join(LINES))
         assert await visitor.wait() == "Stopped."
-        assert await visitor.download() == ("translation.de.unfinished.txt", "\n".join(LINES).encode())
+        # Nothing is lost, and the sentence from before needed no second translation.
+        so_far = "\n".join([*LINES[:-1], whole.removeprefix(f"{HAUS}\n\n")])
+        assert await visitor.download() == ("translation.de.unfinished.txt", so_far.encode())
         assert await visitor.translate("Good morning.") == "Guten Morgen."
 
         markup = '<script>document.title = "run"</script>'

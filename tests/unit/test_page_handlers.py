@@ -51,6 +51,9 @@ def test_the_time_left_counts_only_this_runs_work():
     now = 0.01
     pace.reach(0.501)
     assert (reports[-1]["fraction"], reports[-1]["seconds_left"]) == (0.501, None)
+    now = 3.0
+    pace.reach(0.502)
+    assert (reports[-1]["fraction"], reports[-1]["seconds_left"]) == (0.502, None)
     now, pace.tokens = 10.0, 300
     pace.reach(0.6)
     assert reports[-1]["seconds_left"] == pytest.approx(40)

@@ -24,7 +24,10 @@ const picker = new ModelPicker("translate", () => {
   listLanguages();
   translate();
 });
-const slot = new FileSlot("translate", translate);
+const slot = new FileSlot("translate", () => {
+  view.clear(); // Reading a file takes a while, and what is shown is not its translation.
+  translate();
+});
 const view = new TranslationView((index) => button("inspector-open").disabled || inspector.open(index));
 const inspector = new Inspector(view, () => ({ model: picker.value, job }), fetchDownload);
 

@@ -55,5 +55,7 @@ async def using(
 async def _close_idle() -> None:
     """Close every model that nobody uses, but the one that was asked for last."""
     for key, slot in list(_slots.items()):
-        if not slot.users and key != _latest and _slots.pop(key, None) and slot.model:
-            await slot.model.close()
+        if not slot.users and key != _latest and _slots.get(key) is slot:
+            del _slots[key]
+            if slot.model:
+                await slot.model.close()

@@ -7,6 +7,9 @@ from inkhorn.runtime.progress import Progress
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 _SECONDS_BEFORE_ESTIMATE = 2.0
+# The first few sentences of a book say little about the rest.
+_SMALL_SHARE = 0.02
+_SECONDS_BEFORE_ESTIMATE_FROM_SMALL_SHARE = 8.0
 
 
 class Pace:
@@ -27,8 +30,10 @@ class Pace:
 
     def reach(self, fraction: float) -> None:
         elapsed = self._clock() - self._started
-        if fraction > self._fraction and elapsed >= _SECONDS_BEFORE_ESTIMATE:
-            self._seconds_to_finish = elapsed * (1 - self._head_start) / (fraction - self._head_start)
+        done = fraction - self._head_start
+        wait = _SECONDS_BEFORE_ESTIMATE_FROM_SMALL_SHARE if done < _SMALL_SHARE else _SECONDS_BEFORE_ESTIMATE
+        if fraction > self._fraction and elapsed >= wait:
+            self._seconds_to_finish = elapsed * (1 - self._head_start) / done
         is_first = self._head_start == self._fraction < fraction
         self._fraction = max(self._fraction, fraction)
         if is_first:
