@@ -47,6 +47,13 @@ def test_german_ordinals_and_abbreviations_end_no_sentence():
         ("> you wrote that it\n> was fine.\nit is not.", ["you wrote that it was fine.", "it is not."]),
         ("Name\tPrice of it\nTea\t3", ["Name", "Price of it", "Tea", "3"]),
         ("Look:\n```\nprint this line\n```\nDone.", ["Look:", "Done."]),
+        ("Look:\n~~~sh\nprint this line\n~~~\nDone.", ["Look:", "Done."]),
+        ("He left.\n\n~~~\n\nShe came.\n\n~~~\n\nIt ended.", ["He left.", "She came.", "It ended."]),
+        ("Setup\n~~~~~\nPlug it in.\n\nUsage\n~~~~~\n", ["Setup", "Plug it in.", "Usage"]),
+        (
+            "```a``` is one.\n\nRead on.\n\n```b``` is too.",
+            ["```a``` is one.", "Read on.", "```b``` is too."],
+        ),
         (
             "After a long day on the road we came at last to\nLondon, where we slept.\nThe End",
             ["After a long day on the road we came at last to London, where we slept.", "The End"],

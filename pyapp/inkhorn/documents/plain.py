@@ -18,7 +18,8 @@ _MARGIN = re.compile(
 _COLUMN = re.compile(r"\S+(?:[ \xa0]{1,3}(?!\|\s)\S+)*")
 _FIELD = re.compile(r"[A-Z][\w-]*(?: [\w-]+)?: ")
 _SMALL_IN_TITLES = re.compile("an?|the|and|or|of|in|on|at|to|for|by|with|from")
-_FENCE = ("```", "~~~")
+# A bare row of tildes is no fence here: in plain text it divides scenes, or underlines a heading.
+_FENCE = re.compile(r"(`{3,}+)[^`]*+|(~{3,}+)[a-z][\w+#-]*+\s*+")
 _NARROWEST_WRAP = 30
 _USUAL_WRAP = 55
 _WIDEST_WRAP = 135
@@ -57,15 +58,25 @@ def read_plain(text: str) -> PlainDocument:
 
 def _lines(text: str) -> Iterator[_Line]:
     spans = list(line_spans(text))
-    fences = [index for index, (start, _) in enumerate(spans) if text.startswith(_FENCE, start)]
-    fenced = zip(fences[::2], fences[1::2], strict=False)
-    code = {index for first, last in fenced for index in range(first, last + 1)}
+    code = set(_code_lines(text, spans))
     for index, (start, end) in enumerate(spans):
         margin = _MARGIN.match(text, start, end)
         assert margin is not None
         body = "" if index in code else text[margin.end() : end].rstrip()
         width = margin.end() - start + len(body)
         yield _Line(index + 1, margin.end(), body, width, margin["quote"].count(">"), bool(margin["bullet"]))
+
+
+def _code_lines(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[int]:
+    """The lines of fenced code. A fence that nothing closes is only text."""
+    fence, first = "", 0
+    for index, (start, end) in enumerate(spans):
+        if not fence:
+            if found := _FENCE.fullmatch(text, start, end):
+                fence, first = found[1] or found[2], index
+        elif text.startswith(fence, start) and not text[start:end].lstrip(fence[0]).strip():
+            yield from range(first, index + 1)
+            fence = ""
 
 
 def _paragraphs(block: Sequence[_Line]) -> Iterator[Sequence[_Line]]:
