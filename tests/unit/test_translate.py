@@ -213,3 +213,17 @@ print(*sys.modules)
     imported = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
     assert "inkhorn.tasks.translate" in imported
     assert not imported & {"sentencex", "bs4", "inkhorn.documents.formats", "inkhorn.documents.placement"}
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "expected"),
+    [
+        ("good morning😀 see you", "good morning X1 see you", "doog gninrom😀 ees uoy"),
+        ("thanks❤️see you 👍🏽soon", "thanks X1 see you X2 soon", "sknaht❤️ees uoy 👍🏽noos"),
+        ("a well\u2011known fact", "a well-known fact", "a llew-nwonk tcaf"),
+    ],
+)
+async def test_a_word_that_touches_an_emoji_or_a_special_hyphen_is_translated(text, asked, expected):
+    model = FunctionModel()
+    assert await translate(model, text, "de") == expected
+    assert model.asked == [asked]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from inkhorn.documents.passage import ATOMS
 
@@ -33,9 +34,10 @@ _VERBATIM = rf"""
 # Each of those has one of these. Most prose has none, and need not wait for the long pattern to compile.
 _MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$#/\\_]|[.:][^\s\"]|--|\(\)|X\d|(?<![!-~])[!-~]{{80}}")
 _STAND_IN = re.compile(r"X(\d+)")
+_SPACED_STAND_IN = re.compile(r"( ?)X(\d+)( ?)")
 _ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say
 _CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
-_PLAIN_FORMS = str.maketrans({"’": "'", "\xad": None})
+_PLAIN_FORMS = str.maketrans({"’": "'", "\u2010": "-", "\u2011": "-", "\xad": None})
 
 
 def protected_spans(text: str) -> list[Span]:
@@ -52,6 +54,8 @@ class Masked:
     text: str
     hidden: tuple[str, ...] = ()
     in_capitals: bool = False
+    # Whether the model got a space before and after each stand-in that the source does not have.
+    spaced: tuple[tuple[bool, bool], ...] = ()
 
     @property
     def has_words(self) -> bool:
@@ -60,13 +64,16 @@ class Masked:
 
     def restore(self, translation: str) -> str:
         def reveal(found: re.Match[str]) -> str:
-            index = int(found[1][:9]) - 1
-            return self.hidden[index] if 0 <= index < len(self.hidden) else found[0]
+            index = int(found[2][:9]) - 1
+            if not 0 <= index < len(self.hidden):
+                return found[0]
+            before, after = self.spaced[index]
+            return ("" if before else found[1]) + self.hidden[index] + ("" if after else found[3])
 
         translation = " ".join(translation.split()).lstrip(",; ")
         if self.text[-1:].isalnum():
             translation = _ADDED_STOP.sub("", translation)
-        return _STAND_IN.sub(reveal, translation.upper() if self.in_capitals else translation)
+        return _SPACED_STAND_IN.sub(reveal, translation.upper() if self.in_capitals else translation)
 
 
 def stand_ins(text: str) -> list[str]:
@@ -86,9 +93,23 @@ def mask(sentence: str, knows: Callable[[str], bool]) -> Masked:
         visible = [_CAPITALS.sub(_lower_shouting, part) for part in visible]
     if in_capitals or sentence[:1].isupper():
         visible[0] = re.sub(r"\w", lambda letter: letter[0].upper(), visible[0], count=1)
-    text = visible[0] + "".join(f"X{number}{part}" for number, part in enumerate(visible[1:], 1))
+    spaced = tuple((_is_letter(left[-1:]), _is_letter(right[:1])) for left, right in pairwise(visible))
+    text = visible[0] + "".join(
+        f"{' ' * before}X{number}{' ' * after}{visible[number]}"
+        for number, (before, after) in enumerate(spaced, 1)
+    )
     text = " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS).split())
-    return Masked(text, tuple(sentence[start:end] for start, end in spans), in_capitals)
+    return Masked(text, tuple(sentence[start:end] for start, end in spans), in_capitals, spaced)
+
+
+def _is_letter(character: str) -> bool:
+    # From U+2E80 on come the scripts that are written without spaces.
+    return character.isalpha() and character < "\u2e80"
+
+
+def _is_pictograph(character: str) -> bool:
+    """An emoji, its skin tone or its variation selector, or a sign such as ™. None is part of a word."""
+    return unicodedata.category(character) == "So" or character in "\ufe0f🏻🏼🏽🏾🏿"
 
 
 def _lower_shouting(run: re.Match[str]) -> str:
@@ -114,17 +135,19 @@ def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
         character = text[index]
         if character in ".,":
             return text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit()
-        # From U+2E80 on come the scripts that are written without spaces.
         return character < "\u2e80" and (character.isalnum() or unicodedata.combining(character) > 0)
+
+    def joins(inner: int, outer: int) -> bool:
+        return in_word(outer) and not (_is_pictograph(text[inner]) and text[outer].isalpha())
 
     words: list[Span] = []
     for start, end in spans:
         floor = words[-1][1] if words else 0
         if end <= floor:
             continue
-        while start > floor and in_word(start - 1):
+        while start > floor and joins(start, start - 1):
             start -= 1
-        while end < len(text) and in_word(end):
+        while end < len(text) and joins(end - 1, end):
             end += 1
         if words and not text[floor:start].strip():
             start = words.pop()[0]

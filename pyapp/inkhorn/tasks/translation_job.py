@@ -178,7 +178,7 @@ class _SentenceReader:
         return self._known[character]
 
     def _survives(self, character: str) -> bool:
-        if character.isspace() or character in "…\xad":
+        if character.isspace() or character in "…\xad\u2010\u2011":
             return True
         category = unicodedata.category(character)
         # A tokenizer drops control characters, and would turn "m²" into "m2". A ligature may be taken apart.
