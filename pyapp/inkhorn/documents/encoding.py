@@ -1,11 +1,11 @@
 """Bytes to text."""
 
-import logging
+import codecs
 import re
 
 from inkhorn.documents.limits import MAX_FILE_BYTES, check_limit
+from inkhorn.documents.passage import LINE_END
 from inkhorn.errors import DocumentError
-from inkhorn.runtime.host import packages
 
 _ADVICE = "Save it as .txt, .md, .srt, .vtt or .docx."
 _OTHER_FORMATS = {
@@ -17,9 +17,18 @@ _OTHER_FORMATS = {
 }
 # Not tabs, line and page breaks, the escape of coloured logs, or the end-of-file mark of DOS.
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
-
-# What it would log to standard error becomes a DocumentError.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+# UTF-32's mark starts with UTF-16's, so it comes first.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "UTF-8",
+    codecs.BOM_UTF32_LE: "UTF-32LE",
+    codecs.BOM_UTF32_BE: "UTF-32BE",
+    codecs.BOM_UTF16_LE: "UTF-16LE",
+    codecs.BOM_UTF16_BE: "UTF-16BE",
+}
+# An accented letter or a curly quote in UTF-8. In Windows-1252 it is "Ã©" or "â€™", which no one writes.
+_SURELY_UTF8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]")
+_SAMPLE_LENGTH = 100_000
+_FEW_LETTERS = 8
 
 
 async def decode_text(data: bytes) -> str:
@@ -28,19 +37,38 @@ async def decode_text(data: bytes) -> str:
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise DocumentError(f"The file is {kind}, which Inkhorn does not read. {_ADVICE}")
-    if not data:
-        return ""
-    await packages.require("beautifulsoup4")
-    from bs4.dammit import UnicodeDammit
-
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup
-    if text is None or _CONTROL_CHARACTER.search(text):
+    mark = next(filter(data.startswith, _BYTE_ORDER_MARKS), b"")
+    data, encoding = data.removeprefix(mark), _BYTE_ORDER_MARKS.get(mark, "UTF-8")
+    text = data.decode(encoding, errors="replace")
+    if _CONTROL_CHARACTER.search(text):
         raise DocumentError(
             "The file has NUL or other control characters, so it is binary, damaged, or UTF-16 without a "
             f"byte order mark. {_ADVICE} For text, choose UTF-8."
         )
-    if decoded.contains_replacement_characters:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if not (mark or _SURELY_UTF8.search(data) or _is_mostly_valid(text[:_SAMPLE_LENGTH])):
+            return _decode_windows_1252(data)
+        line = len(LINE_END.findall(data[: error.start].decode(encoding))) + 1
+        raise DocumentError(
+            f"The file is {encoding}, but line {line} is damaged, cut off or in another encoding. "
+            "Mend that line, and save the file as UTF-8."
+        ) from None
+
+
+def _is_mostly_valid(text: str) -> bool:
+    """Windows-1252 makes a valid UTF-8 character only now and then, by chance."""
+    invalid = text.count("\ufffd")
+    return sum(not character.isascii() for character in text) - invalid > invalid
+
+
+def _decode_windows_1252(data: bytes) -> str:
+    text = data.decode("windows-1252", errors="replace")
+    # Cyrillic or Greek in its own code page comes out as accented letters and nothing else.
+    letters = list(filter(str.isalpha, text[:_SAMPLE_LENGTH]))
+    accented = sum(not letter.isascii() for letter in letters)
+    if "\ufffd" in text or accented > max(_FEW_LETTERS, len(letters) / 2):
         raise DocumentError(
             "The file is damaged, or in an encoding other than UTF-8, UTF-16 and Windows-1252. "
             "Save it as UTF-8."
