@@ -11,6 +11,7 @@ from inkhorn.documents import limits
 from inkhorn.documents.formats import prose_of
 from inkhorn.errors import DocumentError
 from inkhorn.tasks.translate import translate_file
+from inkhorn.tasks.translator import Translator
 from tests.support.translating import (
     FunctionModel,
     backwards,
@@ -319,3 +320,80 @@ async def test_windows_1252_that_is_partly_valid_utf8_by_chance_is_read(text):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 async def test_an_empty_file_with_a_byte_order_mark_gives_an_empty_result(encoding):
     assert await through(backwards, "a.srt", "".encode(encoding)) == b""
+
+
+@pytest.mark.parametrize(
+    ("source", "asked"),
+    [
+        ("[^1]: First note\n[^2]: Second note\n    goes on.\n", ["First note", "Second note goes on."]),
+        ("Apple pie\n: A sweet\n: Another thing\n", ["Apple pie", "A sweet", "Another thing"]),
+        ('!!! note inline "Some title"\n    Body here.\n', ["Some title", "Body here."]),
+        (
+            '???+ tip\n    Body here.\n\n=== "First tab"\n    Tab here.\n',
+            ["Body here.", "First tab", "Tab here."],
+        ),
+        (
+            ":::note Some title\nFirst part\n:::\n::: tip\nLast part\n:::\n",
+            ["Some title", "First part", "Last part"],
+        ),
+        (
+            "!!! tip\n    ```\n    some\n\n    code\n    ```\n\n    Body here.\n\n        more code\n",
+            ["Body here."],
+        ),
+        (
+            "- !!! tip\n\n      Body here.\n- Next item\n\nThe end.\n\n    some code\n",
+            ["Body here.", "Next item", "The end."],
+        ),
+        ("[^a]: Likewise.\n\n    More here.\n\n[^b]: https://example.org\n", ["Likewise.", "More here."]),
+        ("> [!faq]- Some title\n> Body here.\n", ["Some title", "Body here."]),
+        ("[TOC]\n\n*[CSS]: Style sheets\n*[JS]: Scripts\n", ["Style sheets", "Scripts"]),
+        ("{% if a %}\nFirst part\n{% else %}\nLast part\n{: .wide }\n", ["First part", "Last part"]),
+        ("**Date:** Next week\n**Place**: Big room\n", ["Date: Next week", "Place: Big room"]),
+        ("$$a$$ means some value.\n\n$$\nfirst\n\n", ["X1 means some value."]),
+        ("## 1. First steps\n", ["First steps"]),
+        (
+            "Drink H<sub>2</sub>O daily<sup>3</sup> here.<sup>4</sup> Good.\n",
+            ["Drink X1 daily here.", "Good."],
+        ),
+    ],
+)
+async def test_markdown_extensions_keep_their_markers_and_their_lines(source, asked):
+    def shout(sentence):
+        return re.sub("[a-z]+", lambda letters: letters[0][::-1].upper(), sentence)
+
+    def skeleton(text):
+        return re.sub("[A-Za-z]+", "", text)
+
+    job = await Translator(FunctionModel()).prepare_file(source.encode(), "a.md")
+    assert [segment.masked.text for segment in job.segments] == asked
+    assert skeleton(await through(shout, "a.md", source)) == skeleton(source)
+
+
+def _raised(text, position="superscript"):
+    return run(text, f'<w:vertAlign w:val="{position}"/>')
+
+
+@pytest.mark.parametrize(
+    ("runs", "answers", "expected"),
+    [
+        (
+            [run("Drink H"), _raised("2", "subscript"), run("O in 20 m"), _raised("2"), run(" rooms.")],
+            {"Drink X1 in 20 X2 rooms.": "Man trinke X1 in Zimmern von 20 X2."},
+            "Man trinke H[2]O in Zimmern von 20 m[2].",
+        ),
+        (
+            [run("Results"), _raised("1,2"), run(" show it."), _raised("3"), run(" Good day.")],
+            {"Results show it.": "Befunde zeigen es.", "Good day.": "Guten Tag."},
+            "Befunde[1,2] zeigen es.[3] Guten Tag.",
+        ),
+        (
+            [run("The 21"), _raised("st"), run(" year ends on May 2"), _raised("nd")],
+            {"The 21st year ends on May 2nd": "Das 21. Jahr endet am 2. Mai"},
+            "Das 21. Jahr endet am 2. Mai",
+        ),
+    ],
+)
+async def test_word_raises_and_lowers_only_what_it_did(runs, answers, expected):
+    output = await through(lambda text: answers.get(text, text), "a.docx", word_file(paragraph(*runs)))
+    texts = re.findall(r"(<w:vertAlign [^>]*>)?</w:rPr><w:t [^>]*>([^<]+)", part_of(output))
+    assert "".join(f"[{text}]" if position else text for position, text in texts) == expected

@@ -16,13 +16,16 @@ from inkhorn.documents.passage import MarkKind
 
 Rule = Callable[[StateInline, bool], bool]
 
-_FOOTNOTE = r"\[\^[^\]\s]{1,100}\]"
+# A raised number after a word or a punctuation mark refers to a note. After a unit or a digit it is a power.
+_FOOTNOTE = r"\[\^[^\]\s]{1,100}\]|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?\"”]))<sup>[^\s<>]{1,100}</sup>"
 _EXTENSION = re.compile(
     rf"{_FOOTNOTE}|<(code|kbd|samp|var|tt|script|style)\b[^<>]{{0,200}}>.{{0,2000}}?</\1>|<!--.{{0,2000}}?-->"
     r"|\$\$[^$]{1,500}\$\$|\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$(?!\w)|\{\{[^{}]{0,200}\}\}|\{%[^{}]{0,200}%\}"
-    r"|\[\[[^\[\]\n]{1,200}\]\](?![(\[])|:[a-z][a-z_]{1,40}:(?!\w)",
+    r"|\[\[[^\[\]\n]{1,200}\]\](?![(\[])|:[a-z][a-z_]{1,40}:(?!\w)|\[TOC\](?![(\[])"
+    r"|<(su[bp])>[^\s<>]{1,20}</\2>",
     re.DOTALL | re.IGNORECASE,
 )
+_BESIDE_WORDS = re.compile(f"{_FOOTNOTE}|<!--", re.IGNORECASE)
 
 
 class InlineMarkup(NamedTuple):
@@ -85,11 +88,13 @@ def _describe(token: Token, following: Token, text: str) -> InlineMarkup | None:
             return InlineMarkup(start, end, "cut")
         if not re.match(r"<img\b", token.content, re.IGNORECASE):
             return InlineMarkup(start, end, "close" if token.content.startswith("</") else "edge")
-    if token.type == "extension" and re.match(f"{_FOOTNOTE}|<!--", token.content):
+    if token.type == "extension" and _BESIDE_WORDS.match(text, start):
         return InlineMarkup(start, end, "edge")
     # An entity that joins two words, such as "&mdash;", must not hide them from the model.
     if token.info == "entity" and not token.content.isascii() and text[start - 1 : start].isalnum():
         return InlineMarkup(start, end, "text", token.content)
+    if token.type == "extension" and token.content.startswith("<"):
+        return InlineMarkup(start, end, "atom", token.content.partition(">")[2].rpartition("<")[0])
     return InlineMarkup(start, end, "atom", "" if token.type in ("image", "html_inline") else token.content)
 
 

@@ -21,11 +21,12 @@ from inkhorn.documents.alignment import (
     find_pins,
     inside_words,
 )
-from inkhorn.documents.passage import Mark, Passage
+from inkhorn.documents.passage import ATOMS, Mark, Passage
 from inkhorn.documents.protection import Span
 
 _MOST_PHRASES = 6  # automatic captions mark every word
 _LONGEST_PHRASE = 6  # words
+_ATOM = re.compile(f"[{ATOMS}]")
 _FILLER = " …"  # for a subtitle that a short translation has no word for
 
 
@@ -165,6 +166,9 @@ def _choose_offsets(
         places = [
             found.start() for found in pattern.finditer(translation) if found.start() not in unbreakable
         ]
+        # An atom, such as the raised 2 of "m2", may be part of a word.
+        for atom in _ATOM.finditer(source, max(0, cluster.start - 1), cluster.start + 1):
+            places.append(translation.find(atom[0]) + cluster.start - atom.start())
         # Inside a word that came through unchanged, such as a URL, a mark can stay exactly where it was.
         around = source[max(0, cluster.start - 2) : cluster.start + 2]
         exact = round(estimate)

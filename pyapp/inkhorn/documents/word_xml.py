@@ -22,6 +22,10 @@ _INVISIBLE_PROPERTIES = {"lang", "noProof"}
 _CODE_STYLE = re.compile(
     r"(?:Source|HTML|Inline)?Code(?:Char|Block)?|Verbatim\w*|HTMLPreformatted|SourceText"
 )
+_ORDINAL = re.compile(r"st|nd|rd|th")
+_SCRIPT = re.compile(r"\S{1,20}")
+# A raised number after a word or a punctuation mark refers to a note. After a unit or a digit it is a power.
+_BEFORE_NOTE = re.compile(r"(?:[^\W\d]{3}|[.,;:!?\"”])$")
 _START_TAG = re.compile(rb"<([^\s/>]+)(?:[^>\"']|\"[^\"]*\"|'[^']*')*+>")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -30,6 +34,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 class _Run:
     properties: list[object] = field(default_factory=list)
     is_code: bool = False
+    position: str = "baseline"
 
 
 def parse_xml(parser: expat.XMLParserType, name: str, xml: bytes) -> None:
@@ -76,6 +81,8 @@ class _PartReader:
         self._start = self._end = 0
         self._last_properties: list[object] = []
         self._between: set[str] = set()
+        self._tail = ""  # its last characters
+        self._emptied = b""  # the XML up to a run whose text went to the run before
 
     def _open(self, tag: str, attributes: dict[str, str]) -> None:
         namespace, _, name = tag.rpartition(" ")
@@ -100,6 +107,8 @@ class _PartReader:
                 self._runs[-1].properties.append((tag, attributes))
             if name == "rStyle" and _names_code(attributes):
                 self._runs[-1].is_code = True
+            elif name == "vertAlign":
+                self._runs[-1].position = "".join(attributes.values())
         elif parent == "r" and name in ("tab", "ptab", "br", "cr"):
             self._finish()
 
@@ -128,16 +137,26 @@ class _PartReader:
         opening = tag[0] if b"xml:space" in tag[0] else tag[0][:-1] + b' xml:space="preserve">'
         run = self._runs[-1]
         properties = run.properties + ["link"] * self._path.count("hyperlink")
+        is_script = run.position != "baseline" and _SCRIPT.fullmatch(text)
         if self._builder is None:
             self._builder, self._start = PassageBuilder(), self._tag_start
             self._builder.mark("loose", opening.decode())
+        elif is_script and run.position == "superscript" and _BEFORE_NOTE.search(self._tail):
+            self._between.add("note")  # it stays in the XML between two texts, as a footnote's mark does
+            return
         else:
-            markup = self._xml[self._end : self._tag_start] + opening
+            markup = self._emptied + self._xml[self._end : self._tag_start] + opening
+            if is_script and _ORDINAL.fullmatch(text) and self._tail[-1:].isdigit():
+                # Word raises the end of "1st" as one types. Other languages have no such ending.
+                self._builder.text(text)
+                self._end, self._emptied, self._tail = self.parser.CurrentByteIndex, markup, ""
+                return
             self._builder.mark(self._kind_of_change(properties), markup.decode())
-        if run.is_code:
+        if run.is_code or is_script:
             self._builder.atom(html.escape(text, quote=False), text)
         else:
             self._builder.text(text)
+        self._emptied, self._tail = b"", "" if is_script else (self._tail + text)[-3:]
         self._end, self._last_properties, self._between = self.parser.CurrentByteIndex, properties, set()
 
     def _kind_of_change(self, properties: list[object]) -> MarkKind:
@@ -149,8 +168,10 @@ class _PartReader:
 
     def _finish(self) -> None:
         if self._builder is not None:
+            if self._emptied:
+                self._builder.mark("edge", self._emptied.decode())
             self.passages.append(self._builder.build(self.paragraphs, self._start, self._end))
-            self._builder = None
+            self._builder, self._emptied, self._tail = None, b"", ""
 
 
 def _names_code(attributes: dict[str, str]) -> bool:
