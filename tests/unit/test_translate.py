@@ -128,6 +128,14 @@ async def test_stopping_from_on_token_keeps_the_rest_and_says_so():
     assert [warning.line for warning in found] == [2]
 
 
+async def test_a_growing_sentence_has_its_earlier_translations_as_drafts_the_closest_first():
+    model = FunctionModel()
+    translator = Translator(model)
+    for text in ("Snow fell", "We are", "We are going", "We are going home"):
+        await translator.run(await translator.prepare(text), "de")
+    assert model.drafts[-1] == "eW era gniog" + "eW era"
+
+
 async def test_only_an_edited_sentence_is_translated_again_with_its_old_translation_as_a_draft():
     model = FunctionModel()
     translator = Translator(model)
@@ -227,3 +235,11 @@ async def test_a_word_that_touches_an_emoji_or_a_special_hyphen_is_translated(te
     model = FunctionModel()
     assert await translate(model, text, "de") == expected
     assert model.asked == [asked]
+
+
+async def test_max_prompt_tokens_splits_sentences_and_refuses_only_a_limit_with_no_room():
+    model, text = FunctionModel(), "These words come first, and those words follow them."
+    assert await translate(model, text, "de", max_prompt_tokens=40) == backwards(text)
+    assert model.asked == ["These words come first,", "and those words follow them."]
+    with pytest.raises(OptionError, match="needs prompts of 12 tokens; the limit is 5"):
+        await translate(model, text, "de", max_prompt_tokens=5)

@@ -4,7 +4,7 @@ from typing import Unpack
 from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
-from inkhorn.decoding.options import Options
+from inkhorn.decoding.options import Options, read_options
 from inkhorn.runtime.progress import OnProgress
 from inkhorn.tasks.translation_job import Job
 from inkhorn.tasks.translation_memory import Memory
@@ -27,7 +27,7 @@ async def translate(
 ) -> str:
     """Translate plain text of any length, sentence by sentence, and keep its layout."""
     with span("translate", "request", "handle text"):
-        job = await Translator(model).prepare(text)
+        job = await Translator(model).prepare(text, _prompt_limit(options))
         await _run(model, job, to, on_progress, on_warning, options)
         return job.text()
 
@@ -44,9 +44,13 @@ async def translate_file(
 ) -> bytes:
     """Translate plain text, Markdown, SRT, WebVTT or .docx, as the suffix of `name` says."""
     with span("translate_file", "request", "handle text"):
-        job = await Translator(model).prepare_file(data, name)
+        job = await Translator(model).prepare_file(data, name, _prompt_limit(options))
         await _run(model, job, to, on_progress, on_warning, options)
         return job.data()
+
+
+def _prompt_limit(options: Options) -> int | None:
+    return read_options(options).get("max_prompt_tokens")
 
 
 async def _run(

@@ -14,6 +14,7 @@ from inkhorn.documents.document import Document
 from inkhorn.documents.passage import Passage
 from inkhorn.documents.protection import Masked, mask
 from inkhorn.documents.segmenting import join_pieces, split_passage
+from inkhorn.errors import OptionError
 from inkhorn.tasks.translation_memory import Outcome
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # Translation models are trained on sentences. On much longer ones they start to leave things out.
 _LONGEST_SENTENCE = 120  # tokens
 _ROOM_FOR_RETRIES = 4  # tokens
+_LEAST_ROOM = 8  # tokens; with less, words would be cut in two
 _SECONDS_BETWEEN_PAUSES = 0.05
 
 # Whether each character survives a model's tokenizer, kept so that no keystroke has to ask again.
@@ -71,8 +73,8 @@ class Job:
         self._passages: list[list[Passage | Segment]] = []
 
     @classmethod
-    async def plan(cls, document: Document, model: Model) -> "Job":
-        job, reader = cls(document), _SentenceReader(model)
+    async def plan(cls, document: Document, model: Model, max_prompt_tokens: int | None = None) -> "Job":
+        job, reader = cls(document), _SentenceReader(model, max_prompt_tokens)
         layout: list[str] = []
         paused = time.monotonic()
         for index, passage in enumerate(document.passages):
@@ -157,12 +159,17 @@ def _carry_marks(sentence: Passage, translation: str, phrases: Mapping[str, str]
 class _SentenceReader:
     """What a model's tokenizer makes of a sentence."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, max_prompt_tokens: int | None) -> None:
         tasks, self._tokenizer = model.manifest.tasks, model.tokenizer
         self.language = tasks.source_language or "en"
         prefix = max(tasks.translate.values(), key=len, default="")
-        room = model.manifest.max_prompt_tokens - len(self._tokenizer.encode(prefix)) - _ROOM_FOR_RETRIES
-        self._limit = max(1, min(_LONGEST_SENTENCE, room))
+        most = min(model.manifest.max_prompt_tokens, max_prompt_tokens or model.manifest.max_prompt_tokens)
+        needed = len(self._tokenizer.encode(prefix)) + _ROOM_FOR_RETRIES
+        if most < needed + _LEAST_ROOM:
+            raise OptionError(
+                f"A translation needs prompts of {needed + _LEAST_ROOM} tokens; the limit is {most}."
+            )
+        self._limit = min(_LONGEST_SENTENCE, most - needed)
         self._known = _alphabets.setdefault(model, {})
         self.mask = lru_cache(256)(lambda text: mask(text, self._knows))
 

@@ -36,17 +36,17 @@ class Translator:
         self._previous: Job | None = None
         self._replaced: dict[str, Sequence[int]] = {}  # lately edited sentences, with their translations
 
-    async def prepare(self, text: str) -> Job:
+    async def prepare(self, text: str, max_prompt_tokens: int | None = None) -> Job:
         if not isinstance(text, str):
             raise DocumentError(f"The text must be a string, not {type(text).__name__}. See translate_file.")
-        return await Job.plan(read_plain(text), self.model)
+        return await Job.plan(read_plain(text), self.model, max_prompt_tokens)
 
-    async def prepare_file(self, data: bytes, name: str) -> Job:
+    async def prepare_file(self, data: bytes, name: str, max_prompt_tokens: int | None = None) -> Job:
         from inkhorn.documents.formats import read_document
 
         if not isinstance(data, bytes | bytearray | memoryview):
             raise DocumentError(f"The file must be given as bytes, not {type(data).__name__}.")
-        return await Job.plan(await read_document(bytes(data), name), self.model)
+        return await Job.plan(await read_document(bytes(data), name), self.model, max_prompt_tokens)
 
     async def run(
         self,
@@ -113,9 +113,10 @@ class Translator:
         replaced = self._replaced
 
         def draft_for(sentence: str) -> Sequence[int]:
-            closest = max(reversed(replaced), key=lambda old: _shared_ends(old, sentence), default=None)
-            is_edit = closest and 2 * _shared_ends(closest, sentence) >= min(len(closest), len(sentence))
-            return replaced[closest] if closest and is_edit else ()
+            shared = {old: _shared_ends(old, sentence) for old in reversed(replaced)}
+            edits = [old for old, length in shared.items() if 2 * length >= min(len(old), len(sentence))]
+            # All of them, because a model goes back and forth between wordings as a sentence grows.
+            return [token for old in sorted(edits, key=lambda old: -shared[old]) for token in replaced[old]]
 
         return draft_for
 
