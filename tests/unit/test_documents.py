@@ -391,9 +391,14 @@ def _raised(text, position="superscript"):
             {"The 21st year ends on May 2nd": "Das 21. Jahr endet am 2. Mai"},
             "Das 21. Jahr endet am 2. Mai",
         ),
+        (
+            [run("Drink H"), run("2", '<w:position w:val="-2"/>'), run("O daily.")],
+            {"Drink X1 daily.": "Täglich viel X1 trinken."},
+            "Täglich viel H[2]O trinken.",
+        ),
     ],
 )
 async def test_word_raises_and_lowers_only_what_it_did(runs, answers, expected):
     output = await through(lambda text: answers.get(text, text), "a.docx", word_file(paragraph(*runs)))
-    texts = re.findall(r"(<w:vertAlign [^>]*>)?</w:rPr><w:t [^>]*>([^<]+)", part_of(output))
+    texts = re.findall(r"(<w:(?:vertAlign|position) [^>]*>)?</w:rPr><w:t [^>]*>([^<]+)", part_of(output))
     assert "".join(f"[{text}]" if position else text for position, text in texts) == expected

@@ -23,7 +23,8 @@ _CODE_STYLE = re.compile(
     r"(?:Source|HTML|Inline)?Code(?:Char|Block)?|Verbatim\w*|HTMLPreformatted|SourceText"
 )
 _ORDINAL = re.compile(r"st|nd|rd|th")
-_SCRIPT = re.compile(r"\S{1,20}")
+# A shifted position also serves for layout, so there only what looks like a sub- or superscript counts.
+_SCRIPTS = {"vertAlign": re.compile(r"\S{1,20}"), "position": re.compile(r"\d[\d,–-]{0,19}|st|nd|rd|th")}
 # A raised number after a word or a punctuation mark refers to a note. After a unit or a digit it is a power.
 _BEFORE_NOTE = re.compile(r"(?:[^\W\d]{3}|[.,;:!?\"”])$")
 _START_TAG = re.compile(rb"<([^\s/>]+)(?:[^>\"']|\"[^\"]*\"|'[^']*')*+>")
@@ -34,7 +35,8 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 class _Run:
     properties: list[object] = field(default_factory=list)
     is_code: bool = False
-    position: str = "baseline"
+    script: re.Pattern[str] | None = None  # what text it takes, if it is raised or lowered
+    is_raised: bool = False
 
 
 def parse_xml(parser: expat.XMLParserType, name: str, xml: bytes) -> None:
@@ -107,8 +109,9 @@ class _PartReader:
                 self._runs[-1].properties.append((tag, attributes))
             if name == "rStyle" and _names_code(attributes):
                 self._runs[-1].is_code = True
-            elif name == "vertAlign":
-                self._runs[-1].position = "".join(attributes.values())
+            elif name in _SCRIPTS and (value := "".join(attributes.values())) not in ("baseline", "0"):
+                self._runs[-1].script = _SCRIPTS[name]
+                self._runs[-1].is_raised = not value.startswith(("sub", "-"))
         elif parent == "r" and name in ("tab", "ptab", "br", "cr"):
             self._finish()
 
@@ -137,11 +140,11 @@ class _PartReader:
         opening = tag[0] if b"xml:space" in tag[0] else tag[0][:-1] + b' xml:space="preserve">'
         run = self._runs[-1]
         properties = run.properties + ["link"] * self._path.count("hyperlink")
-        is_script = run.position != "baseline" and _SCRIPT.fullmatch(text)
+        is_script = run.script and run.script.fullmatch(text) and properties != self._last_properties
         if self._builder is None:
             self._builder, self._start = PassageBuilder(), self._tag_start
             self._builder.mark("loose", opening.decode())
-        elif is_script and run.position == "superscript" and _BEFORE_NOTE.search(self._tail):
+        elif is_script and run.is_raised and _BEFORE_NOTE.search(self._tail):
             self._between.add("note")  # it stays in the XML between two texts, as a footnote's mark does
             return
         else:
@@ -171,7 +174,7 @@ class _PartReader:
             if self._emptied:
                 self._builder.mark("edge", self._emptied.decode())
             self.passages.append(self._builder.build(self.paragraphs, self._start, self._end))
-            self._builder, self._emptied, self._tail = None, b"", ""
+            self._builder, self._emptied, self._tail, self._last_properties = None, b"", "", []
 
 
 def _names_code(attributes: dict[str, str]) -> bool:
