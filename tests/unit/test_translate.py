@@ -243,3 +243,29 @@ async def test_max_prompt_tokens_splits_sentences_and_refuses_only_a_limit_with_
     assert model.asked == ["These words come first,", "and those words follow them."]
     with pytest.raises(OptionError, match="needs prompts of 12 tokens; the limit is 5"):
         await translate(model, text, "de", max_prompt_tokens=5)
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "reason"),
+    [
+        ("We paid 30 pounds today.", "Wir zahlten heute 30 EUR.", "has euros"),
+        ("We paid 30 today.", "Wir zahlten heute 30 $.", "has dollars"),
+        ("It is -$42 on 2025-03-07.", "Es sind 42 Dollar am 2025-03-07.", "minus sign"),
+        ("The balance is -$42.", "Der Saldo beträgt minus 42 USD.", None),
+        ("We paid 30 pounds in all.", "Wir zahlten in Europa £30.", None),
+        ("We paid 30 -40 euros.", "Wir zahlten 30 bis 40 €.", None),
+        ("We paid €2.5bn today.", "Wir zahlten heute X1.", None),
+    ],
+)
+async def test_an_amount_that_changes_its_currency_or_its_sign_is_doubtful(text, answer, reason):
+    found = []
+    output = await translate(FunctionModel(lambda _: answer), text, "de", on_warning=found.append)
+    assert output == answer.replace("X1", "€2.5bn")
+    assert [reason in warning.reason for warning in found] == ([True] if reason else [])
+
+
+async def test_stressed_words_keep_their_marks_which_the_model_does_not_see():
+    model, text = FunctionModel(), "It is **very** good to _read_ it, but 2 * 3 is `not *this* one`."
+    output = await translate(model, text, "de")
+    assert output == "tI si **yrev** doog ot _daer_ ti, tub 2 * 3 si `not *this* one`."
+    assert "It is very good to read it, but 2 * 3 is X1." in model.asked

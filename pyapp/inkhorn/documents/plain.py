@@ -8,6 +8,7 @@ from typing import NamedTuple
 from inkhorn.documents.document import TextDocument, line_spans
 from inkhorn.documents.limits import MAX_CHARACTERS, check_limit
 from inkhorn.documents.passage import Passage, PassageBuilder
+from inkhorn.documents.protection import protected_spans
 from inkhorn.documents.sentences import ends_sentence, has_sentence_end
 
 _MARGIN = re.compile(
@@ -20,6 +21,7 @@ _FIELD = re.compile(r"[A-Z][\w-]*(?: [\w-]+)?: ")
 _SMALL_IN_TITLES = re.compile("an?|the|and|or|of|in|on|at|to|for|by|with|from")
 # A bare row of tildes is no fence here: in plain text it divides scenes, or underlines a heading.
 _FENCE = re.compile(r"(`{3,}+)[^`]*+|(~{3,}+)[a-z][\w+#-]*+\s*+")
+_EMPHASIS = re.compile(r"(?<![^\s(\"“])(\*{1,3}|_)([^\W_][^*_]{0,200})(?<=\S)\1(?![\w*])")
 _NARROWEST_WRAP = 30
 _USUAL_WRAP = 55
 _WIDEST_WRAP = 135
@@ -124,7 +126,7 @@ def _passages(text: str, lines: Sequence[_Line]) -> Iterator[Passage]:
     if len(lines) == 1:
         for column in _COLUMN.finditer(text, first.start, first.start + len(first.text)):
             builder = PassageBuilder()
-            builder.text(column[0])
+            _add_text(builder, column[0])
             yield builder.build(first.number, *column.span())
         return
     builder = PassageBuilder()
@@ -132,6 +134,21 @@ def _passages(text: str, lines: Sequence[_Line]) -> Iterator[Passage]:
     for line in lines:
         if line is not first:
             builder.mark("wrap", text[end : line.start])
-        builder.text(line.text)
+        _add_text(builder, line.text)
         end = line.start + len(line.text)
     yield builder.build(first.number, first.start, end)
+
+
+def _add_text(builder: PassageBuilder, text: str) -> None:
+    """People stress *words* with marks, which a model would drop or leave unpaired."""
+    spans = list(_EMPHASIS.finditer(text))
+    hidden = {offset for span in protected_spans(text) for offset in range(*span)} if spans else set()
+    position = 0
+    for found in spans:
+        if hidden.isdisjoint((found.start(), found.end() - 1)):
+            builder.text(text[position : found.start()])
+            builder.mark("open", found[1])
+            builder.text(found[2])
+            builder.mark("close", found[1])
+            position = found.end()
+    builder.text(text[position:])

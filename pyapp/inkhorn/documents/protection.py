@@ -29,10 +29,11 @@ _VERBATIM = rf"""
     | (?<!\w)(?=\w*?[^\W_]_+[^\W_])\w++                                     # snake_case
     | (?<![!-~])[!-~]{{80,}}                                                # keys and hashes
     | (?<![\d,])\d{{1,3}}(?:,\d{{3}}){{1,6}}\.\d+                           # 1,200.50, which gets garbled
+    | [$£€]\d{{1,4}}(?:\.\d{{1,3}})?(?:bn|tn)(?!\w)                         # €2bn, which becomes millions
     | X\d+                                                                  # looks like a stand-in
     """
 # Each of those has one of these. Most prose has none, and need not wait for the long pattern to compile.
-_MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$#/\\_]|[.:][^\s\"]|--|\(\)|X\d|(?<![!-~])[!-~]{{80}}")
+_MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$£€#/\\_]|[.:][^\s\"]|--|\(\)|X\d|(?<![!-~])[!-~]{{80}}")
 _STAND_IN = re.compile(r"X(\d+)")
 _SPACED_STAND_IN = re.compile(r"( ?)X(\d+)( ?)")
 _ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say

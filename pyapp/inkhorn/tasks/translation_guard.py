@@ -12,6 +12,14 @@ _WORD = re.compile(r"[^\W\d_]+")
 _NUMBER = re.compile(r"(?<![X\d])\d+(?:[.,:\xa0 ]\d{3}(?!\d))*")
 _CLOCK = re.compile(r"\d{1,2}(?:[:.]\d\d)?(?:\s?(?:-|–|to|and)\s?\d{1,2}(?:[:.]\d\d)?)?\s?[ap]\.?m\b", re.I)
 _LARGEST_SPELLED = 20
+_NEGATIVE = re.compile(r"(?<![^\s(])(?<!\d )[-−][$£€]?\d")
+_MINUS = re.compile(r"(?<!\w)[-−–] ?[$£€]?\d|minus|moins|menos|meno", re.I)
+# How each is written in most languages, and what else a source may call it.
+_CURRENCIES = {
+    "dollars": (re.compile(r"\$|\bUSD\b|\bdoll?ar", re.I), re.compile(r"buck|cent|dime|nickel|penn", re.I)),
+    "euros": (re.compile(r"€|\beur(?:os?)?\b", re.I), re.compile(r"euro", re.I)),
+    "pounds": (re.compile(r"£|\bGBP\b"), re.compile(r"pound|sterling|quid|pfund|livre|libra", re.I)),
+}
 
 # The small words that a language cannot do without. Other languages have the second kind too.
 _FUNCTION_WORDS = {
@@ -57,6 +65,10 @@ def _signs(source: str, attempt: Attempt, language: str | None) -> Iterator[Sign
         yield Sign("the model answered in the source language", True)
     if lost := _lost_numbers(source, text):
         yield Sign(f"the number {lost[0]} is missing from the translation", False)
+    if _NEGATIVE.search(source) and not _MINUS.search(text):
+        yield Sign("a minus sign is missing from the translation", False)
+    if added := _added_currency(source, text):
+        yield Sign(f"the translation has {added}, which the source does not", False)
     ratio = (_size(text) + 10) / (_size(source) + 10)
     if not 0.68 <= ratio <= 1.75:
         yield Sign(f"the translation is oddly {'short' if ratio < 1 else 'long'}", not 0.45 <= ratio <= 2.3)
@@ -99,6 +111,14 @@ def _is_untranslated(ours: list[str], theirs: list[str], language: str | None) -
     words = [*small, *(word.lower() for word in theirs[:1] if not word.islower())]
     own, shared = (sum(map(bool, map(kind.fullmatch, words))) for kind in _FUNCTION_WORDS[language])
     return own > 0 and own + shared >= max(2, 0.2 * len(theirs))
+
+
+def _added_currency(source: str, text: str) -> str | None:
+    """T5 turns pounds into euros, and gives a bare price a currency."""
+    for name, (written, otherwise) in _CURRENCIES.items():
+        if written.search(text) and not (written.search(source) or otherwise.search(source)):
+            return name
+    return None
 
 
 def _lost_numbers(source: str, text: str) -> list[str]:
