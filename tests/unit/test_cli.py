@@ -15,6 +15,7 @@ from inkhorn.commands.option_flags import options_from
 from inkhorn.commands.streams import write_output
 from inkhorn.commands.terminal import printable
 from inkhorn.decoding.options import OPTIONS
+from tests.support.translating import word_file
 
 
 def status_of(argv):
@@ -90,6 +91,9 @@ def test_flags_become_options(parser, flags, options):
         ("translate text.txt --to de -o gone/out.txt", 1, "there is no folder"),
         ("translate text.txt --to de -o .", 1, "is a folder"),
         ("summarize text.txt -o ./text.txt", 1, "which is the input"),
+        ("translate text.txt --to de -o out.docx", 1, "not a Word file"),
+        ("summarize text.txt -o out.DOCX", 1, "not a Word file"),
+        ("translate letter.docx --to de -o out.txt", 1, "Name a .docx"),
         ("convert somewhere", 2, "--out"),
     ],
 )
@@ -97,11 +101,12 @@ def test_a_mistake_gets_a_message_and_writes_nothing(command, status, message, t
     monkeypatch.chdir(tmp_path)
     Path("paper.pdf").write_bytes(b"%PDF-1.7")
     Path("text.txt").write_text("Hello.")
+    Path("letter.docx").write_bytes(word_file(""))
     assert status_of(command.split()) == status
     printed = capsys.readouterr()
     assert message in printed.err
     assert printed.out == ""
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["paper.pdf", "text.txt"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["letter.docx", "paper.pdf", "text.txt"]
 
 
 def test_an_output_is_replaced_whole_or_not_at_all(tmp_path, monkeypatch):

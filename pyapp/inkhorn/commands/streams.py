@@ -70,6 +70,14 @@ def check_writable(path: Path) -> None:
         raise OptionError(f"Cannot write {path}: the folder {folder} is read-only.")
 
 
+def check_suffix(path: Path, *, is_word: bool) -> None:
+    """Nothing is converted, and a Word file under the name of a text, or the reverse, would not open."""
+    if is_word and path.suffix.lower() in (".txt", ".md", ".srt", ".vtt"):
+        raise OptionError(f"Cannot write {path}: the result is a Word file. Name a .docx file.")
+    if not is_word and path.suffix.lower() == ".docx":
+        raise OptionError(f"Cannot write {path}: the result is text, not a Word file. Choose another suffix.")
+
+
 def write_output(path: Path, data: bytes) -> None:
     """A file gets all of `data`, or stays as it was."""
     if path == STANDARD and sys.stdout.isatty():

@@ -5,7 +5,7 @@ import asyncio
 
 from inkhorn.commands.model_flags import add_model_flags, loaded_model
 from inkhorn.commands.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
-from inkhorn.commands.streams import add_file_arguments, read_file_argument, write_output
+from inkhorn.commands.streams import add_file_arguments, check_suffix, read_file_argument, write_output
 from inkhorn.commands.terminal import ProgressBar, show_warning
 
 USAGE = "[FILE] [-o OUT]"
@@ -27,6 +27,7 @@ async def _summarize(arguments: argparse.Namespace) -> str:
     from inkhorn.tasks.summarize import summarize
 
     options = options_from(arguments)
+    check_suffix(arguments.output, is_word=False)
     data, name = read_file_argument(arguments)
     await read_document(data, name)  # a bad file is refused before any model is downloaded
     async with loaded_model(arguments) as model:

@@ -6,7 +6,13 @@ import sys
 
 from inkhorn.commands.model_flags import add_model_flags, loaded_model
 from inkhorn.commands.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
-from inkhorn.commands.streams import STANDARD, add_file_arguments, read_file_argument, write_output
+from inkhorn.commands.streams import (
+    STANDARD,
+    add_file_arguments,
+    check_suffix,
+    read_file_argument,
+    write_output,
+)
 from inkhorn.commands.terminal import ProgressBar, show_warning
 from inkhorn.errors import OptionError
 
@@ -33,7 +39,10 @@ async def _translate(arguments: argparse.Namespace) -> bytes:
     options = options_from(arguments)
     data, name = read_file_argument(arguments)
     await read_document(data, name)  # a bad file is refused before any model is downloaded
-    if data.startswith(b"PK\x03\x04") and arguments.output == STANDARD and sys.stdout.isatty():
+    is_word = data.startswith(b"PK\x03\x04")
+    if data:
+        check_suffix(arguments.output, is_word=is_word)
+    if is_word and arguments.output == STANDARD and sys.stdout.isatty():
         raise OptionError("A Word file cannot be shown on a terminal. Name a file with -o.")
     async with loaded_model(arguments) as model:
         with ProgressBar("Translating", unit=" sentences") as bar:
