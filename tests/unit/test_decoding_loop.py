@@ -205,6 +205,7 @@ LONG = list(range(2, 32))
     [
         ([40], LONG, 4),
         ([40], [*LONG[:10], 50, 51, *LONG[13:]], 8),  # found again after a miss
+        ([40], [*LONG[:10], 50, END, 51, *LONG[8:], END], 6),  # the rest is in a second draft
         ([40, *LONG], None, 8),  # copied from the prompt
     ],
 )

@@ -1,25 +1,29 @@
 """Guessing the next tokens, so that greedy search can check several in one step."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import pairwise, takewhile
 
 from inkhorn.decoding.job import Request
 from inkhorn.decoding.settings import Phrase
 
-_START = -1  # stands before the caller's draft and before the output, so that their beginnings match
+_START = -1  # stands before each of the caller's drafts and before the output, so that beginnings match
 _LONGEST_MATCH = 8
 _MOST_PLACES = 64  # where a token occurs more often, only its latest places are tried
+# A guessed token costs about an eighth of a step, so a guess ends where its chance falls below that.
+_FIRST_GUESS = 24
 
 
 class _Source:
     """Tokens to copy from. A guess is what follows the longest match with the end of the output."""
 
-    def __init__(self, tokens: Iterable[int], least_match: int, head_start: int) -> None:
+    def __init__(self, tokens: Iterable[int], boldness: int, patience: int) -> None:
         self._tokens = list(tokens)
         self._places: dict[int, list[int]] = {}
-        for place, token in enumerate(self._tokens[:-1]):
-            self._places.setdefault(token, []).append(place)
-        self._least_match = least_match
-        self._head_start = head_start  # a guess is as long as its match, and this much longer
+        for place, (token, following) in enumerate(pairwise(self._tokens)):
+            if following != _START:
+                self._places.setdefault(token, []).append(place)
+        self._boldness = boldness  # a guess is this many times as long as its match
+        self._patience = patience  # after this many misses in a row, it takes a longer match to guess again
         self._misses = 0
         self._position = 0
 
@@ -28,13 +32,13 @@ class _Source:
         if not places:
             return []
         match, _, place = max((self._match(written, at), -abs(at - self._position), at) for at in places)
-        if match < min(self._least_match + self._misses, _LONGEST_MATCH):
+        if match < min(1 + self._misses // self._patience, _LONGEST_MATCH):
             return []
         self._position = place
-        return self._tokens[place + 1 : place + 1 + match + self._head_start]
+        length = _FIRST_GUESS if written[-1] == _START else match * self._boldness
+        return list(takewhile(_START.__ne__, self._tokens[place + 1 : place + 1 + length]))
 
     def learn(self, accepted: int) -> None:
-        """After each miss it takes a longer match to guess again."""
         self._misses = 0 if accepted else self._misses + 1
         self._position += accepted + 1
 
@@ -46,20 +50,24 @@ class _Source:
 
 
 class Drafter:
-    """Guesses from the caller's draft, else from the prompt."""
+    """Guesses from the caller's drafts, else from the prompt. An end token is never worth guessing."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, end_tokens: Collection[int]) -> None:
         self.request = request
+        drafts, prompt = (
+            [_START if token in end_tokens else token for token in tokens]
+            for tokens in (request.draft, request.prompt)
+        )
         self._sources = [
-            _Source((_START, *request.draft), least_match=1, head_start=5),
-            _Source(request.prompt, least_match=2, head_start=0),
+            _Source((_START, *drafts), boldness=3, patience=2),
+            _Source(prompt, boldness=1, patience=4),
         ]
         self._asked = self._sources[0]
 
     def guess(self, written: Phrase) -> list[int]:
         room = self.request.max_new_tokens - len(written) - 1
         tail = (_START, *written[-_LONGEST_MATCH:])[-_LONGEST_MATCH:]
-        for source in self._sources:
+        for source in self._sources if written else self._sources[:1]:
             if guess := source.guess(tail)[:room]:
                 self._asked = source
                 return guess

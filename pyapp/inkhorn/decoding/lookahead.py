@@ -55,7 +55,7 @@ class Lookahead:
 
     def _guess(self, search: Search) -> list[int]:
         if self._drafter is None or self._drafter.request is not search.request:
-            self._drafter = Drafter(search.request)
+            self._drafter = Drafter(search.request, search.settings.eos_token_id)
         return self._drafter.guess(search.running[0].tokens)
 
     def _pick(self, cache: Cache, read: Ints) -> Sequence[Picked]:
