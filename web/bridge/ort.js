@@ -8,6 +8,7 @@ import { importThreaded } from "./threaded.js";
 /**
  * @typedef {{read(): Promise<Uint8Array>, size: number}} StoredFile
  * @typedef {{type: number, dims: number[], data: number, owned: boolean}} Tensor
+ * @typedef {[number | string, number, number[]]} Facts a tensor's handle or base64 bytes, its type and dims
  * @typedef {{name: string, type: number, dims: (number | string)[], pointer: number}} Port
  * @typedef {{inputs: Port[], outputs: Port[]}} Session
  */
@@ -15,6 +16,7 @@ import { importThreaded } from "./threaded.js";
 /** Bytes per element, by ONNX element type. @type {Record<number, number>} */
 const ELEMENT_BYTES = { 1: 4, 2: 1, 3: 1, 4: 2, 5: 2, 6: 4, 7: 8, 9: 1, 10: 2, 11: 8, 12: 4, 13: 8 };
 const KERNEL_NAMES = ["stock", "words", "bytes"]; // slowest first
+const SMALL_BYTES = 2048;
 const ON_CPU = 1;
 const ONLY_FATAL_LOGS = 4;
 const ALL_OPTIMIZATIONS = 99;
@@ -191,31 +193,53 @@ export function releaseSession(handle) {
 }
 
 /**
+ * Each call from Python has its price, so small tensors travel inside the request and the answer.
  * @param {number} handle
- * @param {string} request JSON: the inputs' name pointers and tensors, then the outputs'. An output's
- *   tensor is 0, or the one to write into.
- * @returns {string} JSON: [handle, type, dims] of each output that was 0
+ * @param {string} request JSON: the inputs' name pointers and tensors, then the outputs', then how many of
+ *   the first outputs will only be read. An output's tensor is 0, or the one to write into.
+ * @returns {string} JSON: the `Facts` of each output that was 0
  */
 export function run(handle, request) {
-  /** @type {number[][]} */
-  const lists = JSON.parse(request);
-  const [, inputs, , outputs] = lists;
+  /** @type {[number[], (number | Facts)[], number[], number[], number]} */
+  const [inputNames, given, outputNames, outputs, read] = JSON.parse(request);
+  /** @type {number[]} */
+  const temporary = [];
   const stack = wasm.stackSave();
   try {
-    const [inNames, inValues, outNames, outValues] = lists.map(onStack);
+    const inputs = given.map((input) => (typeof input === "number" ? input : unpack(input, temporary)));
+    const [inNames, inValues, outNames, outValues] = [inputNames, inputs, outputNames, outputs].map(onStack);
     const failed = wasm._OrtRun(
       ...[handle, inNames, inValues, inputs.length, outNames, outputs.length, outValues, runOptions],
     );
     check(!failed);
-    return JSON.stringify(outputs.flatMap((given, index) => (given ? [] : [adopt(word(outValues, index))])));
+    const made = outputs.flatMap((target, index) => (target ? [] : [adopt(word(outValues, index))]));
+    return JSON.stringify(made.map((facts, index) => (index < read ? pack(facts, temporary) : facts)));
   } catch (error) {
     throw asError(error);
   } finally {
     wasm.stackRestore(stack);
+    temporary.forEach(releaseTensor);
   }
 }
 
-/** @param {number} handle an output that the runtime allocated */
+/** @param {Facts} facts @param {number[]} temporary */
+function unpack([content, type, dims], temporary) {
+  const handle = createTensor(type, ...dims);
+  temporary.push(handle);
+  const [bytes, text] = [bytesOf(handle), atob(String(content))];
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return handle;
+}
+
+/** @param {Facts} facts @param {number[]} temporary @returns {Facts} */
+function pack(facts, temporary) {
+  const [handle, type, dims] = facts;
+  if (byteLength(type, dims) > SMALL_BYTES) return facts;
+  temporary.push(Number(handle));
+  return [btoa(String.fromCharCode(...bytesOf(Number(handle)))), type, dims];
+}
+
+/** @param {number} handle an output that the runtime allocated @returns {Facts} */
 function adopt(handle) {
   const [type, data, shape, rank] = outWords(4, (at) =>
     wasm._OrtGetTensorData(handle, at, at + 4, at + 8, at + 12),

@@ -25,7 +25,8 @@ def _require(holds: object) -> None:
 
 
 def _is_whole(value: Any) -> bool:
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    # The abstract class is slow to ask, and every token of a prompt comes here.
+    return type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool))
 
 
 def _items(value: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 import json
 import time
 import warnings
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
@@ -23,7 +24,8 @@ _DTYPES = {
 _ELEMENT_TYPES = {dtype: number for number, dtype in _DTYPES.items()}
 # The heap ends at 4 GiB, and must also hold a copy of each weight while it is packed, and the cache.
 _MAX_MODEL_BYTES = 2_500_000_000
-_SECONDS_BETWEEN_BREATHS = 0.025
+_SECONDS_BETWEEN_BREATHS = 0.04
+_SMALL_BYTES = 2048  # up to this size, an input is cheaper inside the request than as a tensor of its own
 
 
 async def open_engine(threads: int | None) -> Engine:
@@ -122,8 +124,11 @@ class BrowserEngine:
             self._bytes_of(tensor.handle).assign(array.tobytes())
         return tensor
 
-    def adopt(self, handle: int, element_type: int, shape: list[int]) -> BrowserTensor:
-        return BrowserTensor(self._release, handle, _DTYPES[element_type], shape)
+    def adopt(self, content: int | str, element_type: int, shape: list[int]) -> BrowserTensor | Array:
+        """An output, from its handle or its bytes."""
+        if isinstance(content, str):
+            return np.ndarray(shape, _DTYPES[element_type], bytearray(a2b_base64(content)))
+        return BrowserTensor(self._release, content, _DTYPES[element_type], shape)
 
     def download(self, tensor: Tensor) -> Array:
         array = np.empty(tensor.shape, tensor.dtype)
@@ -175,21 +180,26 @@ class BrowserSession:
         if self._handle is None:
             raise ModelError("The model is closed. Load it again.")
         engine, pointers, names = self._engine, self._pointers, [*read, *keep]
-        inputs: list[Any] = [
-            engine.upload(fed) if isinstance(fed, np.ndarray) else fed for fed in feeds.values()
+        inputs = [
+            engine.upload(fed) if isinstance(fed, np.ndarray) and fed.nbytes > _SMALL_BYTES else fed
+            for fed in feeds.values()
         ]
         request = [
             [pointers[name] for name in feeds],
-            [tensor.handle for tensor in inputs],
+            [fed.handle if isinstance(fed, BrowserTensor) else _packed(cast(Array, fed)) for fed in inputs],
             [pointers[name] for name in (*names, *into)],
             [0] * len(names) + [cast(BrowserTensor, tensor).handle for tensor in into.values()],
+            len(read),
         ]
         try:
             answer = engine.run(self._handle, json.dumps(request))
         except JsException as error:
             raise ModelError(f"ONNX Runtime failed to run {self._name}: {error.message}") from error
         made = {name: engine.adopt(*facts) for name, facts in zip(names, json.loads(answer), strict=True)}
-        return {**made, **{name: engine.download(made[name]) for name in read}}
+        large = {
+            name: engine.download(found) for name in read if isinstance(found := made[name], BrowserTensor)
+        }
+        return made | large
 
     def end_profile(self) -> str:
         return str(self._engine.ort.endProfile(self._handle))
@@ -201,6 +211,10 @@ class BrowserSession:
 
     def __del__(self) -> None:
         self.close()
+
+
+def _packed(array: Array) -> tuple[str, int, tuple[int, ...]]:
+    return b2a_base64(array.tobytes(), newline=False).decode(), _ELEMENT_TYPES[array.dtype], array.shape
 
 
 def _handles(shards: Sequence[File]) -> list[Any]:
