@@ -16,7 +16,7 @@ from inkhorn.decoding.scoring import score_windows
 from inkhorn.decoding.settings import Settings, resolve, warn_of_unsupported
 from inkhorn.decoding.stream import Stream
 from inkhorn.decoding.words import Vocabulary
-from inkhorn.errors import ModelError
+from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.load_options import LoadOptions, check_load_options, export_options
 from inkhorn.model.loading import OpenModel, is_checkpoint, open_model
 from inkhorn.model.manifest import Manifest, Precision
@@ -161,6 +161,8 @@ class Model:
         on_prefill: OnProgress | None,
         options: Options,
     ) -> Generation:
+        if not isinstance(slot, CacheSlot | None):
+            raise OptionError(f"cache must be an inkhorn.CacheSlot, not {type(slot).__name__}.")
         job = self._job(options)
         requests = read_requests(job, [prompt], [draft])
         generation = Generation(self._language_model, self._lease, job, requests, slot, on_prefill)

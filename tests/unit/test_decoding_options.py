@@ -143,6 +143,12 @@ async def test_a_batch_must_be_a_list_with_one_draft_each():
         await model.generate_batch(["the", "cat"], drafts=["the"])
 
 
+async def test_a_cache_must_be_a_slot():
+    model, _ = table_model(random_table(0))
+    with pytest.raises(OptionError, match="CacheSlot, not bool"):
+        await model.generate("the", cache=True)
+
+
 async def test_text_ids_and_arrays_are_the_same_prompt():
     model, _ = table_model(random_table(0))
     text, ids, array = await model.generate_batch(["the cat", [2, 3, END], np.array([2, 3, END])])
