@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from inkhorn.app import models, settings, timeline
+from inkhorn.app.labels import naming_fields
 from inkhorn.app.pace import Pace
 from inkhorn.decoding.options import read_options
 from inkhorn.errors import DownloadError, OptionError
@@ -37,6 +38,23 @@ def test_a_form_is_read_as_people_fill_it_in():
 def test_a_bad_value_is_named_by_its_label(typed):
     with pytest.raises(OptionError, match=f"“Beams” must be .*, not {typed}"):
         settings.options_for("translate", {"strategy": "beam", "num_beams": typed})
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("num_return_sequences=9 is more than num_beams=4.", "“Sequences” (9) is more than “Beams” (4)."),
+        (
+            "force_words has 'seed😀', which it can't spell.",
+            "“Required words” has 'seed😀', which it can't spell.",
+        ),
+        ("The options rule out all. Loosen bad_words.", "the options rule out all. Loosen “Banned words”."),
+    ],
+)
+def test_options_that_clash_are_named_by_their_labels(message, shown):
+    with pytest.raises(OptionError) as caught, naming_fields():
+        raise OptionError(message)
+    assert str(caught.value) == f"In Settings, {shown}"
 
 
 def test_required_words_bring_their_beams():

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from inkhorn.api import Model
 from inkhorn.app import timeline
+from inkhorn.app.labels import naming_fields
 from inkhorn.app.models import using
 from inkhorn.app.pace import Pace
 from inkhorn.decoding.results import Chunk, Result
@@ -58,7 +59,7 @@ async def open_request(emit: Emit, model: str, title: str) -> AsyncIterator[Requ
 
     for key in [key for key in _kept if key[0] != model]:
         del _kept[key]
-    with timeline.recording(title):
+    with timeline.recording(title), naming_fields():
         async with using(model, on_progress=report_loading) as loaded:
             request = Request(model, loaded, emit, Pace(emit))
             request.pace.start_at(0)

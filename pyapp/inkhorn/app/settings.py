@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from inkhorn.app.labels import LABELS
 from inkhorn.app.request import Emit
 from inkhorn.decoding.options import OPTIONS
 from inkhorn.errors import OptionError
@@ -48,29 +49,7 @@ STRATEGIES = {
     ),
 }
 
-_LABELS = {
-    "force_words": "Required words",
-    "bad_words": "Banned words",
-    "num_beams": "Beams",
-    "num_beam_groups": "Groups",
-    "diversity_penalty": "Diversity penalty",
-    "penalty_alpha": "Penalty alpha",
-    "temperature": "Temperature",
-    "top_p": "Top-p",
-    "top_k": "Top-k",
-    "num_return_sequences": "Sequences",
-    "max_new_tokens": "Longest answer",
-    "min_new_tokens": "Shortest answer",
-    "stop_strings": "Stop at",
-    "min_p": "Min-p",
-    "typical_p": "Typical-p",
-    "seed": "Seed",
-    "length_penalty": "Length penalty",
-    "early_stopping": "Early stopping",
-    "repetition_penalty": "Repetition penalty",
-    "no_repeat_ngram_size": "No repeated n-grams",
-}
-_FOLDED_FROM = list(_LABELS).index("min_new_tokens")
+_FOLDED_FROM = list(LABELS).index("min_new_tokens")
 _HELP = {
     "force_words": "Words the result must use, with commas between them.",
     "bad_words": "Words the result must not use, with commas between them.",
@@ -94,7 +73,7 @@ def _fields(task: str, strategy: Strategy) -> dict[str, object]:
         fields |= {"max_new_tokens": _LONGEST_ANSWER, "min_new_tokens": None, "stop_strings": None}
     if task == "prompt" and ("num_beams" in fields or "temperature" in fields):
         fields["num_return_sequences"] = 1
-    return {name: fields[name] for name in _LABELS if name in fields}
+    return {name: fields[name] for name in LABELS if name in fields}
 
 
 def _strategy(name: str) -> Strategy:
@@ -111,12 +90,12 @@ async def describe(emit: Emit, task: str, strategy: str) -> list[Field]:
         *(
             Field(
                 name,
-                _LABELS[name],
+                LABELS[name],
                 _HELP.get(name, OPTIONS[name].help),
                 placeholder="" if default is None else str(default),
                 choices=endings if name == "early_stopping" else [],
                 numeric=OPTIONS[name].type in ("int", "float"),
-                basic=list(_LABELS).index(name) < _FOLDED_FROM,
+                basic=list(LABELS).index(name) < _FOLDED_FROM,
             )
             for name, default in _fields(task, _strategy(strategy)).items()
         ),
@@ -150,5 +129,5 @@ def _read(name: str, typed: str) -> object:
         return option.read(int(typed) if option.type == "int" else float(typed.replace(",", ".")))
     except (ValueError, KeyError, OptionError):
         raise OptionError(
-            f"In Settings, “{_LABELS[name]}” must be {option.kind.expected}, not {typed}."
+            f"In Settings, “{LABELS[name]}” must be {option.kind.expected}, not {typed}."
         ) from None
