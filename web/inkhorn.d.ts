@@ -37,6 +37,13 @@ export interface LoadOptions {
   onProgress?: OnProgress;
 }
 
+export interface PythonOptions {
+  signal?: AbortSignal;
+  onOutput?: (text: string) => void;
+  /** Print the last expression's `repr`, as Python's prompt does, instead of returning it. */
+  echo?: boolean;
+}
+
 /** The options of Python's `generate`, under the same names. An unknown one is an `OptionError`. */
 export interface StreamOptions {
   signal?: AbortSignal;
@@ -92,7 +99,7 @@ export interface Engine extends EventTarget {
    * Run Python with top-level `await`, and give its last expression as plain data. Globals are kept between
    * calls. Code that does not heed an abort within two seconds is ended by a restart.
    */
-  python(code: string, options?: { signal?: AbortSignal; onOutput?: (text: string) => void }): Promise<any>;
+  python(code: string, options?: PythonOptions): Promise<any>;
   /** Run the handler `MODULE.FUNCTION` of `inkhorn.app`. The site's own page does; handlers may change. */
   call(
     name: string,

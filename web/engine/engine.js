@@ -187,10 +187,10 @@ export class Engine extends EventTarget {
 
   /**
    * @param {string} code
-   * @param {{signal?: AbortSignal, onOutput?: (text: string) => void}} options
+   * @param {{signal?: AbortSignal, onOutput?: (text: string) => void, echo?: boolean}} options
    */
-  python(code, { signal, onOutput } = {}) {
-    return this.#call("console.run", { code }, signal, onOutput, true);
+  python(code, { signal, onOutput, echo } = {}) {
+    return this.#call("console.run", { code, echo }, signal, onOutput, true);
   }
 
   /**

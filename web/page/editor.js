@@ -3,6 +3,24 @@
 import { vendorUrl } from "../bridge/site.js";
 
 /**
+ * Left to replace coloured text itself, Chromium keeps the colour in an inline style, against the CSP.
+ * @param {InputEvent} event
+ * @param {import("../bundles/codemirror.js").EditorView} view
+ */
+function typeOver(event, view) {
+  // The editor's own selection may lag behind this one, which only Chromium's shadow roots give.
+  const selected = /** @type {Partial<Document>} */ (view.root).getSelection?.();
+  if (event.inputType !== "insertText" || event.data === null || selected?.type !== "Range") return false;
+  const range = selected.getRangeAt(0);
+  const from = view.posAtDOM(range.startContainer, range.startOffset);
+  const to = view.posAtDOM(range.endContainer, range.endOffset);
+  const insert = view.state.toText(event.data);
+  const selection = { anchor: from + insert.length };
+  view.dispatch({ changes: { from, to, insert }, selection, userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
+/**
  * @param {HTMLElement} host
  * @param {string} code
  * @param {{onRun: () => void, onChange: (code: string) => void}} listeners
@@ -42,6 +60,7 @@ export async function openEditor(host, code, { onRun, onChange }) {
       cm.syntaxHighlighting(colours),
       cm.keymap.of([runKey, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap]),
       cm.EditorView.lineWrapping,
+      cm.EditorView.domEventHandlers({ beforeinput: typeOver }),
       cm.EditorView.contentAttributes.of({ "aria-label": "Python code", tabindex: "0" }),
       cm.EditorView.updateListener.of(
         ({ docChanged, state }) => docChanged && onChange(state.doc.toString()),

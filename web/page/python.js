@@ -52,12 +52,7 @@ function runCode() {
     async work({ engine, signal }) {
       hasRun = true;
       try {
-        const value = await engine.python(code, {
-          signal,
-          onOutput: (text) => signal.aborted || print(text),
-        });
-        if (value !== undefined && value !== null)
-          print(typeof value === "object" ? JSON.stringify(value) : `${value}`);
+        await engine.python(code, { signal, echo: true, onOutput: (text) => signal.aborted || print(text) });
         return "Finished.";
       } catch (error) {
         if (!(error instanceof Error && "traceback" in error)) throw error;

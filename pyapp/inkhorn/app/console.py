@@ -52,14 +52,17 @@ class _Router(io.TextIOBase):
         return len(text)
 
 
-async def run(emit: Callable[[str], None], code: str) -> object:
-    """The value of the code's last expression."""
+async def run(emit: Callable[[str], None], code: str, echo: bool = False) -> object:
+    """The value of the code's last expression. With `echo` it is printed instead, as at Python's prompt."""
     if not isinstance(sys.stdout, _Router):
         sys.stdout, sys.stderr = _Router(sys.stdout), _Router(sys.stderr)
     output = _Output(emit)
     _output.set(output)
     linecache.cache[FILE_NAME] = (len(code), None, code.splitlines(keepends=True), FILE_NAME)
     try:
-        return await eval_code_async(code, _globals, filename=FILE_NAME)
+        value = await eval_code_async(code, _globals, filename=FILE_NAME)
+        if echo and value is not None:
+            output.write(repr(value))
+        return None if echo else value
     finally:
         output.flush()
