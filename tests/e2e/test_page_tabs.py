@@ -83,6 +83,11 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
         row = visitor.find("#storage-models li", has_text=SMOLLM)
         await expect(row).to_contain_text("not downloaded")
         await expect(picker).to_contain_text("download")
+        await visitor.context.set_offline(True)
+        await visitor.button(f"Download {SMOLLM}").click()
+        failure = re.compile(rf"^Could not download {SMOLLM} \([\w.-]+\): the connection failed")
+        await expect(visitor.find("#storage-summary")).to_have_text(failure)
+        await visitor.context.set_offline(False)
         await visitor.button(f"Download {SMOLLM}").click()
         await expect(row).to_contain_text("on this device")
 
@@ -97,6 +102,9 @@ async def test_a_summary_a_prompt_and_python_code(browser, site_url):
         await visitor.find("#summarize-input").clear()
         await visitor.drop({"news.txt": ARTICLE.encode("utf-16")})
         assert await visitor.read("#summary") == summary
+        await visitor.drop({"long.txt": ARTICLE.encode() * 200})
+        await visitor.button("Close the file").click()
+        assert (await visitor.wait(), await visitor.read("#summary")) == ("Ready.", "")
 
         await visitor.go_to("Prompt")
         await visitor.unfold("settings")
@@ -111,8 +119,17 @@ async def test_a_summary_a_prompt_and_python_code(browser, site_url):
 
         assert await visitor.find(".cm-editor").count() == 0
         await visitor.go_to("Python")
-        await visitor.run_python("mine = 6 * 7\nprint('<b>sum</b>')\nmine")
-        assert await visitor.read("#python-output") == "<b>sum</b>\n42"
+        logged = []
+        visitor.page.on("console", lambda message: logged.append(message.text))
+        await visitor.find(".cm-content").press("Control+a")
+        await visitor.keyboard.type("raise ValueError('long ' * 5000)")
+        await visitor.button("Run").click()
+        assert (await visitor.wait("error")).startswith("ValueError: long long")
+        bar = await visitor.find("#activity").bounding_box()
+        assert bar["height"] < visitor.page.viewport_size["height"] / 3
+        await visitor.run_python("mine = 6 * 7\nprint('<b>sum</b>')\nmine, True, b'a', 2**64")
+        assert await visitor.read("#python-output") == f"<b>sum</b>\n(42, True, b'a', {2**64})"
+        assert logged == []
 
         examples, printed = visitor.find("#python-example"), {}
         for title in (await examples.locator("option").all_text_contents())[:-1]:

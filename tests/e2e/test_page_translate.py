@@ -6,6 +6,7 @@ from itertools import product
 
 from playwright.async_api import expect
 
+from tests.support.translating import paragraph, part_of, run, word_file
 from tests.support.visitor import visiting
 
 HOUSE, HAUS = "The house is wonderful.", "Das Haus ist wunderbar."
@@ -130,6 +131,11 @@ async def test_a_dropped_file_is_stopped_continued_and_downloaded_offline(browse
         await visitor.wait()
         assert await visitor.download() == ("notes.de.md", f"# {HAUS}\n\n    make\n".encode())
 
+        await visitor.drop({"letter.docx": word_file(paragraph(run(HOUSE, "<w:b/>")))})
+        assert await visitor.read() == HAUS
+        name, data = await visitor.download()
+        assert name == "letter.de.docx" and run(HAUS, "<w:b/>") in part_of(data)
+
 
 async def test_settings_alternatives_doubts_and_the_timeline(browser, site_url):
     async with visiting(browser, site_url) as visitor:
@@ -172,6 +178,10 @@ async def test_settings_alternatives_doubts_and_the_timeline(browser, site_url):
         await visitor.find("#doubts").get_by_role("button", name="Line 3").click()
         await expect(visitor.find("#inspector-source")).to_have_text(nonsense)
         await expect(visitor.find("#inspector-warning")).to_be_visible()
+
+        await visitor.translate("The room was clean but the breakfast was cold.")
+        await visitor.button("Alternatives").click()
+        assert await visitor.wait() == "No alternatives."
 
 
 async def test_a_worker_that_dies_during_a_file_is_reported_and_restarted(browser, site_url):

@@ -2,8 +2,8 @@
 
 import { getEngine, lifecycle } from "./connection.js";
 import { button } from "./dom.js";
-import { errorMessage, formatPercent, formatSize, formatWait } from "./format.js";
-import { isStored, modelName } from "./models.js";
+import { errorMessage, formatPercent, formatSize, formatWait, modelName } from "./format.js";
+import { isStored } from "./models.js";
 import { hideNotice } from "./notices.js";
 import { showFigures, showProgress, showState, showStatus } from "./status.js";
 

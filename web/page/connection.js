@@ -2,8 +2,8 @@
 
 import { connect } from "../inkhorn.js";
 import { box, setText } from "./dom.js";
-import { errorMessage, formatSize } from "./format.js";
-import { isStored, modelName, setStored } from "./models.js";
+import { errorMessage, formatSize, modelName } from "./format.js";
+import { isStored, setStored } from "./models.js";
 import { hideNotice, showNotice } from "./notices.js";
 import { saveDrafts } from "./saved.js";
 import { showFigures, showProgress, showStatus } from "./status.js";

@@ -1,5 +1,7 @@
 /** Numbers and names as people read them. */
 
+import { site } from "../inkhorn.js";
+
 const languages = new Intl.DisplayNames("en", { type: "language" });
 
 /** @param {number} bytes */
@@ -44,7 +46,21 @@ export function languageName(code) {
   }
 }
 
+/** @param {string} id */
+export const modelName = (id) => id.split("/").at(-1) ?? id;
+
 /** @param {unknown} error */
 export function errorMessage(error) {
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) return String(error);
+  return error.name === "DownloadError" ? error.message.replace(/https?:\S+(?=: )/, nameFile) : error.message;
+}
+
+/**
+ * A visitor knows a model's name, and whoever runs the site needs the file's. The rest would fill a phone.
+ * @param {string} url
+ */
+function nameFile(url) {
+  const file = url.slice(url.lastIndexOf("/") + 1);
+  const model = site.models.find(({ id }) => url.includes(`/models/${id}/`));
+  return model ? `${modelName(model.id)} (${file})` : file || url;
 }

@@ -77,9 +77,10 @@ export class Inspector {
         /** @type {Alternative[]} */
         const alternatives = await call("translation.alternatives", { ...this.#request(), index });
         this.#list(alternatives);
-        return alternatives.length
-          ? `${count(alternatives.length, "translation")} to choose from.`
-          : "No alternatives.";
+        if (alternatives.some(({ chosen }) => !chosen))
+          return `${count(alternatives.length, "translation")} to choose from.`;
+        setText(box("inspector-choose"), "The model has no other translation");
+        return "No alternatives.";
       },
     });
   }

@@ -2,7 +2,7 @@
 
 import { site } from "../inkhorn.js";
 import { find, make, setText } from "./dom.js";
-import { formatSize, languageName } from "./format.js";
+import { formatSize, languageName, modelName } from "./format.js";
 import { Saved } from "./saved.js";
 
 /** @typedef {"translate" | "summarize" | "chat" | "prompt"} TaskName */
@@ -15,8 +15,6 @@ const pickers = [];
 
 /** @param {string} id */
 export const siteModel = (id) => site.models.find((model) => model.id === id);
-/** @param {string} id */
-export const modelName = (id) => id.split("/").at(-1) ?? id;
 /** @param {string} id */
 export const isStored = (id) => storedIds.includes(id);
 

@@ -2,8 +2,8 @@
 
 import { getEngine } from "./connection.js";
 import { box, button, find, make, setText } from "./dom.js";
-import { errorMessage, formatSize } from "./format.js";
-import { modelName, setStored, siteModel } from "./models.js";
+import { errorMessage, formatSize, modelName } from "./format.js";
+import { setStored, siteModel } from "./models.js";
 
 /** @typedef {import("./connection.js").Engine} Engine */
 

@@ -1,6 +1,6 @@
 /** The Summarise tab. */
 
-import { run } from "./activity.js";
+import { rest, run } from "./activity.js";
 import { box, button, find, followEnd, onControlEnter, setText } from "./dom.js";
 import { ModelPicker } from "./models.js";
 import { keepField } from "./saved.js";
@@ -10,7 +10,15 @@ import { copyText, FileSlot, readFile } from "./transfer.js";
 const input = find("summarize-input", HTMLTextAreaElement);
 const output = box("summary");
 const picker = new ModelPicker("summarize");
-const slot = new FileSlot("summarize", () => slot.file && summarize());
+const slot = new FileSlot("summarize", () => (slot.file ? summarize() : closeFile()));
+
+/** Its summary, finished or not, must not pass for that of the text below it. */
+function closeFile() {
+  slot.forget();
+  rest("summarize");
+  output.replaceChildren();
+  button("summary-copy").disabled = true;
+}
 
 function summarize() {
   const { file } = slot;
@@ -27,7 +35,7 @@ function summarize() {
         followEnd(output, () => output.append(event.text)),
       );
       setText(output, summary);
-      return ["Summarised.", ...notes].join(" ");
+      return [summary ? "Summarised." : "There is nothing to summarise.", ...notes].join(" ");
     },
     onEnd: () => (button("summary-copy").disabled = !output.textContent),
   });
@@ -35,7 +43,7 @@ function summarize() {
 
 export function startSummarize() {
   keepField(input);
-  input.addEventListener("input", () => slot.forget());
+  input.addEventListener("input", () => slot.file && closeFile());
   onControlEnter(input, summarize);
   button("summarize-run").addEventListener("click", summarize);
   button("summary-copy").addEventListener("click", () => copyText(output));
