@@ -53,6 +53,11 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
         [question, answer] = await conversation(visitor)
         assert "Italy" in question and "Rome" in answer
 
+        await say(visitor, "word " * 9000)
+        assert "Send it in parts" in await visitor.wait("error")
+        assert await visitor.find(".message p").all_text_contents() == [question, answer]
+        assert await visitor.find("#chat-input").input_value() == "word " * 9000
+
         await visitor.unfold("settings")
         await visitor.setting("Longest answer").fill("2")
         await visitor.keyboard.press("Enter")

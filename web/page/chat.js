@@ -100,6 +100,8 @@ function reply(history, again = false) {
   const answer = { role: "assistant", content: "" };
   /** @type {Node} */
   let text;
+  const before = messages;
+  let refused = false;
   void run({
     tab: "chat",
     doing: "Writing…",
@@ -124,13 +126,21 @@ function reply(history, again = false) {
       const { notes } = await call("conversation.reply", request, (event) => {
         answer.content += event.text;
         followEnd(log, () => setText(text, answer.content));
+      }).catch((error) => {
+        refused = !again && error.name === "InputTooLongError";
+        throw error;
       });
       return ["Answered.", ...notes].join(" ");
     },
     onEnd() {
       replying = false;
       log.ariaBusy = "false";
-      if (!answer.content) {
+      if (refused) {
+        // Left in the conversation, it would push all earlier turns out of the model's sight.
+        input.value = [history.at(-1)?.content, input.value].filter(Boolean).join("\n\n");
+        messages = before.filter(({ content }) => content);
+        drawFrom(history.length - 2);
+      } else if (!answer.content) {
         messages.pop();
         drawFrom(messages.length - 1);
       }
