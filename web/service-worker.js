@@ -1,6 +1,7 @@
 // Keeps the site for offline use, and adds the headers that a plain host does not send.
 // It belongs to no version: a tab asks only for its own version's hashed files, so versions cannot mix.
-import { explain, release } from "./bridge/download.js";
+import { explain } from "./bridge/download.js";
+import { collectSoon } from "./bridge/garbage.js";
 import { contentType, downloadStatic, LISTING, splitStatic } from "./bridge/static.js";
 import { DOWNLOADS_CHANNEL, otherVersionIsOpen, SITE_FILE } from "./engine/protocol.js";
 import HEADERS from "./headers.json" with { type: "json" };
@@ -66,7 +67,7 @@ function obtain(url) {
   async function run() {
     const bytes = await downloadStatic(url, { onBytes: (loaded) => downloads.postMessage({ url, loaded }) });
     const blob = new Blob([bytes]);
-    release(bytes);
+    collectSoon();
     try {
       await (await caches.open(CACHE)).put(url, respond(blob, url));
       return { blob, saved: true };

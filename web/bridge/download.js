@@ -130,11 +130,3 @@ function asIntegrity(sha256) {
   if (sha256.length < 64) return undefined;
   return `sha256-${btoa(sha256.replace(/../g, (pair) => String.fromCharCode(parseInt(pair, 16))))}`;
 }
-
-/**
- * Free a buffer now, where the garbage collector would take its time.
- * @param {Bytes} bytes
- */
-export function release(bytes) {
-  bytes.buffer.transfer(0);
-}

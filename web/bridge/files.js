@@ -1,5 +1,6 @@
 // A model's files, from the store where it has them and else from the network. Python's folders call this.
-import { download, DownloadError, explain, findDamage, isAbsent, release } from "./download.js";
+import { download, DownloadError, explain, findDamage, isAbsent } from "./download.js";
+import { collectSoon } from "./garbage.js";
 import * as store from "./store.js";
 
 export { data, findModel, siteUrl, versionUrl } from "./site.js";
@@ -77,10 +78,9 @@ async function ensure(file, edition, watch) {
     const stored = await store.find(key);
     if (stored && (file.sha256 || (edition && edition === stored.edition))) return stored.size;
     const bytes = await download(file, watch);
-    const { length } = bytes;
     await store.save(key, bytes, edition || "unknown");
-    release(bytes);
-    return length;
+    collectSoon();
+    return bytes.length;
   });
   return { size, read: () => readStored(file, edition) };
 }

@@ -2,6 +2,7 @@
 // run; here tensors stay in its heap, and Python holds only their handles. These functions are private to
 // onnxruntime-web, so its version is pinned and no other file touches them.
 
+import { collectSoon } from "./garbage.js";
 import { vendorUrl } from "./site.js";
 import { importThreaded } from "./threaded.js";
 
@@ -139,6 +140,7 @@ export async function createSession(graph, data, optimize, profiled) {
     throw asError(error);
   } finally {
     wasm.unmountExternalData();
+    collectSoon();
     if (options) wasm._OrtReleaseSessionOptions(options);
     wasm._free(pointer);
   }
