@@ -8,6 +8,7 @@ import pytest
 from inkhorn.convert import convert
 from inkhorn.model.loading import open_model
 from inkhorn.model.steps import CacheSlot
+from inkhorn.runtime.native.engine import NativeEngine
 from inkhorn.runtime.native.folders import LocalFolder
 from tests.support.tiny_checkpoints import write_checkpoint
 
@@ -102,6 +103,23 @@ async def test_a_kept_cache_is_reused_up_to_the_first_change(llama):
         logits = llama.step(await llama.start([prompt], slot=slot), np.array([prompt[-1:]])).logits[0]
         assert slot.reused_tokens == reused
         np.testing.assert_allclose(logits, await from_scratch(llama, prompt, prompt[-1:]), atol=2e-3)
+
+
+async def test_a_kept_cache_that_ran_out_of_memory_while_growing_is_not_used_again(llama, monkeypatch):
+    slot, prompt = CacheSlot(), random_ids(random.Random(0), 60)
+    await llama.start([prompt[:5]], slot=slot)
+    allowed, zeros = iter([True]), NativeEngine.zeros
+
+    def scarce(*arguments):
+        if not next(allowed, False):
+            raise MemoryError
+        return zeros(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(NativeEngine, "zeros", scarce)
+        await llama.start([prompt], slot=slot)
+    logits = llama.step(await llama.start([prompt], slot=slot), np.array([prompt[-1:]])).logits[0]
+    np.testing.assert_allclose(logits, await from_scratch(llama, prompt, prompt[-1:]), atol=2e-3)
 
 
 async def test_in_int8_no_row_changes_another(tmp_path):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.search import Search
 
-_PROMPT_TOKENS = 1200  # in the cache at once, padding included: each takes some tens of kilobytes
+_PROMPT_TOKENS = 1024  # in the cache at once, padding included: each takes some tens of kilobytes
 
 
 class Queue:

@@ -17,15 +17,15 @@ class Buffers:
         self._time_axis = entries[0].time_axis
         self.rows = rows
         self.room = room
-        sizes = {0: rows, self._time_axis: room}
-        shapes = [tuple(sizes.get(axis, size) for axis, size in enumerate(entry.shape)) for entry in entries]
-        self._tensors = engine.zeros(shapes, np.dtype(np.float32))
+        self.is_whole = True  # false once memory has run out in the middle of a resize
+        self._tensors = [self._allocate(entry) for entry in entries]
         self._views: tuple[int, dict[str, dict[str, Tensor]]] = (0, {})
 
     def named(self, prefix: str, rows: int) -> dict[str, Tensor]:
         """The first `rows` rows of each tensor, as the values `past.NAME` or `present.NAME`."""
         if self._views[0] != rows:
-            views = list(zip(self._entries, self._engine.first_rows(self._tensors, rows), strict=True))
+            tensors = self._tensors if rows == self.rows else self._engine.first_rows(self._tensors, rows)
+            views = list(zip(self._entries, tensors, strict=True))
             named = {role: {f"{role}.{e.name}": view for e, view in views} for role in ("past", "present")}
             self._views = (rows, named)
         return self._views[1][prefix]
@@ -33,34 +33,42 @@ class Buffers:
     def fill(self, tensors: Sequence[Tensor], moves: Sequence[Move]) -> None:
         self._engine.copy(tensors, self._tensors, self._time_axis, moves)
 
-    def rearranged(self, parents: Sequence[int], lengths: Sequence[int], alike: Sequence[int]) -> "Buffers":
-        """Buffers whose row i holds this one's row `parents[i]`: the same buffers, where that is safe.
+    def rearrange(self, parents: Sequence[int], lengths: Sequence[int], alike: Sequence[int]) -> None:
+        """Have row i hold what row `parents[i]` holds: in place, where that is safe.
 
         The first `alike[i]` of its `lengths[i]` positions are in row i already.
         """
         moved = [row for row, parent in enumerate(parents) if row != parent]
         if len(parents) > self.rows or not set(parents).isdisjoint(moved):
-            return self.resized(len(parents), self.room, parents, lengths)
-        moves = [Move(parents[row], row, alike[row], alike[row], lengths[row] - alike[row]) for row in moved]
-        if moves:
+            self.resize(len(parents), self.room, parents, lengths)
+        elif moved:
+            moves = [Move(parents[at], at, alike[at], alike[at], lengths[at] - alike[at]) for at in moved]
             self.fill(self._tensors, moves)
-        return self
 
-    def resized(self, rows: int, room: int, parents: Sequence[int], lengths: Sequence[int]) -> "Buffers":
-        resized = Buffers(self._engine, self._entries, rows, room)
+    def resize(self, rows: int, room: int, parents: Sequence[int], lengths: Sequence[int]) -> None:
+        """One tensor at a time, so that memory never holds the cache twice."""
         moves = [Move(parent, row, 0, 0, lengths[row]) for row, parent in enumerate(parents)]
-        resized.fill(self._tensors, moves)
-        return resized
+        self.rows, self.room, self._views, self.is_whole = rows, room, (0, {}), False
+        for index, entry in enumerate(self._entries):
+            tensor = self._allocate(entry)
+            self._engine.copy([self._tensors[index]], [tensor], self._time_axis, moves)
+            self._tensors[index] = tensor
+        self.is_whole = True
 
-    def extended(self, lengths: Sequence[int], other: "Buffers", other_lengths: Sequence[int]) -> "Buffers":
-        """Buffers that hold this one's rows, then the other's."""
-        count, longest = len(lengths) + len(other_lengths), max(*lengths, *other_lengths)
-        joined = self
-        if count > self.rows or longest > self.room:
-            joined = self.resized(count, max(self.room, other.room), range(len(lengths)), lengths)
+    def extend(
+        self, lengths: Sequence[int], other: "Buffers", other_lengths: Sequence[int], room: int
+    ) -> None:
+        """Put the other's rows after this one's. If they do not fit, the new tensors get `room`."""
+        count = len(lengths) + len(other_lengths)
+        if count > self.rows or max(other_lengths) > self.room:
+            self.resize(count, room, range(len(lengths)), lengths)
         moves = [Move(row, len(lengths) + row, 0, 0, length) for row, length in enumerate(other_lengths)]
-        joined.fill(other._tensors, moves)
-        return joined
+        self.fill(other._tensors, moves)
+
+    def _allocate(self, entry: CacheEntry) -> Tensor:
+        sizes = {0: self.rows, self._time_axis: self.room}
+        shape = tuple(sizes.get(axis, size) for axis, size in enumerate(entry.shape))
+        return self._engine.zeros([shape], np.dtype(np.float32))[0]
 
 
 def seat(parents: Sequence[int], seats: range) -> list[int]:

@@ -12,8 +12,8 @@ from inkhorn.model.sources import Sources
 from inkhorn.model.steps import Floats, Ints
 from inkhorn.runtime.interface import Array, Engine
 
-_ROOM_STEP = 32
-_GROWTH = 1.25
+_ROOM_STEP = 16
+_GROWTH = 1.125
 
 
 @dataclass
@@ -40,7 +40,7 @@ class InPlaceCache:
         self.prefix_hidden: list[Floats] = []
 
     def runs_on(self, plan: StagePlan) -> bool:
-        return self._plan is plan
+        return self._plan is plan and self._buffers.is_whole
 
     def tokens(self) -> list[list[int]]:
         """What each row has read."""
@@ -68,7 +68,7 @@ class InPlaceCache:
     def reserve(self, positions: int) -> None:
         if positions > self._buffers.room:
             room, count = _rounded(max(positions, int(self._buffers.room * _GROWTH))), len(self._rows)
-            self._buffers = self._buffers.resized(count, room, range(count), self._lengths())
+            self._buffers.resize(count, room, range(count), self._lengths())
 
     def select(self, rows: Sequence[int]) -> None:
         self._reseat([self._seats[row] for row in rows], share=True)
@@ -79,7 +79,8 @@ class InPlaceCache:
                 for cache in (self, other):
                     cache._reseat(cache._seats, share=False)
             self._sources.join(other._sources)
-        self._buffers = self._buffers.extended(self._lengths(), other._buffers, other._lengths())
+        lengths, other_lengths = self._lengths(), other._lengths()
+        self._buffers.extend(lengths, other._buffers, other_lengths, _rounded(max(*lengths, *other_lengths)))
         self._seats += [len(self._rows) + place for place in other._seats]
         self._rows += other._rows
         self.prefix_hidden += other.prefix_hidden
@@ -99,7 +100,7 @@ class InPlaceCache:
         seated = [parent for _, parent in sorted(zip(seats, parents, strict=True))]
         lengths = [len(self._rows[parent].tokens) for parent in seated]
         alike = [self._alike(place, parent) for place, parent in enumerate(seated)]
-        self._buffers = self._buffers.rearranged(seated, lengths, alike)
+        self._buffers.rearrange(seated, lengths, alike)
         self._rows = [_Row(self._rows[parent].prompt, list(self._rows[parent].tokens)) for parent in seated]
         self._seats = seats
 

@@ -43,20 +43,19 @@ class Sources:
         if self._feeds is None:
             if max(self._lengths) < _LEAST_USED_SHARE * self._buffers.room:
                 rows = len(self)
-                self._buffers = self._buffers.resized(rows, max(self._lengths), range(rows), self._lengths)
+                self._buffers.resize(rows, max(self._lengths), range(rows), self._lengths)
             mask = _mask(self._lengths, self._buffers.room)
             self._feeds = {**self._buffers.named("past", len(self)), "source_mask": mask}
         return self._feeds
 
     def select(self, parents: list[int]) -> None:
         if parents != list(range(len(self))):
-            lengths = [self._lengths[parent] for parent in parents]
-            self._buffers = self._buffers.rearranged(parents, lengths, [0] * len(parents))
-            self._lengths, self._feeds = lengths, None
+            self._lengths, self._feeds = [self._lengths[parent] for parent in parents], None
+            self._buffers.rearrange(parents, self._lengths, [0] * len(parents))
 
     def join(self, other: "Sources") -> None:
-        self._buffers = self._buffers.extended(self._lengths, other._buffers, other._lengths)
-        self._lengths, self._feeds = self._lengths + other._lengths, None
+        own, self._lengths, self._feeds = self._lengths, self._lengths + other._lengths, None
+        self._buffers.extend(own, other._buffers, other._lengths, max(self._lengths))
 
 
 def _groups(lengths: Sequence[int]) -> Iterator[list[int]]:
