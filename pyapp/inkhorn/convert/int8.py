@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from inkhorn.convert.graph import Graph, Value, WeightFiles, element_type
+from inkhorn.convert.graph import Graph, Value, WeightFiles
 from inkhorn.convert.products import Matrix, Products
 from inkhorn.model.steps import Floats
 from inkhorn.runtime.interface import Array
@@ -72,8 +72,8 @@ class Int8Products(Products):
         column = g("Mod", ids, [tile])
         first = g("Add", g("Mul", g("Sub", ids, column), [width]), column)
         places = g("Reshape", g("Add", first, np.arange(width, dtype=np.int64) * tile), [-1])
-        levels = g("Cast", g("GatherElements", tiles, places), to=element_type(np.float32))
-        rows = g("Reshape", g("Sub", levels, np.float32(_ZERO_POINT)), [-1, width])
+        levels = g("DequantizeLinear", g("GatherElements", tiles, places), np.float32(1), _ZERO_POINT)
+        rows = g("Reshape", levels, [-1, width])
         steps = g("Mul", g("Gather", scales, ids), np.float32(_levels(signed=True)))
         return self._rotate(g("Mul", rows, steps), width)
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkhorn.convert.graph import Value, element_type
+from inkhorn.convert.graph import Value
 from inkhorn.convert.products import Matrix, Products
+from inkhorn.model.facts import MAX_CONTEXT
 from inkhorn.model.manifest import CacheEntry
 from inkhorn.model.steps import Floats
 
@@ -153,8 +154,10 @@ class Decoder(Layers):
         self._past_lengths = g.input("past_lengths", np.int64, "rows")
         lengths = g("Add", self._past_lengths, self.length)
         self.total_length = g("ReduceMax", lengths, keepdims=0)
-        self._last_places = g("Cast", g("Sub", lengths, np.int64(1)), to=element_type(np.int32))
-        self._total_int32 = g("Cast", self.total_length, to=element_type(np.int32))
+        # A lookup in place of Cast, whose code is so large that a browser takes 100 MB to optimise it.
+        as_int32 = g.constant(np.arange(MAX_CONTEXT + 2, dtype=np.int32))
+        self._last_places = g("Gather", as_int32, g("Sub", lengths, np.int64(1)))
+        self._total_int32 = g("Gather", as_int32, self.total_length)
         self.caches: list[CacheEntry] = []
 
     @cached_property
