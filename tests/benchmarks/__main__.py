@@ -58,7 +58,7 @@ async def measure(arguments, results):
     async with Bench(arguments, results) as bench:
         for name in arguments.rows:
             print(f"{name}: {ROWS[name].__doc__}", file=sys.stderr)
-            start = time.perf_counter()
+            start, bench.watches_memory = time.perf_counter(), name in GROUPS["untimed"]
             try:
                 figures = [figure async for figure in ROWS[name](bench)]
             except SkippedError as reason:

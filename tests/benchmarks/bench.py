@@ -8,8 +8,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cache
 from pathlib import Path
 
-from playwright.async_api import async_playwright
-
 from tests.benchmarks.browser import open_tab
 from tests.benchmarks.preparation import prepare_site
 from tests.benchmarks.server import serving
@@ -33,10 +31,10 @@ class Bench:
         self.prepare_site = cache(prepare_site)
         self._stack = AsyncExitStack()
         self._browser_version = None
+        self.watches_memory = False  # rows that time something leave it off
 
     async def __aenter__(self):
         self.server = self._stack.enter_context(serving())
-        self._playwright = await self._stack.enter_async_context(async_playwright())
         return self
 
     async def __aexit__(self, *error):
@@ -48,8 +46,8 @@ class Bench:
     @asynccontextmanager
     async def tab(self, profile=None):
         """A browser of its own, whose profile is new unless one is given."""
-        with tempfile.TemporaryDirectory() as fresh:
-            async with open_tab(self._playwright, profile or fresh, self.server.url) as tab:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as fresh:
+            async with open_tab(profile or fresh, self.server.url, watch_memory=self.watches_memory) as tab:
                 self._browser_version = tab.version
                 yield tab
 

@@ -54,7 +54,7 @@ async def _try_setups(bench, model):
 
 async def fastest_batch(bench, side, workload):
     """Tried on the whole text, since the padding in a length-sorted batch depends on all of it."""
-    key = f"batch sizes, {bench.threads} threads"
+    key = f"batch sizes, {workload.label}, {bench.threads} threads"
     times = bench.results.choice(key)
     if not times:
         times = {}

@@ -33,7 +33,7 @@ class Inkhorn:
         self.tab = tab
 
     async def python(self, code):
-        return await self.tab.page.evaluate("code => side.python(code)", code)
+        return await self.tab.call("code => side.python(code)", code)
 
     async def define(self, name):
         await self.python((HERE / "in_pyodide" / f"{name}.py").read_text(encoding="utf-8"))
@@ -47,7 +47,7 @@ class Peer:
         self.tab = tab
 
     async def call(self, workload, **arguments):
-        return await self.tab.page.evaluate("call => side.call(...call)", [workload, arguments])
+        return await self.tab.call("call => side.call(...call)", [workload, arguments])
 
 
 @asynccontextmanager

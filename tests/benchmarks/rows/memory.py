@@ -25,7 +25,7 @@ async def _real_page(bench):
 
 async def _translated(tab):
     await tab.until_ready()
-    text = await tab.page.get_by_test_id("target").text_content()
+    text = await tab.text_of("target")
     if not text.strip():
         raise RuntimeError("The page is ready, but shows no translation.")
     return text
@@ -35,7 +35,7 @@ async def memory(bench):
     """Memory of the real page on a 300-sentence text, and of the peer."""
     sentences = bench.texts.sentences(bench.size(300, 3))
     async with _real_page(bench) as tab:
-        await tab.page.get_by_test_id("source").fill("\n\n".join(sentences))
+        await tab.fill("source", "\n\n".join(sentences))
         await _translated(tab)
         ours = await tab.peak_mb()
     async with peer_side(bench, TRANSLATE, LIGHTEST) as peer:
@@ -66,10 +66,10 @@ async def long_file(bench):
         raise SkippedError("it needs a long document, such as a novel. Pass --file.")
     async with _real_page(bench) as tab:
         start = time.perf_counter()
-        await tab.page.get_by_test_id("file").set_input_files(path)
+        await tab.choose_file("file", path)
         text = await _translated(tab)
         note = f"it ran to its end in {time.perf_counter() - start:.0f} s, and gave {len(text):,} characters."
-        print(f"  {await tab.page.get_by_test_id('status').text_content()}", file=sys.stderr)
+        print(f"  {await tab.text_of('status')}", file=sys.stderr)
         label = f"Memory: {path.name} ({path.stat().st_size / 1000:.0f} KB)"
         yield Figure(label, "MB", [await tab.peak_mb()], judged="value", target=700, note=note)
 

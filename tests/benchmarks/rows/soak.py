@@ -30,7 +30,7 @@ KINDS = {"plain": 55, "overlapping": 10, "cancelled": 20, "bad": 15}  # in perce
 
 async def _ask(side, request):
     async with asyncio.timeout(HANG_SECONDS):
-        return await side.tab.page.evaluate("request => side.stream(request)", request)
+        return await side.tab.call("request => side.stream(request)", request)
 
 
 async def _fresh_answers(bench, model):

@@ -18,15 +18,16 @@ def _figure(workload, ours, theirs, name, target, setup):
     return Figure(workload.label, workload.unit, *values, name, target=target, note=note)
 
 
-async def _against_peer(bench, workload, target, threads=None):
+async def _against_peer(bench, workload, target, threads=None, **peer_arguments):
     setup, threads = await fastest_setup(bench, workload), threads or bench.threads
     async with AsyncExitStack() as stack:
         ours = await stack.enter_async_context(inkhorn_side(bench, workload.model, threads=threads))
         peer = await stack.enter_async_context(peer_side(bench, workload.model, setup, threads))
-        peer_workload = workload
+        peer_workload = workload.given(**peer_arguments)
         if workload.function == "whole_text":
-            batch = await fastest_batch(bench, peer, workload)
-            peer_workload, setup = workload.given(batch=batch), f"{setup}, length-sorted batches of {batch}"
+            batch = await fastest_batch(bench, peer, peer_workload)
+            peer_workload = peer_workload.given(batch=batch)
+            setup = f"{setup}, length-sorted batches of {batch}"
         answers = await workloads.race(bench, (ours, workload), (peer, peer_workload))
     return _figure(workload, *answers, PEER, target, setup)
 
@@ -37,8 +38,11 @@ async def sentence(bench):
 
 
 async def text(bench):
-    """A 100-sentence text, against the peer's best batch size."""
-    yield await _against_peer(bench, workloads.text(bench), 5)
+    """A 100-sentence text, against the peer's best batch size: as it ships, and with its stopping mended."""
+    workload = workloads.text(bench)
+    yield await _against_peer(bench, workload, 5)
+    workload = replace(workload, label=f"{workload.label}, with a stop rule written for the peer")
+    yield await _against_peer(bench, workload, None, mended=True)
 
 
 async def typing(bench):

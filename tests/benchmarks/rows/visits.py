@@ -1,5 +1,6 @@
 """Visits to Inkhorn's real page, and to the least page that does the same with the peer."""
 
+import asyncio
 import gzip
 import json
 import os
@@ -27,10 +28,10 @@ def _addresses(bench):
 async def _visit(bench, address, profile=None):
     """The seconds from navigation to the first token, in a new browser that stays until all is stored."""
     async with bench.tab(profile) as tab:
-        await tab.page.add_init_script(path=WEB / "first-token.js")
-        await tab.visit(address)
-        seconds = await tab.page.evaluate("firstTokenSeconds")
-        await tab.page.wait_for_selector("body[data-state=ready][data-offline=ready]", timeout=120_000)
+        await tab.visit(address, (WEB / "first-token.js").read_text(encoding="utf-8"))
+        seconds = await tab.call("() => firstTokenSeconds")
+        async with asyncio.timeout(120):
+            await tab.until("document.body.matches('[data-state=ready][data-offline=ready]')")
         return seconds
 
 

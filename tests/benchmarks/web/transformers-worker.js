@@ -4,6 +4,7 @@ import {
   AutoModelForCausalLM,
   AutoModelForSeq2SeqLM,
   AutoTokenizer,
+  StoppingCriteria,
   env,
 } from "../npm/node_modules/@huggingface/transformers/dist/transformers.min.js";
 import { answerCalls, now } from "./calls.js";
@@ -37,7 +38,14 @@ async function generate(prompts, options = {}) {
     max_new_tokens: 2 * inputs.input_ids.dims[1],
     ...options,
   });
-  return tokenizer.batch_decode(ids, { skip_special_tokens: true });
+  const rows = model.config.is_encoder_decoder ? ids.tolist().map(untilEnd) : ids;
+  return tokenizer.batch_decode(rows, { skip_special_tokens: true });
+}
+
+/** Rows of a batch write on after their end token. */
+function untilEnd(ids) {
+  const end = ids.indexOf(BigInt(model.config.eos_token_id));
+  return end < 0 ? ids : ids.slice(0, end);
 }
 
 async function timeEach(prompts, options) {
@@ -61,8 +69,16 @@ function streamer(listener) {
 
 const oneByOne = ({ sentences }) => timeEach(sentences.map((sentence) => TRANSLATE + sentence));
 
+/** The library ends a batch only when all rows write the end token at once. This ends it with the last row. */
+class EveryRowHasEnded extends StoppingCriteria {
+  _call(rows) {
+    return rows.map((ids) => ids.includes(BigInt(model.config.eos_token_id)));
+  }
+}
+
 /** In length-sorted batches. Once `patience` seconds have passed, it gives up. */
-async function wholeText({ sentences, batch, patience }) {
+async function wholeText({ sentences, batch, patience, mended }) {
+  const options = mended ? { stopping_criteria: new EveryRowHasEnded() } : {};
   const start = now();
   const prompts = sentences
     .map((sentence) => ({ text: TRANSLATE + sentence, length: tokenizer.encode(sentence).length }))
@@ -70,7 +86,7 @@ async function wholeText({ sentences, batch, patience }) {
     .map(({ text }) => text);
   const texts = [];
   for (let at = 0; at < prompts.length; at += batch) {
-    texts.push(...(await generate(prompts.slice(at, at + batch))));
+    texts.push(...(await generate(prompts.slice(at, at + batch), options)));
     if (patience && now() - start > patience + 0.01) break;
   }
   return answer(start, texts);
