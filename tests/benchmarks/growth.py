@@ -29,7 +29,7 @@ class Growth:
         percent = 100 * (max(self._peak / peak, self._resident / resident) - 1)
         note = (
             f"after request {self._settled_after}, the peak went from {peak:.0f} to {self._peak:.0f} MB, "
-            f"and the most that was resident between requests from {resident:.0f} to {self._resident:.0f} MB. "
+            f"and the most resident between requests from {resident:.0f} to {self._resident:.0f} MB. "
             f"Resident then: {latest:.0f} MB; at the end: {self._latest:.0f} MB."
         )
         return Figure(label, "%", [percent], judged="value", target=5, note=note)
