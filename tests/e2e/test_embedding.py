@@ -95,7 +95,8 @@ async def test_errors_keep_their_names_and_the_next_request_works(engine, model,
     assert await engine.page.evaluate(STREAM, [T5_SMALL, PROMPT, {}]) == GERMAN
 
 
-async def test_streams_may_overlap_be_left_early_or_be_aborted_before_they_start(engine):
+async def test_streams_may_overlap_be_left_early_or_be_aborted_and_leave_no_cache_behind(engine):
+    await engine.python("import gc; gc.collect(); gc.disable()")
     answers = await engine.page.evaluate(
         f"""async ([model, prompt]) => {{
             const stream = {STREAM};
@@ -106,6 +107,11 @@ async def test_streams_may_overlap_be_left_early_or_be_aborted_before_they_start
         [T5_SMALL, PROMPT],
     )
     assert answers == ["AbortError: The request was aborted.", GERMAN, GERMAN]
+    left = await engine.python(
+        "from inkhorn.runtime.browser.bridge import import_bridge\n"
+        "left = (await import_bridge('ort')).census().tensors; gc.enable(); left"
+    )
+    assert left == 0
 
 
 async def test_python_keeps_its_globals_gives_plain_data_and_names_its_errors(engine):

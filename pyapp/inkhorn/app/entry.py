@@ -33,9 +33,11 @@ async def _answer(call: int, name: str, arguments: dict[str, Any]) -> None:
         module, _, function = name.rpartition(".")
         handler = getattr(importlib.import_module(f"inkhorn.app.{module}"), function)
         _send(call, result=await handler(lambda event: _send(call, event=event), **arguments))
-    except asyncio.CancelledError:
-        raise
     except BaseException as error:  # A person's code may raise SystemExit, which must not end the worker.
+        # The frames hold the request's cache, in a cycle whose size Python's collector cannot see.
+        traceback.clear_frames(error.__traceback__)
+        if isinstance(error, asyncio.CancelledError):
+            raise
         _send(call, error=_describe(error))
 
 
