@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import inkhorn
@@ -119,3 +120,5 @@ def test_sampling_draws_from_the_distribution_that_transformers_does():
     for (logits, options, least), (count, checksum, entropy) in zip(FILTER_CASES, golden, strict=True):
         ours = summary(*narrow(logits_of(logits), Settings(**options), least))
         assert ours == [count, checksum, pytest.approx(entropy, abs=1e-5)], (logits, options)
+        known = float(np.logaddexp.reduce(logits_of(logits), dtype=np.float64))
+        assert summary(*narrow(logits_of(logits), Settings(**options), least, known)) == ours

@@ -7,16 +7,25 @@ from inkhorn.decoding.settings import Settings
 from inkhorn.model.steps import Floats
 
 
-def narrow(scores: Floats, settings: Settings, least: int = 1) -> tuple[Indices, Floats]:  # [vocab]
-    """The tokens that are left, in order of id, and their scores. No filter leaves fewer than `least`."""
+def narrow(
+    scores: Floats, settings: Settings, least: int = 1, log_norm: float | None = None
+) -> tuple[Indices, Floats]:  # [vocab]
+    """The tokens that are left, in order of id, and their scores. No filter leaves fewer than `least`.
+
+    `log_norm` is the scores' log-sum-exp. Where it is known, top-p is spared the whole vocabulary's `exp`.
+    """
+    top_p = settings.top_p
     if settings.top_k:
         tokens = at_least_kth(scores, max(settings.top_k, least))
         scores = scores[tokens]
+    elif log_norm is not None and top_p != 1 and settings.temperature == 1:
+        tokens = _top_p(scores, top_p, least, log_norm)
+        scores, top_p = scores[tokens], 1
     else:
         tokens = np.arange(len(scores))
     if settings.temperature != 1:
         scores = scores / np.float32(settings.temperature)
-    filters = ((_top_p, settings.top_p, 1), (_min_p, settings.min_p, 0), (_typical_p, settings.typical_p, 1))
+    filters = ((_top_p, top_p, 1), (_min_p, settings.min_p, 0), (_typical_p, settings.typical_p, 1))
     for keep, value, neutral in filters:
         if value != neutral and scores.max() > -np.inf:
             places = keep(scores, value, least)
@@ -25,19 +34,19 @@ def narrow(scores: Floats, settings: Settings, least: int = 1) -> tuple[Indices,
     return (tokens, scores) if possible.all() else (tokens[possible], scores[possible])
 
 
-def _top_p(scores: Floats, mass: float, least: int) -> Indices:
+def _top_p(scores: Floats, mass: float, least: int, log_norm: float | None = None) -> Indices:
     """Drop the least likely tokens for as long as their sum is at most 1 - mass, in float32."""
-    probabilities, spare = softmax(scores), np.float32(1 - mass)
-    total = probabilities.sum(dtype=np.float64)
+    norm, spare = float(log_sum_exp(scores)) if log_norm is None else log_norm, np.float32(1 - mass)
     # Tokens under a floor need no sorting if they can all go.
-    for floor in (1e-3, 1e-4, 1e-5, 1e-6, 0):
-        places = np.flatnonzero(probabilities >= floor)
-        tail = total - probabilities[places].sum(dtype=np.float64)
+    for floor in (-9, -12, -15, -np.inf):
+        places = (scores >= norm + floor).nonzero()[0]
+        probabilities = np.exp(scores[places] - norm)
+        tail = 1 - probabilities.sum(dtype=np.float64)
         if tail <= spare and len(places) >= least:
             break
-    places = places[np.argsort(scores[places], kind="stable")]
-    sums = (tail + np.cumsum(probabilities[places], dtype=np.float64)).astype(np.float32)
-    return np.sort(places[-max(int(np.count_nonzero(sums > spare)), least) :])
+    order = scores[places].argsort(kind="stable")
+    sums = (tail + probabilities[order].cumsum(dtype=np.float64)).astype(np.float32)
+    return np.sort(places[order[-max(int(np.count_nonzero(sums > spare)), least) :]])
 
 
 def _min_p(scores: Floats, share: float, least: int) -> Indices:

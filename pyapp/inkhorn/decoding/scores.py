@@ -7,7 +7,7 @@ from inkhorn.model.steps import Floats
 
 Indices = NDArray[np.intp]
 
-_SAMPLE = 2048
+_SAMPLE = 1024
 
 
 def log_sum_exp(scores: Floats) -> Floats:
@@ -32,7 +32,7 @@ def at_least_kth(scores: Floats, k: int) -> Indices:  # [tokens]
     # The k-th best of a sample is a floor for the k-th best of all, and few scores pass it:
     # tokenizers give the low ids to common tokens.
     floor = np.partition(scores[: max(_SAMPLE, k)], -k)[-k]
-    places = np.flatnonzero(scores >= floor)
+    places: Indices = (scores >= floor).nonzero()[0]
     survivors = scores[places]
     if len(places) > k:
         places = places[survivors >= np.partition(survivors, -k)[-k]]

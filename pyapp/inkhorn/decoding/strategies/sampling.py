@@ -16,11 +16,16 @@ class Sampling(Search):
         self._sequences = [Hypothesis()] * self.settings.num_return_sequences
         self._dice = [dice(self.settings.seed, place) for place in range(len(self._sequences))]
         self.running = list(self._sequences)
+        self._scores_are_logits = not (job.rules.active or self.settings.processors)
+
+    def score(self, prediction: Prediction) -> Floats:
+        return prediction.logits if self._scores_are_logits else super().score(prediction)
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         places = [place for place, sequence in enumerate(self._sequences) if not sequence.finish_reason]
         for row, place in enumerate(places):
-            tokens, kept = narrow(scores[row], self.settings)
+            log_norm = float(prediction.log_norms[row]) if self._scores_are_logits else None
+            tokens, kept = narrow(scores[row], self.settings, log_norm=log_norm)
             if not len(tokens):
                 dead_end()
             token = int(tokens[draw(kept, self._dice[place])])
@@ -41,5 +46,5 @@ def dice(seed: int | None, sequence: int = 0) -> Random:
 
 def draw(scores: Floats, dice: Random) -> int:
     """A place, with the probability that the softmax of `scores` gives it."""
-    sums = np.cumsum(np.exp(scores - scores.max()), dtype=np.float64)
+    sums = np.exp(scores - scores.max()).cumsum(dtype=np.float64)
     return int(sums.searchsorted(dice.random() * sums[-1], side="right"))
