@@ -127,10 +127,11 @@ class Encoder(Layers):
         self.caches: list[CacheEntry] = []
 
     def self_attention(self, x: Value, attention: Attention, bias: Value | None = None) -> Value:
+        """A `bias` must mask the padding too. That is done once, where a mask is added in every layer."""
         attention = self.prepared(attention)
         width = len(attention.query.weight)
         query, key, value = (self.by_row(self.linear(x, part), width) for part in attention[:3])
-        attended = _attend(self, query, key, value, self.mask, bias)
+        attended = _attend(self, query, key, value, self.mask if bias is None else None, bias)
         return self.attention_output(attended, attention)
 
     def remember(self, x: Value, layer: int, attention: Attention) -> None:
@@ -236,7 +237,9 @@ class Decoder(Layers):
         return self.graph("Concat", self.graph("Shape", self._source_mask, end=1), [-1, width], axis=0)
 
 
-def _attend(layers: Layers, query: Value, key: Value, value: Value, mask: Value, bias: Value | None) -> Value:
+def _attend(
+    layers: Layers, query: Value, key: Value, value: Value, mask: Value | None, bias: Value | None
+) -> Value:
     return layers.graph(
         "MultiHeadAttention",
         *(query, key, value, None, mask, bias),
