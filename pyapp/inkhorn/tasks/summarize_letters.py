@@ -18,9 +18,11 @@ def respell(text: str, tokenizer: Tokenizer) -> str:
 
 def unknown_share(text: str, tokenizer: Tokenizer) -> float:
     counts = {letter: count for letter, count in Counter(text).items() if letter.isalpha()}
+    if not _is_unknown(" ".join(counts), tokenizer):
+        return 0.0
     unknown = sum(count for letter, count in counts.items() if _is_unknown(letter, tokenizer))
     return unknown / max(1, sum(counts.values()))
 
 
-def _is_unknown(letter: str, tokenizer: Tokenizer) -> bool:
-    return tokenizer.unknown_id in tokenizer.encode(letter)
+def _is_unknown(letters: str, tokenizer: Tokenizer) -> bool:
+    return tokenizer.unknown_id in tokenizer.encode(letters)

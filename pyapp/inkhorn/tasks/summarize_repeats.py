@@ -2,7 +2,7 @@
 
 import re
 
-_SENTENCE = re.compile(r"\s*+(.*?(?:[.!?](?=\s)|\n|\Z))", re.DOTALL)
+_SENTENCE = re.compile(r"\s*+((?:[^.!?\n]++|[.!?](?!\s))*+[.!?\n]?)")
 _SHORTEST_REPEAT = 20  # characters; shorter ones may be list numbers or abbreviations
 
 
