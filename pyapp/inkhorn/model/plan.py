@@ -20,7 +20,8 @@ class _Call:
 
     stage: Stage
     session: Session
-    feeds: list[tuple[str, str, np.dtype[Any]]]
+    feeds: list[tuple[str, str]]  # port and value
+    typed: list[tuple[str, np.dtype[Any]]]  # the ports that may get an array, which the cache never is
     read: list[str]
     keep: list[str]
     into: list[tuple[str, str]]
@@ -80,11 +81,15 @@ class StagePlan:
         values = dict(given)
         for call in self._calls[key]:
             with span(call.stage.name, "stage"):
-                feeds = {port: _as_type(values[value], dtype) for port, value, dtype in call.feeds}
+                feeds = {port: values[value] for port, value in call.feeds}
+                for port, dtype in call.typed:
+                    if isinstance(fed := feeds[port], np.ndarray) and fed.dtype != dtype:
+                        feeds[port] = fed.astype(dtype)
                 targets = {port: into[value] for port, value in call.into}
                 stand_in = self._profiled.get((current_trace(), call.stage.name)) if self._profiled else None
                 outputs = (stand_in or call.session).run(feeds, call.read, call.keep, targets)
-                values.update((call.stage.outputs[port], output) for port, output in outputs.items())
+                for port, output in outputs.items():
+                    values[call.stage.outputs[port]] = output
         return values
 
     def close(self) -> None:
@@ -99,13 +104,15 @@ class StagePlan:
     ) -> list[_Call]:
         """Work back from what is wanted, so that a stage whose outputs nobody needs does not run."""
         calls: list[_Call] = []
-        passed_on = set(keep)
+        passed_on, cached = set(keep), {f"past.{entry.name}" for entry in self.variant.caches}
         for stage in reversed(stages):
             session, outputs = self.sessions[stage.name], stage.outputs.items()
+            feeds = list(stage.inputs.items())
             call = _Call(
                 stage,
                 session,
-                feeds=[(port, value, session.inputs[port].dtype) for port, value in stage.inputs.items()],
+                feeds=feeds,
+                typed=[(port, session.inputs[port].dtype) for port, value in feeds if value not in cached],
                 read=[port for port, value in outputs if value in read],
                 keep=[port for port, value in outputs if value in passed_on and value not in read],
                 into=[(port, value) for port, value in outputs if value in into],
@@ -114,7 +121,3 @@ class StagePlan:
                 calls.insert(0, call)
                 passed_on.update(stage.inputs.values())
         return calls
-
-
-def _as_type(value: Any, dtype: np.dtype[Any]) -> Any:
-    return value.astype(dtype, copy=False) if isinstance(value, np.ndarray) else value

@@ -28,7 +28,7 @@ async def floor(bench):
                 partial(ours.call, "steps", prompt=prompt, count=count),
                 partial(ours.call, "floor", count=count),
             ]
-            for warm_up in measures:
+            for warm_up in measures * bench.size(4, 1):  # until the browser has optimised the code
                 await warm_up()
             steps, floors = await bench.interleave(*measures)
         times = ([answer["ms"] for answer in runs] for runs in (steps, floors))
