@@ -258,9 +258,10 @@ function adopt(handle) {
  * @param {number[]} dims
  */
 export function createTensor(type, ...dims) {
-  const size = byteLength(type, dims);
-  const data = allocate(size);
-  heap().fill(0, data, data + size);
+  // Shared memory is filled element by element, so wide ones are faster.
+  const doubles = Math.ceil(byteLength(type, dims) / 8);
+  const data = allocate(8 * doubles);
+  new Float64Array(heap().buffer, data, doubles).fill(0);
   return wrap({ type, dims, data, owned: true });
 }
 
