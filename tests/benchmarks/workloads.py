@@ -88,6 +88,14 @@ def decode(bench, count=3):
     return Workload("decode", CHAT, label, "tokens/s", tokens_per_second, arguments, warm_up)
 
 
+def completions(bench, count=32):
+    """Unlike a translation's, the length of these cannot be told from the prompt."""
+    prompts = [" ".join(each.split()[:3]) for each in bench.texts.sentences(bench.size(count, 2))]
+    label, warm_up = f"SmolLM2-135M completes {len(prompts)} sentences, 8 at a time", {"prompts": WARM_UP[:2]}
+    arguments = {"prompts": prompts, "batch_size": 8}
+    return Workload("completions", CHAT, label, "tokens/s", tokens_per_second, arguments, warm_up)
+
+
 def prefill(bench, tokens=500):
     tokens = bench.size(tokens, 30)
     prompt = cut_to_tokens(CHAT, " ".join(bench.texts.sentences(100)), tokens)

@@ -97,6 +97,12 @@ async def decode(questions, tokens, **options):
     return {"seconds": seconds, "tokens": count, "sample": reply.text}
 
 
+async def completions(prompts, **options):
+    start = perf_counter()
+    results = await model.generate_batch(prompts, max_new_tokens=64, stop_strings=["."], **options)
+    return answer(start, [result.text for result in results])
+
+
 async def prefill(prompt):
     start = perf_counter()
     result = await model.generate(prompt, max_new_tokens=1)

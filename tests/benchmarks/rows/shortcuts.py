@@ -18,7 +18,11 @@ def _trials(bench):
             (workloads.typing(bench, 2), {"refill"}),
             (workloads.summary(bench, 3), {"refill"}),
         ],
-        CHAT: [(workloads.decode(bench, 2), {"refill"}), (workloads.prefill(bench), set(SHORTCUTS))],
+        CHAT: [
+            (workloads.decode(bench, 2), {"refill"}),
+            (workloads.completions(bench), {"drafts"}),
+            (workloads.prefill(bench), set(SHORTCUTS)),
+        ],
     }
 
 
