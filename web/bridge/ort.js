@@ -123,7 +123,11 @@ export async function chooseKernel(name) {
  * @returns {Promise<string>} JSON: the session's handle, inputs and outputs
  */
 export async function createSession(graph, data, optimize, profiled) {
-  const [model, ...weights] = await Promise.all([graph, ...data.map(([, shards]) => shards)].map(readJoined));
+  // One by one, because checking a file takes a copy of it.
+  const model = await readJoined(graph);
+  /** @type {Uint8Array[]} */
+  const weights = [];
+  for (const [, shards] of data) weights.push(await readJoined(shards));
   let [pointer, options] = [0, 0];
   try {
     pointer = allocate(model.length);
