@@ -209,26 +209,31 @@ async def test_a_renamed_input_is_an_error_with_both_names(engine, publish, tiny
     assert "source_ids" in caught.value.message and "source_idz" in caught.value.message
 
 
-async def test_download_buffers_are_released_once_stored(remote):
-    held = await remote.run(
+async def test_download_buffers_are_collected_once_stored(remote):
+    made, held = await remote.run(
         """
-import js
+import asyncio, js
 from pyodide.ffi import create_proxy
 
-blobs, Blob = [], js.Blob
+sizes, freed, Blob = [], [], js.Blob
+registry = js.FinalizationRegistry.new(create_proxy(freed.append))
 def construct(target, arguments, _):
-    blobs.append(arguments[0][0].buffer)
+    sizes.append(arguments[0][0].length)
+    registry.register(arguments[0][0].buffer, sizes[-1])
     return target.new(*arguments)
 js.Blob = js.Proxy.new(Blob, js.Object.fromEntries([["construct", create_proxy(construct)]]))
 try:
     await answer()
 finally:
     js.Blob = Blob
-[buffer.byteLength for buffer in blobs]
+for _ in range(100):
+    if sum(freed) < sum(sizes):
+        await asyncio.sleep(0.1)
+[len(sizes), sum(sizes) - sum(freed)]
 """
     )
-    assert len(held) >= len(remote.files)
-    assert sum(held) < 100_000  # the manifest
+    assert made >= len(remote.files)
+    assert held < 100_000  # the manifest
 
 
 async def test_a_file_that_memory_cannot_hold_gets_a_message(engine, site):
