@@ -41,7 +41,7 @@ async def text(bench):
     """A 100-sentence text, against the peer's best batch size: as it ships, and with its stopping mended."""
     workload = workloads.text(bench)
     yield await _against_peer(bench, workload, 5)
-    workload = replace(workload, label=f"{workload.label}, with a stop rule written for the peer")
+    workload = replace(workload, label=f"{workload.label}, peer given a stop rule")
     yield await _against_peer(bench, workload, None, mended=True)
 
 
