@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import inkhorn
-from tests.support.browsers import PythonError, open_blank
+from tests.support.browsers import EnginePage, PythonError, open_blank
 
 PROMPT = "Good morning."
 ANSWER = """
@@ -209,7 +209,8 @@ async def test_a_renamed_input_is_an_error_with_both_names(engine, publish, tiny
     assert "source_ids" in caught.value.message and "source_idz" in caught.value.message
 
 
-async def test_download_buffers_are_collected_once_stored(remote):
+async def test_a_first_visits_download_buffers_are_collected_once_stored(remote, context, engine_host):
+    remote.engine = await EnginePage.open(context, engine_host.url)
     made, held = await remote.run(
         """
 import asyncio, js
