@@ -15,8 +15,7 @@ class Polisher:
 
     def __init__(self, source: str) -> None:
         self.text = ""  # what has been passed on
-        self._written = ""  # the sentence that is being written
-        self._passed_on = 0  # characters of it
+        self._written = ""
         small = {word for word in _WORD.findall(source) if word.islower()}
         words = _INSIDE_SENTENCE.findall(_SHOUTING.sub("", source))
         self._names = {word.lower(): word for word in words if word.lower() not in small}
@@ -25,20 +24,12 @@ class Polisher:
         """The part of the summary that is newly certain."""
         self._written += text
         settled = self._written if is_last else _UNSETTLED.sub("", self._written, count=1)
-        polished = self._polish(settled)
-        news, self._passed_on = polished[self._passed_on :], len(polished)
-        # What lies before the last full stop cannot change any more.
-        if (stop := settled.rfind(" . ")) > 0:
-            rest = settled[stop:]
-            self._written, self._passed_on = self._written[stop:], len(self._polish(rest))
-        self.text += news
-        return news
-
-    def _polish(self, settled: str) -> str:
         starts = {found.start(1) for found in _FIRST_WORD.finditer(settled)}
 
         def cased(found: re.Match[str]) -> str:
             word: str = self._names.get(found[0], found[0])
             return word.capitalize() if found.start() in starts and word.islower() else word
 
-        return _SPACED_STOP.sub(r"\1", _WORD.sub(cased, settled))
+        news = _SPACED_STOP.sub(r"\1", _WORD.sub(cased, settled))[len(self.text) :]
+        self.text += news
+        return news
