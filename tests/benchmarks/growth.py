@@ -6,10 +6,7 @@ SAMPLE_EVERY = 5
 
 
 class Growth:
-    """Follows the resident size as well as the peak, because a high peak at loading would hide a leak.
-
-    Of the resident size, only what lasts is judged: the browser takes some 30 MB while it optimises code.
-    """
+    """Follows the resident size as well as the peak, because a high peak at loading would hide a leak."""
 
     def __init__(self, tab, settled_after):
         self._tab = tab
@@ -29,7 +26,7 @@ class Growth:
 
     def figure(self, label):
         peak, resident, latest = self._settled
-        percent = 100 * (max(self._peak / peak, self._latest / latest) - 1)
+        percent = 100 * (max(self._peak / peak, self._resident / resident, self._latest / latest) - 1)
         note = (
             f"after request {self._settled_after}, the peak went from {peak:.0f} to {self._peak:.0f} MB, "
             f"and the most resident between requests from {resident:.0f} to {self._resident:.0f} MB. "
