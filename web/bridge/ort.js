@@ -25,7 +25,11 @@ const ALL_OPTIMIZATIONS = 99;
 /** @type {any} */
 let wasm;
 let runOptions = 0;
-let kernels = 0;
+/** Those that can run here, slowest first. @type {object[]} */
+let kernels = [];
+/** Our operators. @type {any} */
+let domain;
+let fusing = true;
 /** @type {Promise<[any, WebAssembly.Module]> | undefined} */
 let compiling;
 /** @type {Promise<number> | undefined} */
@@ -77,12 +81,14 @@ export function start(threads) {
 /** @param {number} threads */
 async function instantiate(threads) {
   const [factory, module] = await prepare();
+  let host = {};
   wasm = await new Promise((resolve, reject) => {
     /** @type {(imports: WebAssembly.Imports, done: Function) => void} */
     const instantiateWasm = (imports, done) => {
       WebAssembly.instantiate(module, imports)
         .then((instance) => {
           kernels = factory.installKernels(instance, imports);
+          host = factory.hostOf(instance, imports);
           done(instance, module);
         })
         .catch(reject);
@@ -99,6 +105,7 @@ async function instantiate(threads) {
   });
   check(wasm._OrtInit(threads, ONLY_FATAL_LOGS) === 0);
   runOptions = wasm._OrtCreateRunOptions(ONLY_FATAL_LOGS, 0, false, 0);
+  domain = new factory.Domain({ ...host, allocate, free: wasm._free }, kernels.at(-1), threads);
   return threads;
 }
 
@@ -112,7 +119,13 @@ export async function chooseKernel(name) {
   if (place < 0) throw new Error(`Unknown kernel ${name}. The kernels are: ${KERNEL_NAMES.join(", ")}.`);
   const [factory] = await prepare();
   factory.skipKernels(heap(), KERNEL_NAMES.length - 1 - place);
-  return place <= kernels;
+  domain.crew.kernel = kernels.slice(0, Math.max(place, 1)).at(-1);
+  return place <= kernels.length;
+}
+
+/** Whether sessions that open from now on get our operators. @param {boolean} on */
+export function useOperators(on) {
+  fusing = on;
 }
 
 /**
@@ -135,6 +148,7 @@ export async function createSession(graph, data, optimize, profiled) {
     data.forEach(([name], index) => wasm.mountExternalData(name, weights[index]));
     const level = optimize ? ALL_OPTIMIZATIONS : 0;
     options = wasm._OrtCreateSessionOptions(level, false, false, 0, profiled, 0, 0, ONLY_FATAL_LOGS, 0, 0);
+    if (fusing) domain.addTo(options);
     const handle = wasm._OrtCreateSession(pointer, model.length, options) >>> 0;
     check(handle !== 0);
     const session = describeSession(handle);

@@ -6,6 +6,29 @@ export const SHA256 = "4b884c203b0fa48d057be3332c65513ff85aa3c5bddd6946acc0fab7e
 /** The place of `MlasGemmQuantOperation` for unsigned activations in the table of functions. */
 export const SLOT = 1413;
 
+/** The address of `OrtApi`, which holds its functions' places in that table. */
+export const API = 815656;
+
+// The table cannot grow, so we take the places of the API's 14 functions for sparse tensors:
+// one for each dialect's `work`, and then those for the callbacks.
+export const WORK_SLOT = 2775;
+export const CALLBACK_SLOT = WORK_SLOT + 3;
+
+/** What ONNX Runtime calls in a custom operator, with the number of parameters and of results. */
+export const CALLBACKS = {
+  name: [1, 1],
+  provider: [1, 1],
+  plain: [2, 1],
+  inputType: [2, 1],
+  inputCount: [1, 1],
+  outputType: [2, 1],
+  outputCount: [1, 1],
+  isOptional: [2, 1],
+  create: [4, 1],
+  compute: [2, 1],
+  destroy: [1, 0],
+};
+
 /** An address below all of the runtime's data, which every thread sees. */
 export const SWITCH = 512;
 

@@ -1,6 +1,6 @@
-// Puts our int8 product in the place of ONNX Runtime's, on each of its threads.
+// Puts our kernels into ONNX Runtime's table of functions, on each of its threads.
 
-import { SLOT, SWITCH, hostOf } from "./host.js";
+import { SLOT, SWITCH, WORK_SLOT, hostOf } from "./host.js";
 
 /* global KERNELS -- the modules in base64, slowest first, from tools/bundle-runtime.js */
 
@@ -8,22 +8,24 @@ import { SLOT, SWITCH, hostOf } from "./host.js";
  * Each kernel passes on to the one before it what it cannot do.
  * @param {WebAssembly.Instance} runtime
  * @param {WebAssembly.Imports} imports
- * @returns {number} how many of the kernels this browser and processor can run
+ * @returns {import("./operators/crew.js").Kernel[]} those that this browser and processor can run
  */
 export function installKernels(runtime, imports) {
   const host = hostOf(runtime, imports);
-  let count = 0;
+  const kernels = [];
   for (const text of KERNELS) {
     const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
     if (!WebAssembly.validate(bytes)) break;
     const { Instance, Module } = WebAssembly;
     const kernel = new Instance(new Module(bytes), { host: { ...host, fallback: host.table.get(SLOT) } });
-    const { isExact, multiply } = /** @type {Record<string, Function>} */ (kernel.exports);
+    const { isExact, multiply, work } = /** @type {Record<string, any>} */ (kernel.exports);
     if (!isExact()) break;
     host.table.set(SLOT, multiply);
-    count++;
+    const slot = WORK_SLOT + kernels.length;
+    host.table.set(slot, work);
+    kernels.push({ slot, work });
   }
-  return count;
+  return kernels;
 }
 
 /** @param {Uint8Array} heap @param {number} count how many kernels to leave out, the fastest first */

@@ -1,2 +1,3 @@
 /** Filled in by tools/bundle-runtime.js. */
 declare const KERNELS: string[];
+declare const CALLBACK_MODULE: string;

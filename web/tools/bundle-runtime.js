@@ -6,9 +6,9 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { BYTES, WORDS } from "../kernel/dialects.js";
+import { BYTES, WORDS } from "../kernel/wat/dialects.js";
 import { SHA256 } from "../kernel/host.js";
-import { moduleText } from "../kernel/module.js";
+import { callbackModuleText, moduleText } from "../kernel/wat/module.js";
 
 const [npmFolder, outfile] = process.argv.slice(2);
 const require = createRequire(join(npmFolder, "package.json"));
@@ -23,8 +23,8 @@ if (
 }
 
 const wabt = await require("wabt")();
-const kernels = [WORDS, BYTES].map((dialect) => {
-  const module = wabt.parseWat("kernel.wat", moduleText(dialect), { threads: true, relaxed_simd: true });
+const [callbacks, ...kernels] = [callbackModuleText(), ...[WORDS, BYTES].map(moduleText)].map((text) => {
+  const module = wabt.parseWat("kernel.wat", text, { threads: true, relaxed_simd: true });
   module.validate({ threads: true, relaxed_simd: true });
   return Buffer.from(module.toBinary({}).buffer).toString("base64");
 });
@@ -38,10 +38,12 @@ await require("esbuild").build({
   stdin: {
     contents: `import { instantiateThread } from "./install.js";
       export { installKernels, skipKernels } from "./install.js";
+      export { hostOf } from "./host.js";
+      export { Domain } from "./operators/domain.js";
       ${loader}`,
     resolveDir: fileURLToPath(new URL("../kernel/", import.meta.url)),
   },
-  define: { KERNELS: JSON.stringify(kernels) },
+  define: { KERNELS: JSON.stringify(kernels), CALLBACK_MODULE: JSON.stringify(callbacks) },
   external: ["module", "worker_threads"],
   outfile,
   format: "esm",

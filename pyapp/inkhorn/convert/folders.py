@@ -24,7 +24,7 @@ from inkhorn.runtime.native.cache import user_cache
 from inkhorn.runtime.native.folders import LocalFolder
 
 # Raise it when the graphs improve. Older conversions still load; the cache then makes a new one.
-_GRAPH_REVISION = 5
+_GRAPH_REVISION = 6
 
 
 def convert(

@@ -1,19 +1,17 @@
-"""Build an ONNX graph by calling operators as functions."""
+"""An ONNX graph, with its inputs, outputs, weights and functions."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
-from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import FunctionProto, GraphProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
+from inkhorn.convert.nodes import OPSETS, OWN_DOMAIN, FunctionBody, Nodes, Operand, Value
 from inkhorn.convert.shards import MAX_SHARD_BYTES, ShardWriter
 from inkhorn.model.manifest import Stage
 from inkhorn.runtime.interface import Array, SessionSettings
 
-Value = str  # the name of a tensor in a graph
-Operand = Value | Array | np.generic | list[int] | None
-
-_MICROSOFT_OPERATORS = {"GroupQueryAttention", "MultiHeadAttention", "MatMulIntegerToFloat", "QuickGelu"}
 _INLINE_BYTES = 1024
 _ALIGNMENT = 64
 
@@ -57,14 +55,15 @@ class WeightFiles:
             self._pending = bytearray()
 
 
-class Graph:
+class Graph(Nodes):
     def __init__(self, name: str, writer: ShardWriter, precision: str) -> None:
+        super().__init__()
         self._name = name
+        self._fuses = precision == "int8"  # fp32 is the reference, and keeps to ONNX Runtime's operators
         self._file_stem = f"{name}-{precision}"
         self._writer = writer
         self._weights = WeightFiles(writer, self._file_stem)
-        self._nodes: list[NodeProto] = []
-        self._node_count = 0
+        self._functions: dict[tuple[str, str], FunctionProto] = {}
         self._initializers: dict[str, TensorProto] = {}
         self._small_constants: dict[tuple[str, tuple[int, ...], bytes], Value] = {}
         self._inputs: list[ValueInfoProto] = []
@@ -96,22 +95,37 @@ class Graph:
         self._initializers[tensor.name] = tensor
         return tensor.name
 
-    def __call__(self, operator: str, *operands: Operand, **attributes: Any) -> Value:
-        return self.several(1, operator, *operands, **attributes)[0]
+    def fused(
+        self, definition: Callable[..., list[Value]], *operands: Operand, fits: bool = True, **attributes: Any
+    ) -> list[Value]:
+        """Call one of our own operators, if the sizes fit its kernel. Else write out its `definition`.
 
-    def several(self, count: int, operator: str, *operands: Operand, **attributes: Any) -> list[Value]:
-        """Call an operator that has `count` outputs."""
-        self._node_count += 1
-        outputs = [f"v{self._node_count}.{index}" for index in range(count)]
-        domain = "com.microsoft" if operator in _MICROSOFT_OPERATORS else ""
-        inputs = [self._value_of(operand) for operand in operands]
-        self._nodes.append(helper.make_node(operator, inputs, outputs, domain=domain, **attributes))
+        The graph carries the definition as a function, which a runtime without the kernel writes out itself.
+        """
+        inputs = [self._value_of(operand) or None for operand in operands]
+        if not (self._fuses and fits):
+            return definition(self, *inputs, **attributes)
+        name = definition.__name__.title().replace("_", "")
+        formal = [f"input{index}" for index in range(len(inputs))]
+        given = [value and port for value, port in zip(inputs, formal, strict=True)]
+        overload = ",".join([*filter(None, given), *(f"{key}={value}" for key, value in attributes.items())])
+        if (name, overload) not in self._functions:
+            body = FunctionBody()
+            results = definition(body, *given, **attributes)
+            self._functions[name, overload] = body.proto(name, overload, formal, results, list(attributes))
+        outputs = self.several(len(self._functions[name, overload].output), name, *inputs, **attributes)
+        self._nodes[-1].domain, self._nodes[-1].overload = OWN_DOMAIN, overload
         return outputs
 
     def save(self, when: Literal["once", "always"]) -> Stage:
         self._weights.flush()
-        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(self._proto(), opset_imports=opsets, ir_version=10, producer_name="inkhorn")
+        model = helper.make_model(
+            self._proto(),
+            opset_imports=[*OPSETS, *([helper.make_opsetid(OWN_DOMAIN, 1)] if self._functions else [])],
+            functions=list(self._functions.values()),
+            ir_version=10,
+            producer_name="inkhorn",
+        )
         self._writer.write(f"{self._file_stem}.onnx", model.SerializeToString())
         external = [tensor.external_data for tensor in self._initializers.values() if tensor.external_data]
         return Stage(
@@ -127,13 +141,6 @@ class Graph:
     def _proto(self) -> GraphProto:
         initializers = list(self._initializers.values())
         return helper.make_graph(self._nodes, self._name, self._inputs, self._outputs, initializers)
-
-    def _value_of(self, operand: Operand) -> Value:
-        if operand is None:
-            return ""
-        if isinstance(operand, str):
-            return operand
-        return self.constant(np.asarray(operand, dtype=np.int64 if isinstance(operand, list) else None))
 
 
 def element_type(dtype: DTypeLike) -> int:

@@ -12,8 +12,9 @@ import math
 
 import numpy as np
 
-from inkhorn.convert.graph import Graph, Value, WeightFiles
-from inkhorn.convert.products import Matrix, Products
+from inkhorn.convert.graph import Graph, WeightFiles
+from inkhorn.convert.nodes import Nodes, Value
+from inkhorn.convert.products import Matrix, Products, describe_best
 from inkhorn.model.steps import Floats
 from inkhorn.runtime.interface import Array
 
@@ -57,8 +58,7 @@ def quantize_in_tiles(weight: Floats, activation_levels: int) -> tuple[Array, Fl
 class Int8Products(Products):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
-        self._blocks: dict[int, Value] = {}
-        self._quantized: dict[tuple[Value, bool], tuple[Value, Value]] = {}
+        self._quantized: dict[tuple[Value, bool, bool], list[Value]] = {}
 
     @staticmethod
     def store_table(weight: Floats, files: WeightFiles) -> Matrix:
@@ -66,57 +66,88 @@ class Int8Products(Products):
         return Matrix([files.add(tensor) for tensor in tensors], *weight.shape)
 
     def lookup(self, table: Matrix, ids: Value) -> Value:
-        g, width, tile = self.graph, table.inputs, tile_width(table.outputs)
-        tiles, scales = (g("Reshape", g.use(tensor), [-1]) for tensor in table.tensors)
-        ids = g("Unsqueeze", ids, [1])
-        column = g("Mod", ids, [tile])
-        first = g("Add", g("Mul", g("Sub", ids, column), [width]), column)
-        places = g("Reshape", g("Add", first, np.arange(width, dtype=np.int64) * tile), [-1])
-        levels = g("DequantizeLinear", g("GatherElements", tiles, places), np.float32(1), _ZERO_POINT)
-        rows = g("Reshape", levels, [-1, width])
-        steps = g("Mul", g("Gather", scales, ids), np.float32(_levels(signed=True)))
-        return self._rotate(g("Mul", rows, steps), width)
+        g, width = self.graph, table.inputs
+        tiles, scales = (g.use(tensor) for tensor in table.tensors)
+        (levels,) = g.fused(
+            lookup, ids, tiles, fits=_fits(width), width=width, tile=tile_width(table.outputs)
+        )
+        scales = g("Gather", g("Reshape", scales, [-1, 1]), ids)
+        return _rotate(g, g("Mul", levels, g("Mul", scales, np.float32(_levels(signed=True)))), width)
 
     def unembed(self, x: Value, table: Matrix) -> Value:
         tiles, scales = (self.graph.use(tensor) for tensor in table.tensors)
         return self._multiply(x, tiles, scales, table.outputs, table.inputs, rotate=True, signed=True)
 
-    def linear(self, x: Value, weight: Floats, *, rotate: bool = True, signed: bool = True) -> Value:
-        (outputs, inputs), signed = weight.shape, signed or rotate
+    def linear(self, x: Value, weight: Floats, *, rotate: bool = True, relu: bool = False) -> Value:
+        # What a ReLU leaves is sparse and positive: it has all 256 levels, and rotating it gains little.
+        (outputs, inputs), rotate = weight.shape, rotate and not relu
         weight = rotated(weight, hadamard(inputs)) if rotate else weight
-        tensors = quantize_in_tiles(weight, _levels(signed=signed))
+        tensors = quantize_in_tiles(weight, _levels(signed=not relu))
         tiles, scales = (self.graph.constant(tensor) for tensor in tensors)
-        return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=signed)
+        return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=not relu)
 
-    def logprobs_of(self, best: Value, logits: Value, vocab: int) -> Value:
-        return self.graph("GatherElements", self.graph("LogSoftmax", logits, axis=2), best, axis=2)
+    def best(self, logits: Value, vocab: int) -> list[Value]:
+        return self.graph.fused(best, logits)
 
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
         """Attention only averages values, so their rotation folds into the two weights and costs nothing."""
         block = hadamard(head_size)
         return rotated(value.T, block).T, rotated(output, block)
 
-    def _rotate(self, x: Value, width: int) -> Value:
-        g, block = self.graph, hadamard(width)
-        if len(block) not in self._blocks:
-            self._blocks[len(block)] = g.constant(block)
-        mixed = g("MatMul", g("Reshape", x, [-1, len(block)]), self._blocks[len(block)])
-        return g("Reshape", mixed, [-1, width])
-
     def _multiply(
         self, x: Value, tiles: Value, scales: Value, outputs: int, inputs: int, *, rotate: bool, signed: bool
     ) -> Value:
-        g, step = self.graph, np.float32(1 / _levels(signed=signed))
-        zero = _ZERO_POINT if signed else np.uint8(0)
-        if (x, rotate) not in self._quantized:
-            rows = self._rotate(x, inputs) if rotate else x
-            peaks = g("ReduceMax", g("Abs", rows) if signed else rows, [1])
-            # A row of zeros gives arbitrary levels here, which its peak of zero cancels below.
-            self._quantized[x, rotate] = g("QuantizeLinear", g("Div", rows, peaks), step, zero), peaks
-        levels, peaks = self._quantized[x, rotate]
-        by_tile = g("MatMulIntegerToFloat", levels, tiles, peaks, scales, zero, _ZERO_POINT)
-        y = g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)
+        g, fits = self.graph, _fits(inputs)
+        if (key := (x, rotate, signed)) not in self._quantized:
+            self._quantized[key] = g.fused(
+                quantize, x, fits=fits, width=inputs, rotate=int(rotate), signed=int(signed)
+            )
+        (y,) = g.fused(
+            product, *self._quantized[key], tiles, scales, fits=fits, zero=int(_ZERO_POINT) * signed
+        )
         return g("Slice", y, [0], [outputs], [1]) if outputs % tile_width(outputs) else y
+
+
+# The definitions of our operators. web/kernel/operators computes the same.
+
+
+def quantize(g: Nodes, x: Value, *, width: int, rotate: int, signed: int) -> list[Value]:
+    """[tokens, width] to uint8 levels, and the peaks [tokens, 1]. Unsigned, negative numbers become 0."""
+    rows = _rotate(g, x, width) if rotate else x if signed else g("Relu", x)
+    peaks = g("ReduceMax", g("Abs", rows) if signed else rows, [1])
+    step, zero = np.float32(1 / _levels(signed=bool(signed))), _ZERO_POINT if signed else np.uint8(0)
+    # A row of zeros gives arbitrary levels here, which its peak of zero cancels in the product.
+    return [g("QuantizeLinear", g("Div", rows, peaks), step, zero), peaks]
+
+
+def product(g: Nodes, levels: Value, peaks: Value, tiles: Value, scales: Value, *, zero: int) -> list[Value]:
+    by_tile = g("MatMulIntegerToFloat", levels, tiles, peaks, scales, np.uint8(zero), _ZERO_POINT)
+    return [g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)]
+
+
+def lookup(g: Nodes, ids: Value, tiles: Value, *, width: int, tile: int) -> list[Value]:
+    """The signed levels of the columns `ids`, as floats [tokens, width]."""
+    ids = g("Unsqueeze", ids, [1])
+    column = g("Mod", ids, [tile])
+    first = g("Add", g("Mul", g("Sub", ids, column), [width]), column)
+    places = g("Reshape", g("Add", first, np.arange(width, dtype=np.int64) * tile), [-1])
+    levels = g("GatherElements", g("Reshape", tiles, [-1]), places)
+    return [g("Reshape", g("DequantizeLinear", levels, np.float32(1), _ZERO_POINT), [-1, width])]
+
+
+def best(g: Nodes, logits: Value) -> list[Value]:
+    logprobs = g("LogSoftmax", logits, axis=2)
+    return describe_best(g, logits, lambda ids: g("GatherElements", logprobs, ids, axis=2))
+
+
+def _rotate(g: Nodes, x: Value, width: int) -> Value:
+    block = hadamard(width)
+    return g("Reshape", g("MatMul", g("Reshape", x, [-1, len(block)]), block), [-1, width])
+
+
+def _fits(width: int) -> bool:
+    """Whether the kernels take rows of this width. They repack the weights, so all or none must read a table."""
+    return width % ROTATION_BLOCK == 0
 
 
 def _levels(*, signed: bool) -> int:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkhorn.convert.graph import Value
+from inkhorn.convert.attention import attend, attend_in_place
+from inkhorn.convert.nodes import Value
 from inkhorn.convert.products import Matrix, Products
 from inkhorn.model.facts import MAX_CONTEXT
 from inkhorn.model.manifest import CacheEntry
 from inkhorn.model.steps import Floats
 
 ACTIVATIONS = ("relu", "gelu", "gelu_new", "gelu_pytorch_tanh", "silu", "swish")
-MASKED = -1e30
 
 
 class Linear(NamedTuple):
@@ -71,10 +71,10 @@ class Layers:
     def add(self, x: Value, y: Value) -> Value:
         return self.graph("Add", x, y)
 
-    def linear(self, x: Value, *parts: Linear, rotate: bool = True, signed: bool = True) -> Value:
+    def linear(self, x: Value, *parts: Linear, rotate: bool = True, relu: bool = False) -> Value:
         """Several projections of one input run as one product."""
         weight = np.concatenate([part.weight for part in parts])
-        y = self.products.linear(x, weight, rotate=rotate, signed=signed)
+        y = self.products.linear(x, weight, rotate=rotate, relu=relu)
         if all(part.bias is None for part in parts):
             return y
         return self.graph("Add", y, np.concatenate([_bias_of(part) for part in parts]))
@@ -85,9 +85,9 @@ class Layers:
         if gate is not None:
             inner = self.graph("Mul", self._activate(self.linear(x, gate), activation), self.linear(x, up))
             return self.linear(inner, down)
-        # What a ReLU leaves is sparse and positive: it has all 256 levels, and rotating it gains little.
-        signed = activation != "relu"
-        return self.linear(self._activate(self.linear(x, up), activation), down, rotate=signed, signed=signed)
+        if activation == "relu":
+            return self.linear(self.linear(x, up), down, relu=True)
+        return self.linear(self._activate(self.linear(x, up), activation), down)
 
     def by_row(self, x: Value, *tail: int) -> Value:
         """[tokens, width] to [rows, length, *tail]."""
@@ -109,6 +109,20 @@ class Layers:
     def attention_output(self, attended: Value, attention: Attention) -> Value:
         return self.linear(self.graph("Flatten", attended, axis=2), attention.output, rotate=False)
 
+    @cached_property
+    def source_mask(self) -> Value:
+        return self.graph.input("source_mask", np.int32, "prompts", "source")
+
+    def attend_to_source(
+        self, queries: Value, keys: Value, values: Value, bias: Value | None = None
+    ) -> Value:
+        operands = (queries, keys, values, self._source_lengths, bias)
+        return self.graph.fused(attend, *operands, heads=self.heads.count, scale=self.heads.scale)[0]
+
+    @cached_property
+    def _source_lengths(self) -> Value:
+        return self.graph("ReduceSum", self.source_mask, [1], keepdims=0)
+
     def _activate(self, x: Value, activation: str) -> Value:
         if activation == "relu":
             return self.graph("Relu", x)
@@ -122,28 +136,27 @@ class Encoder(Layers):
 
     def __init__(self, products: Products, heads: Heads) -> None:
         super().__init__(products, products.graph.input("source_ids", np.int64, "prompts", "source"), heads)
-        self.mask = self.graph.input("source_mask", np.int32, "prompts", "source")
         self.positions = self.graph("Range", np.int64(0), self.length, np.int64(1))
         self.caches: list[CacheEntry] = []
 
     def self_attention(self, x: Value, attention: Attention, bias: Value | None = None) -> Value:
-        """A `bias` must mask the padding too. That is done once, where a mask is added in every layer."""
         attention = self.prepared(attention)
-        width = len(attention.query.weight)
-        query, key, value = (self.by_row(self.linear(x, part), width) for part in attention[:3])
-        attended = _attend(self, query, key, value, self.mask if bias is None else None, bias)
-        return self.attention_output(attended, attention)
+        queries = self.by_row(self.linear(x, attention.query), len(attention.query.weight))
+        keys, values = (self._by_head(x, part) for part in (attention.key, attention.value))
+        return self.attention_output(self.attend_to_source(queries, keys, values, bias), attention)
 
     def remember(self, x: Value, layer: int, attention: Attention) -> None:
         attention = self.prepared(attention)
         count, size = self.heads.count, self.heads.padded_size
         for role, part in (("key", attention.key), ("value", attention.value)):
-            name = f"cross.{layer}.{role}"
-            by_head = self.graph(
-                "Transpose", self.by_row(self.linear(x, part), count, size), perm=[0, 2, 1, 3]
-            )
+            name, by_head = f"cross.{layer}.{role}", self._by_head(x, part)
             self.graph.output(f"present.{name}", by_head, np.float32, "prompts", count, "source", size)
             self.caches.append(CacheEntry(name, "cross", time_axis=2, shape=(0, count, 0, size)))
+
+    def _by_head(self, x: Value, part: Linear) -> Value:
+        """[prompts, heads, source, size]"""
+        split = self.by_row(self.linear(x, part), self.heads.count, self.heads.padded_size)
+        return self.graph("Transpose", split, perm=[0, 2, 1, 3])
 
 
 class Decoder(Layers):
@@ -183,15 +196,12 @@ class Decoder(Layers):
         pasts = [g.input(f"past.{name}", np.float32, "rows", *shape) for name in names]
         width = (heads.count + 2 * heads.kv_count) * heads.padded_size
         packed = self.by_row(self.linear(x, *attention[:3]), width)
-        attended, *presents = g.several(
-            3,
-            "GroupQueryAttention",
-            *(packed, None, None, *pasts, self._last_places, self._total_int32),
-            *(*(rotary or (None, None)), None, bias),
-            num_heads=heads.count,
-            kv_num_heads=heads.kv_count,
+        attended, *presents = g.fused(
+            attend_in_place,
+            *(packed, *pasts, self._last_places, self._total_int32, *(rotary or (None, None)), bias),
+            heads=heads.count,
+            kv_heads=heads.kv_count,
             scale=heads.scale,
-            do_rotary=int(rotary is not None),
         )
         for name, present in zip(names, presents, strict=True):
             g.output(f"present.{name}", present, np.float32, "rows", *shape)
@@ -203,7 +213,7 @@ class Decoder(Layers):
         shape = ("prompts", self.heads.count, "source", self.heads.padded_size)
         key, value = (g.input(f"past.cross.{layer}.{role}", np.float32, *shape) for role in ("key", "value"))
         query = g("Reshape", self.linear(x, attention.query), self._query_shape)
-        return self.attention_output(_attend(self, query, key, value, self._source_mask, None), attention)
+        return self.attention_output(self.attend_to_source(query, key, value), attention)
 
     def head(self, x: Value, table: Matrix, *, scale: float = 1.0, bias: Floats | None = None) -> None:
         """From the final hidden states to all outputs. Only the last `logit_count` positions get logits."""
@@ -217,36 +227,18 @@ class Decoder(Layers):
             logits = g("Add", logits, bias)
         shape = g("Concat", g("Shape", last, end=2), [vocab], axis=0)
         logits = g("Reshape", logits, shape, allowzero=1)
-        best = g("ArgMax", logits, axis=2)
-        best_logprobs = self.products.logprobs_of(best, logits, vocab)
-        log_norms = g("Sub", g("GatherElements", logits, best, axis=2), best_logprobs)
-        g.output("best_ids", g("Squeeze", best, [2]), np.int64, "rows", "last")
-        g.output("best_logprobs", g("Squeeze", best_logprobs, [2]), np.float32, "rows", "last")
-        g.output("log_norms", g("Squeeze", log_norms, [2]), np.float32, "rows", "last")
+        best_ids, best_logprobs, log_norms = self.products.best(logits, vocab)
+        g.output("best_ids", best_ids, np.int64, "rows", "last")
+        g.output("best_logprobs", best_logprobs, np.float32, "rows", "last")
+        g.output("log_norms", log_norms, np.float32, "rows", "last")
         g.output("logits", logits, np.float32, "rows", "last", vocab)
         g.output("hidden", hidden, np.float32, "rows", "new", table.inputs)
-
-    @cached_property
-    def _source_mask(self) -> Value:
-        return self.graph.input("source_mask", np.int32, "prompts", "source")
 
     @cached_property
     def _query_shape(self) -> Value:
         """All rows of one prompt, such as its beams, ask as one sequence and so share its keys and values."""
         width = self.heads.count * self.heads.padded_size
-        return self.graph("Concat", self.graph("Shape", self._source_mask, end=1), [-1, width], axis=0)
-
-
-def _attend(
-    layers: Layers, query: Value, key: Value, value: Value, mask: Value | None, bias: Value | None
-) -> Value:
-    return layers.graph(
-        "MultiHeadAttention",
-        *(query, key, value, None, mask, bias),
-        num_heads=layers.heads.count,
-        scale=layers.heads.scale,
-        mask_filter_value=MASKED,
-    )
+        return self.graph("Concat", self.graph("Shape", self.source_mask, end=1), [-1, width], axis=0)
 
 
 def _bias_of(linear: Linear) -> Floats:

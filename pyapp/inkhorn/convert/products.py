@@ -1,12 +1,13 @@
 """Matrix products and embedding tables, in fp32. `int8.py` has the same interface."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from onnx import TensorProto
 
-from inkhorn.convert.graph import Graph, Value, WeightFiles
+from inkhorn.convert.graph import Graph, WeightFiles
+from inkhorn.convert.nodes import Nodes, Value
 from inkhorn.model.steps import Floats
 
 _LANES = 16
@@ -38,11 +39,15 @@ class Products:
     def unembed(self, x: Value, table: Matrix) -> Value:
         return self.graph("MatMul", x, self.graph.use(table.tensors[0]))
 
-    def linear(self, x: Value, weight: Floats, *, rotate: bool = True, signed: bool = True) -> Value:
-        """`rotate` and `signed` say how `x` is best quantised, and mean nothing in fp32."""
-        return self.graph("MatMul", x, weight.T)
+    def linear(self, x: Value, weight: Floats, *, rotate: bool = True, relu: bool = False) -> Value:
+        """With `relu`, `x` passes a ReLU first. `rotate` says how it is best quantised, and means nothing here."""
+        return self.graph("MatMul", self.graph("Relu", x) if relu else x, weight.T)
 
-    def logprobs_of(self, best: Value, logits: Value, vocab: int) -> Value:
+    def best(self, logits: Value, vocab: int) -> list[Value]:
+        """For [rows, last, vocab]: the best ids, their log-probabilities, and the logs of the softmax's sums."""
+        return describe_best(self.graph, logits, lambda ids: self._logprobs_of(ids, logits, vocab))
+
+    def _logprobs_of(self, best: Value, logits: Value, vocab: int) -> Value:
         """Summed in lanes, to round as torch does. WebAssembly's LogSoftmax has only 4, and drifts."""
         g, padding = self.graph, -vocab % _LANES
         weights = g("Exp", g("Sub", logits, g("GatherElements", logits, best, axis=2)))
@@ -54,3 +59,10 @@ class Products:
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
         """Prepare an attention's value and output weights, which see only each other's basis."""
         return value, output
+
+
+def describe_best(g: Nodes, logits: Value, logprobs_of: Callable[[Value], Value]) -> list[Value]:
+    ids = g("ArgMax", logits, axis=2)
+    logprobs = logprobs_of(ids)
+    log_norms = g("Sub", g("GatherElements", logits, ids, axis=2), logprobs)
+    return [g("Squeeze", value, [2]) for value in (ids, logprobs, log_norms)]

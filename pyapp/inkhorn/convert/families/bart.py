@@ -6,8 +6,8 @@ import numpy as np
 
 from inkhorn.convert.build import Build
 from inkhorn.convert.checkpoint import Checkpoint
-from inkhorn.convert.graph import Value
 from inkhorn.convert.layers import ACTIVATIONS, Attention, Heads, Layers, Linear
+from inkhorn.convert.nodes import Value
 from inkhorn.convert.products import Matrix
 from inkhorn.model.manifest import Variant
 from inkhorn.model.steps import Floats

@@ -6,8 +6,8 @@ import numpy as np
 
 from inkhorn.convert.build import Build
 from inkhorn.convert.checkpoint import Checkpoint, Config
-from inkhorn.convert.graph import Value
 from inkhorn.convert.layers import ACTIVATIONS, Attention, Heads, Linear
+from inkhorn.convert.nodes import Value
 from inkhorn.errors import ModelError
 from inkhorn.model.facts import context_length
 from inkhorn.model.manifest import Variant

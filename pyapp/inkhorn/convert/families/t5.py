@@ -4,8 +4,8 @@ import numpy as np
 
 from inkhorn.convert.build import Build
 from inkhorn.convert.checkpoint import Checkpoint
-from inkhorn.convert.graph import Value
-from inkhorn.convert.layers import ACTIVATIONS, MASKED, Attention, Heads, Layers, Linear
+from inkhorn.convert.layers import ACTIVATIONS, Attention, Heads, Layers, Linear
+from inkhorn.convert.nodes import Value
 from inkhorn.model.manifest import Variant
 from inkhorn.model.steps import Ints
 
@@ -22,7 +22,7 @@ def build_t5(checkpoint: Checkpoint, build: Build) -> Variant:
     encoder = build.encoder(t5.heads)
     g = encoder.graph
     queries = g("Unsqueeze", encoder.positions, [0])
-    bias = t5.position_bias(encoder, "encoder", queries, encoder.positions, encoder.mask)
+    bias = t5.position_bias(encoder, "encoder", queries, encoder.positions)
     x = encoder.embed(table)
     for layer in range(config.count("num_layers")):
         at = f"encoder.block.{layer}.layer"
@@ -97,9 +97,7 @@ class _T5:
         up, gate = (widening("wi_1"), widening("wi_0")) if self._gated else (widening("wi"), None)
         return layers.feed_forward(self.norm(layers, x, f"{at}.layer_norm"), up, down, self._activation, gate)
 
-    def position_bias(
-        self, layers: Layers, stack: str, queries: Value, keys: Value, mask: Value | None = None
-    ) -> Value:
+    def position_bias(self, layers: Layers, stack: str, queries: Value, keys: Value) -> Value:
         """For query positions [rows, new] and key positions [length]: [rows, heads, new, length]."""
         g = layers.graph
         buckets = self._config.count("relative_attention_num_buckets", 32)
@@ -110,8 +108,4 @@ class _T5:
         by_offset = self._tensor(name, buckets, self.heads.count)[bucket_of]
         offsets = g("Sub", g("Add", keys, np.int64(reach)), g("Unsqueeze", queries, [2]))
         places = g("Clip", offsets, np.int64(0), np.int64(2 * reach))
-        if mask is not None:  # padding looks up one more row of the table
-            by_offset = np.pad(by_offset, ((0, 1), (0, 0)), constant_values=MASKED)
-            least = g("Gather", np.array([2 * reach + 1, 0], np.int64), g("Unsqueeze", mask, [1]))
-            places = g("Max", places, least)
         return g("Transpose", g("Gather", by_offset, places), perm=[0, 3, 1, 2])

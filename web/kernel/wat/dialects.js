@@ -1,6 +1,8 @@
 // The two ways to multiply bytes in WebAssembly. Each lane of a sum is one column, so a step first brings a
 // few rows of weights side by side, and then meets them with as many activations.
 
+import { load, op, splat } from "./text.js";
+
 /**
  * @typedef {object} Dialect
  * @property {number} rank 1 is the fastest. It is skipped once the switch reaches this.
@@ -8,6 +10,10 @@
  * @property {string} interleave turns the rows `$r0`... of 16 columns into `$w0` to `$w3`, of 4 columns each
  * @property {(offset: number, address: string) => string} activations a step's, in every lane
  * @property {(sum: string, weights: string, activations: string) => string} add
+ * @property {number} tallest the most rows of activations that meet repacked weights at once
+ * @property {(address: string, offset: number) => string} quads repacked weights: four of each of `depth` columns
+ * @property {(address: string, step: number) => string} quadOfLevels four activations, once for each such column
+ * @property {(sum: string, one: string, other: string) => string} multiplyAdd of floats
  */
 
 /**
@@ -36,6 +42,10 @@ export const WORDS = {
   activations: (offset, address) =>
     `(i16x8.extend_low_i8x16_u (v128.load16_splat offset=${offset} ${address}))`,
   add: (sum, weights, activations) => `(i32x4.add ${sum} (i32x4.dot_i16x8_s ${weights} ${activations}))`,
+  tallest: 4,
+  quads: (address, offset) => op(`v128.load8x8_s offset=${offset}`, address),
+  quadOfLevels: (address, step) => op(`v128.load64_splat offset=${8 * step}`, address), // widened before
+  multiplyAdd: (sum, one, other) => op("f32x4.add", sum, op("f32x4.mul", one, other)),
 };
 
 /** Relaxed SIMD's dot product, for processors on which it is exact for signed times unsigned. @type {Dialect} */
@@ -54,4 +64,8 @@ export const BYTES = {
   activations: (offset, address) => `(v128.load32_splat offset=${offset} ${address})`,
   add: (sum, weights, activations) =>
     `(i32x4.relaxed_dot_i8x16_i7x16_add_s ${weights} ${activations} ${sum})`,
+  tallest: 2,
+  quads: load,
+  quadOfLevels: (address, step) => splat(address, 4 * step),
+  multiplyAdd: (sum, one, other) => op("f32x4.relaxed_madd", one, other, sum),
 };

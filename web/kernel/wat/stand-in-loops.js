@@ -1,6 +1,6 @@
 // The inner loops of C = (A - zero) × B, for unsigned activations A and symmetric weights B, both row by row.
 
-import { declare, least, loop, minus, op, plus, repeat, set, times, value } from "./text.js";
+import { ZEROS, declare, least, loop, minus, op, plus, repeat, set, times, value } from "./text.js";
 
 /** @typedef {import("./dialects.js").Dialect} Dialect */
 
@@ -9,7 +9,6 @@ export const BAND = 8; // the rows of weights that are read side by side
 export const STEP_BYTES = 64; // one step of a packed strip
 
 const CACHE_LINE = 64;
-const ZEROS = "(v128.const i64x2 0 0)";
 const VECTORS = "r0 r1 r2 r3 w0 w1 w2 w3 x y s0 s1 s2 s3 t0 t1 t2 t3";
 
 // WebAssembly has no instruction for this, but a burst of loads has as many cache lines on their way at once.

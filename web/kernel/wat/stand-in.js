@@ -1,8 +1,8 @@
-// A WebAssembly module that stands in for ONNX Runtime's int8 matrix product, `MlasGemmQuantOperation`.
+// Stands in for ONNX Runtime's int8 matrix product, `MlasGemmQuantOperation`, in graphs without our operators.
 // The sums are whole numbers, so its results are the same to the last bit. What it cannot do, it passes on.
 
-import { DATA, SHAPE, SWITCH } from "./host.js";
-import { BAND, STRIP, manyRows, sweep } from "./products.js";
+import { DATA, SHAPE, SWITCH } from "../host.js";
+import { BAND, STRIP, manyRows, sweep } from "./stand-in-loops.js";
 import { declare, least, loop, minus, op, plus, set, times } from "./text.js";
 
 const PANEL_BYTES = 32768;
@@ -23,17 +23,11 @@ const FINISHER = word("data", DATA.finisher);
 
 const PARAMETERS = "shape data first_row rows first_column columns";
 
+export const FALLBACK = `(import "host" "fallback" (func $fallback ${declare("param", "i32", PARAMETERS)}))`;
+
 /** @param {import("./dialects.js").Dialect} dialect */
-export function moduleText(dialect) {
-  return `(module
-    (import "host" "memory" (memory 1 65536 shared))
-    (import "host" "table" (table 0 funcref))
-    (import "host" "stackPointer" (func $stack_pointer (result i32)))
-    (import "host" "fallback" (func $fallback ${declare("param", "i32", PARAMETERS)}))
-    ${sweep(dialect, "pack")} ${sweep(dialect, "one_row")} ${manyRows(dialect)}
-    ${multiply(dialect)}
-    (func (export "isExact") (result i32) ${isExact(dialect)}))`;
-}
+export const standIn = (dialect) =>
+  [sweep(dialect, "pack"), sweep(dialect, "one_row"), manyRows(dialect), multiply(dialect)].join("\n");
 
 /** @param {import("./dialects.js").Dialect} dialect */
 function multiply({ rank, depth }) {
@@ -90,19 +84,4 @@ function multiply({ rank, depth }) {
       ${set("panel", op("i32.and", minus("(call $stack_pointer)", PANEL_BYTES), -64))}
       ${set("sums", minus("panel", 4 * PANEL_COLUMNS))}
       ${loop("n", "columns", PANEL_COLUMNS, block)})`;
-}
-
-/**
- * Relaxed instructions differ between processors: some saturate, and some read both operands as signed.
- * @param {import("./dialects.js").Dialect} dialect
- */
-function isExact({ depth, add }) {
-  const splat = depth === 4 ? "i8x16.splat" : "i16x8.splat";
-  const unknownZero = op("i32.lt_u", "(memory.size)", 1); // so that no compiler works the answer out itself
-  const sums = add(
-    "(v128.const i64x2 0 0)",
-    op(splat, plus(unknownZero, -128)),
-    op(splat, plus(unknownZero, 255)),
-  );
-  return op("i32.eq", op("i32x4.extract_lane 0", sums), -128 * 255 * depth);
 }

@@ -1,0 +1,168 @@
+// The part of ONNX Runtime's C API that a custom operator needs. Its functions are in the module's table.
+
+import { API } from "../host.js";
+
+/**
+ * @typedef {{data: number, dims: number[]}} Tensor
+ * @typedef {object} Runtime
+ * @property {WebAssembly.Memory} memory
+ * @property {WebAssembly.Table} table
+ * @property {(size: number) => number} allocate
+ * @property {(pointer: number) => void} free
+ */
+
+/** Places in `OrtApi`, which never change. */
+const PLACES = {
+  CreateStatus: 0,
+  GetErrorMessage: 2,
+  CreateCustomOpDomain: 26,
+  CustomOpDomain_Add: 27,
+  AddCustomOpDomain: 28,
+  GetTensorMutableData: 51,
+  KernelInfoGetAttribute_float: 85,
+  KernelInfoGetAttribute_int64: 86,
+  KernelContext_GetInput: 90,
+  KernelContext_GetOutput: 91,
+  ReleaseStatus: 93,
+  KernelInfoGetConstantInput_tensor: 249,
+  KernelContext_ParallelFor: 274,
+  GetTensorElementTypeAndShapeDataReference: 414,
+};
+export const [FLOAT, UINT8, INT32, INT64] = [1, 2, 6, 7];
+const INVALID_ARGUMENT = 2;
+
+export class Api {
+  /** @type {Uint32Array} */
+  #words = new Uint32Array();
+  /** @type {Map<string, number>} */
+  #names = new Map();
+  #out; // room for a call's answers
+
+  /** @param {Runtime} runtime */
+  constructor(runtime) {
+    this.runtime = runtime;
+    this.#out = runtime.allocate(64);
+    const functions = Object.entries(PLACES).map(([name, place]) => [name, runtime.table.get(this.word(API + 4 * place))]);
+    /** @type {Record<keyof PLACES, (...words: number[]) => number>} */
+    this.c = Object.fromEntries(functions);
+  }
+
+  /** A view of the memory, which may have grown, that reaches this address. @param {number} end */
+  words(end) {
+    if (4 * this.#words.length < end) this.#words = new Uint32Array(this.runtime.memory.buffer);
+    return this.#words;
+  }
+
+  /** @param {number} address */
+  word(address) {
+    return this.words(address + 4)[address / 4];
+  }
+
+  /** @param {number} address @param {number[]} words */
+  write(address, words) {
+    const memory = this.words(address + 4 * words.length);
+    words.forEach((word, index) => (memory[address / 4 + index] = word));
+  }
+
+  /** @param {Tensor} tensor */
+  floats({ data, dims }) {
+    return new Float32Array(this.words(data + 4 * sizeOf(dims)).buffer, data, sizeOf(dims));
+  }
+
+  /** A C string that stays. @param {string} text */
+  name(text) {
+    if (!this.#names.has(text)) this.#names.set(text, this.#string(text));
+    return Number(this.#names.get(text));
+  }
+
+  /** Throws what an API function's status says. @param {number} status */
+  check(status) {
+    if (!status) return;
+    const bytes = new Uint8Array(this.runtime.memory.buffer, this.c.GetErrorMessage(status) >>> 0);
+    const message = new TextDecoder().decode(bytes.slice(0, bytes.indexOf(0)));
+    this.c.ReleaseStatus(status);
+    throw new Error(message);
+  }
+
+  /** The reverse, for what ONNX Runtime calls. @param {() => void} action */
+  statusOf(action) {
+    try {
+      action();
+      return 0;
+    } catch (error) {
+      const message = this.#string(error instanceof Error ? error.message : String(error));
+      const status = this.c.CreateStatus(INVALID_ARGUMENT, message);
+      this.runtime.free(message);
+      return status;
+    }
+  }
+
+  /** @param {string} name */
+  createDomain(name) {
+    return this.#answer(this.c.CreateCustomOpDomain(this.name(name), this.#out));
+  }
+
+  /** @param {number} node @param {string} name */
+  wholeAttribute(node, name) {
+    return this.#answer(this.c.KernelInfoGetAttribute_int64(node, this.name(name), this.#out));
+  }
+
+  /** A float's bits. @param {number} node @param {string} name */
+  floatAttribute(node, name) {
+    return this.#answer(this.c.KernelInfoGetAttribute_float(node, this.name(name), this.#out));
+  }
+
+  /** @param {number} node @param {number} index */
+  constantInput(node, index) {
+    const value = this.#answer(this.c.KernelInfoGetConstantInput_tensor(node, index, this.#out + 4, this.#out));
+    if (!this.word(this.#out + 4)) throw new Error(`Input ${index} must be a constant.`);
+    return this.#tensor(value);
+  }
+
+  /** One that the node does not have has no data and no dims. @param {number} call @param {number} index */
+  input(call, index) {
+    const value = this.#answer(this.c.KernelContext_GetInput(call, index, this.#out));
+    return value ? this.#tensor(value) : { data: 0, dims: [] };
+  }
+
+  /** @param {number} call @param {number} index @param {number[]} dims @returns {Tensor} */
+  output(call, index, dims) {
+    const shape = this.#out + 8;
+    dims.forEach((size, axis) => this.write(shape + 8 * axis, [size, 0]));
+    const value = this.#answer(this.c.KernelContext_GetOutput(call, index, shape, dims.length, this.#out));
+    return { data: this.#answer(this.c.GetTensorMutableData(value, this.#out)), dims };
+  }
+
+  /** @param {number} value @returns {Tensor} */
+  #tensor(value) {
+    const out = this.#out;
+    const shape = this.#answer(this.c.GetTensorElementTypeAndShapeDataReference(value, out + 4, out, out + 8));
+    const dims = [];
+    for (let axis = 0; axis < this.word(out + 8); axis++) dims.push(this.word(shape + 8 * axis));
+    return { data: this.#answer(this.c.GetTensorMutableData(value, out)), dims };
+  }
+
+  /** @param {number} status */
+  #answer(status) {
+    this.check(status);
+    return this.word(this.#out);
+  }
+
+  /** @param {string} text */
+  #string(text) {
+    const bytes = new TextEncoder().encode(`${text}\0`);
+    const pointer = this.runtime.allocate(bytes.length);
+    new Uint8Array(this.runtime.memory.buffer).set(bytes, pointer);
+    return pointer;
+  }
+}
+
+/** @param {number[]} dims */
+export function sizeOf(dims) {
+  return dims.reduce((all, size) => all * size, 1);
+}
+
+/** The kernels trust their jobs, so shapes are checked first. @param {boolean} fit @param {Tensor[]} tensors */
+export function expectShapes(fit, ...tensors) {
+  if (!fit) throw new Error(`These shapes do not fit: ${tensors.map(({ dims }) => `[${dims}]`).join(" ")}.`);
+}

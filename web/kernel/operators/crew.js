@@ -1,0 +1,52 @@
+// Hands jobs to ONNX Runtime's threads.
+
+import { HEADER, JOBS } from "../jobs.js";
+
+/** @typedef {{slot: number, work: (job: number, thread: number) => void}} Kernel */
+
+const KINDS = Object.keys(JOBS);
+const CACHE_LINE = 64;
+// Waking the other threads takes about as long as this many operations on vectors.
+const WORTH_SHARING = 8000;
+
+export class Crew {
+  #api;
+  #threads;
+  #job;
+  #scratch = { at: 0, bytes: 0 };
+
+  /** @param {import("./api.js").Api} api @param {Kernel} kernel @param {number} threads */
+  constructor(api, kernel, threads) {
+    this.#api = api;
+    this.#threads = threads;
+    this.#job = api.runtime.allocate(4 * (HEADER.length + Math.max(...Object.values(JOBS).map((job) => job.length))));
+    this.kernel = kernel;
+  }
+
+  /**
+   * @template {keyof typeof JOBS} Name
+   * @param {Name} name
+   * @param {{call?: number, items: number, cost?: number, scratch?: number}} plan the operator's call, which
+   *   has the threads; an item's cost in operations on vectors; and the bytes of scratch space for a thread
+   * @param {Record<typeof JOBS[Name][number], number>} fields
+   */
+  run(name, { call = 0, items, cost = 0, scratch = 0 }, fields) {
+    const threads = items * cost < WORTH_SHARING ? 1 : Math.min(items, this.#threads);
+    const bytes = Math.ceil(scratch / CACHE_LINE) * CACHE_LINE;
+    const words = [KINDS.indexOf(name), 0, items, this.#reserve(threads * bytes), bytes];
+    for (const field of JOBS[name]) words.push(fields[/** @type {keyof typeof fields} */ (field)]);
+    this.#api.write(this.#job, words);
+    if (threads === 1) this.kernel.work(this.#job, 0);
+    else this.#api.check(this.#api.c.KernelContext_ParallelFor(call, this.kernel.slot, threads, 0, this.#job));
+  }
+
+  /** @param {number} bytes */
+  #reserve(bytes) {
+    if (bytes > this.#scratch.bytes) {
+      const at = this.#api.runtime.allocate(bytes + CACHE_LINE);
+      this.#api.runtime.free(this.#scratch.at);
+      this.#scratch = { at, bytes };
+    }
+    return Math.ceil(this.#scratch.at / CACHE_LINE) * CACHE_LINE;
+  }
+}

@@ -1,0 +1,98 @@
+// Our operators, as a domain of custom operators. A graph carries each of them as a function too, so a session
+// that is not given this domain computes the same with ONNX Runtime's own.
+
+import { CALLBACKS, CALLBACK_SLOT } from "../host.js";
+import { Api } from "./api.js";
+import { ATTEND, ATTEND_IN_PLACE } from "./attention.js";
+import { BEST } from "./best.js";
+import { Crew } from "./crew.js";
+import { LOOKUP, PRODUCT, QUANTIZE } from "./int8.js";
+
+/* global CALLBACK_MODULE -- in base64, from tools/bundle-runtime.js */
+
+/**
+ * @typedef {{api: Api, crew: Crew}} Tools
+ * @typedef {{compute(inputs: import("./api.js").Tensor[], call: number): void, release?(): void}} Node
+ * @typedef {object} Operator
+ * @property {string} name
+ * @property {number[]} inputs their element types
+ * @property {number} [optional] how many of the last inputs a node may lack
+ * @property {number[]} outputs
+ * @property {(tools: Tools, info: number) => Node} create
+ */
+
+const OPERATORS = [QUANTIZE, PRODUCT, LOOKUP, ATTEND, ATTEND_IN_PLACE, BEST];
+
+// The fields of `OrtCustomOp` at this version, in order. Those without a name stay empty.
+const VERSION = 16;
+const FIELDS = [
+  ...["", "name", "provider", "inputType", "inputCount", "outputType", "outputCount", "", "destroy"],
+  ...["isOptional", "plain", "plain", "", "", "", "", "create", "compute"],
+];
+
+export class Domain {
+  #api;
+  #handle;
+  /** By the address of their `OrtCustomOp`. @type {Map<number, Operator>} */
+  #operators = new Map();
+  /** @type {Map<number, [Operator, Node]>} */
+  #nodes = new Map();
+  #nodeCount = 0;
+
+  /** @param {import("./api.js").Runtime} runtime @param {import("./crew.js").Kernel} kernel @param {number} threads */
+  constructor(runtime, kernel, threads) {
+    const api = (this.#api = new Api(runtime));
+    this.crew = new Crew(api, kernel, threads);
+    // A table takes only WebAssembly functions, so a module imports ours and exports them again.
+    const module = new WebAssembly.Module(Uint8Array.from(atob(CALLBACK_MODULE), (c) => c.charCodeAt(0)));
+    const { exports } = new WebAssembly.Instance(module, { callbacks: this.#callbacks() });
+    const names = Object.keys(CALLBACKS);
+    names.forEach((name, index) => runtime.table.set(CALLBACK_SLOT + index, exports[name]));
+
+    this.#handle = api.createDomain("inkhorn");
+    const fields = [VERSION, ...FIELDS.map((name) => (name ? CALLBACK_SLOT + names.indexOf(name) : 0))];
+    for (const operator of OPERATORS) {
+      const address = runtime.allocate(4 * fields.length);
+      api.write(address, fields);
+      this.#operators.set(address, operator);
+      api.check(api.c.CustomOpDomain_Add(this.#handle, address));
+    }
+  }
+
+  /** @param {number} sessionOptions */
+  addTo(sessionOptions) {
+    this.#api.check(this.#api.c.AddCustomOpDomain(sessionOptions, this.#handle));
+  }
+
+  /** @returns {Record<keyof CALLBACKS, (...words: number[]) => number | void>} */
+  #callbacks() {
+    const api = this.#api;
+    const operatorAt = (/** @type {number} */ address) => /** @type {Operator} */ (this.#operators.get(address >>> 0));
+    const nodeOf = (/** @type {number} */ key) => /** @type {[Operator, Node]} */ (this.#nodes.get(key));
+    return {
+      name: (at) => api.name(operatorAt(at).name),
+      provider: () => 0,
+      plain: () => 0,
+      inputType: (at, index) => operatorAt(at).inputs[index],
+      inputCount: (at) => operatorAt(at).inputs.length,
+      outputType: (at, index) => operatorAt(at).outputs[index],
+      outputCount: (at) => operatorAt(at).outputs.length,
+      isOptional: (at, index) => Number(index >= operatorAt(at).inputs.length - (operatorAt(at).optional ?? 0)),
+      create: (at, _, info, out) =>
+        api.statusOf(() => {
+          const operator = operatorAt(at);
+          this.#nodes.set(++this.#nodeCount, [operator, operator.create({ api, crew: this.crew }, info)]);
+          api.write(out >>> 0, [this.#nodeCount]);
+        }),
+      compute: (key, call) =>
+        api.statusOf(() => {
+          const [operator, node] = nodeOf(key);
+          node.compute(operator.inputs.map((_, index) => api.input(call, index)), call);
+        }),
+      destroy: (key) => {
+        nodeOf(key)[1].release?.();
+        this.#nodes.delete(key);
+      },
+    };
+  }
+}

@@ -1,0 +1,103 @@
+// The operators on int8 weights. convert/int8.py has their definitions.
+
+import { BLOCK, STRIP } from "../jobs.js";
+import { FLOAT, INT64, UINT8, expectShapes, sizeOf } from "./api.js";
+
+/** @typedef {import("./domain.js").Operator} Operator */
+
+const ITEM_WEIGHTS = 32768; // enough for the processor to read ahead, and few enough to share out evenly
+
+/** By address: the sum of each column, and how many nodes use them. @type {Map<number, {totals: number, users: number}>} */
+const repacked = new Map();
+
+/**
+ * A session has its own copy of the weights, which only these operators read, so they are repacked in place.
+ * @param {import("./domain.js").Tools} tools @param {import("./api.js").Tensor} tiles
+ */
+function takeWeights({ api, crew }, tiles) {
+  const [count, depth, wide] = tiles.dims;
+  expectShapes(tiles.dims.length === 3 && sizeOf(tiles.dims) > 0 && !(depth % BLOCK) && !(wide % STRIP), tiles);
+  const shared = repacked.get(tiles.data) ?? { totals: api.runtime.allocate(4 * count * wide), users: 0 };
+  const { totals } = shared;
+  if (!shared.users) crew.run("repack", { items: count, scratch: depth * wide }, { tiles: tiles.data, totals, depth, wide });
+  shared.users++;
+  repacked.set(tiles.data, shared);
+  const release = () => {
+    if (--shared.users) return;
+    api.runtime.free(totals);
+    repacked.delete(tiles.data);
+  };
+  return { depth, columns: count * wide, totals, release };
+}
+
+/** @type {Operator} */
+export const QUANTIZE = {
+  name: "Quantize",
+  inputs: [FLOAT],
+  outputs: [UINT8, FLOAT],
+  create({ api, crew }, info) {
+    const [rotate, signed] = ["rotate", "signed"].map((name) => api.wholeAttribute(info, name));
+    return {
+      compute([x], call) {
+        const [rows, width] = x.dims;
+        expectShapes(x.dims.length === 2 && width > 0 && !(width % BLOCK), x);
+        const [levels, peaks] = [api.output(call, 0, x.dims).data, api.output(call, 1, [rows, 1]).data];
+        const plan = { call, items: rows, cost: 3 * width, scratch: 4 * width };
+        crew.run("quantize", plan, { x: x.data, levels, peaks, width, signed, rotate });
+      },
+    };
+  },
+};
+
+/** @type {Operator} */
+export const PRODUCT = {
+  name: "Product",
+  inputs: [UINT8, FLOAT, UINT8, FLOAT],
+  outputs: [FLOAT],
+  create(tools, info) {
+    const { api, crew } = tools;
+    const zero = api.wholeAttribute(info, "zero");
+    const { depth, columns, totals, release } = takeWeights(tools, api.constantInput(info, 2));
+    return {
+      release,
+      compute([levels, peaks, tiles, scales], call) {
+        const [rows] = levels.dims;
+        const fit = levels.dims[1] === depth && sizeOf(peaks.dims) === rows && sizeOf(scales.dims) === columns;
+        expectShapes(fit && levels.dims.length === 2, levels, peaks, tiles, scales);
+        const y = api.output(call, 0, [rows, columns]).data;
+        if (!rows) return;
+        const span = STRIP * Math.ceil(ITEM_WEIGHTS / (STRIP * depth));
+        const plan = { call, items: Math.ceil(columns / span), cost: ((rows + 3) * span * depth) / 16, scratch: 2 * rows * depth };
+        crew.run("product", plan, {
+          ...{ levels: levels.data, peaks: peaks.data, weights: tiles.data, scales: scales.data },
+          ...{ zero, totals, y, rows, depth, columns, span },
+        });
+      },
+    };
+  },
+};
+
+/** @type {Operator} */
+export const LOOKUP = {
+  name: "Lookup",
+  inputs: [INT64, UINT8],
+  outputs: [FLOAT],
+  create(tools, info) {
+    const { api } = tools;
+    const { depth, columns, release } = takeWeights(tools, api.constantInput(info, 1));
+    return {
+      release,
+      compute([ids, tiles], call) {
+        const count = sizeOf(ids.dims);
+        const rows = api.floats(api.output(call, 0, [count, depth]));
+        const weights = new Int8Array(api.runtime.memory.buffer, tiles.data, depth * columns);
+        for (let row = 0; row < count; row++) {
+          const id = api.word(ids.data + 8 * row);
+          if (id >= columns || api.word(ids.data + 8 * row + 4)) throw new Error("A token id is out of range.");
+          const first = (id - (id % STRIP)) * depth + 4 * (id % STRIP);
+          for (let k = 0; k < depth; k++) rows[row * depth + k] = weights[first + (k & ~3) * STRIP + (k & 3)];
+        }
+      },
+    };
+  },
+};
