@@ -1,29 +1,26 @@
 // ONNX Runtime's WebAssembly module, called directly. Its public API copies every input and output on each
 // run; here tensors stay in its heap, and Python holds only their handles. These functions are private to
-// onnxruntime-web, so its version is pinned and no other file touches them.
+// onnxruntime-web, so its version is pinned and only the files named `ort*` touch them.
 
 import { collectSoon } from "./garbage.js";
+import { allocate, asError, check, heap, onStack, outWords, setModule, wasm, word } from "./ort-heap.js";
+import { adopt, countTensors, pack, releaseTensor, unpack } from "./ort-tensors.js";
 import { vendorUrl } from "./site.js";
 import { importThreaded } from "./threaded.js";
 
+export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-tensors.js";
+
 /**
  * @typedef {{read(): Promise<Uint8Array>, size: number}} StoredFile
- * @typedef {{type: number, dims: number[], data: number, owned: boolean}} Tensor
- * @typedef {[number | string, number, number[]]} Facts a tensor's handle or base64 bytes, its type and dims
+ * @typedef {import("./ort-tensors.js").Facts} Facts
  * @typedef {{name: string, type: number, dims: (number | string)[], pointer: number}} Port
  * @typedef {{inputs: Port[], outputs: Port[]}} Session
  */
 
-/** Bytes per element, by ONNX element type. @type {Record<number, number>} */
-const ELEMENT_BYTES = { 1: 4, 2: 1, 3: 1, 4: 2, 5: 2, 6: 4, 7: 8, 9: 1, 10: 2, 11: 8, 12: 4, 13: 8 };
 const KERNEL_NAMES = ["stock", "words", "bytes"]; // slowest first
-const SMALL_BYTES = 2048;
-const ON_CPU = 1;
 const ONLY_FATAL_LOGS = 4;
 const ALL_OPTIMIZATIONS = 99;
 
-/** @type {any} */
-let wasm;
 let runOptions = 0;
 /** Those that can run here, slowest first. @type {object[]} */
 let kernels = [];
@@ -34,8 +31,6 @@ let fusing = true;
 let compiling;
 /** @type {Promise<number> | undefined} */
 let starting;
-/** @type {Map<number, Tensor>} */
-const tensors = new Map();
 /** @type {Map<number, Session>} */
 const sessions = new Map();
 /** The lines that the module prints, while they are wanted. @type {string[] | undefined} */
@@ -82,7 +77,7 @@ export function start(threads) {
 async function instantiate(threads) {
   const [factory, module] = await prepare();
   let host = {};
-  wasm = await new Promise((resolve, reject) => {
+  const started = await new Promise((resolve, reject) => {
     /** @type {(imports: WebAssembly.Imports, done: Function) => void} */
     const instantiateWasm = (imports, done) => {
       WebAssembly.instantiate(module, imports)
@@ -103,6 +98,7 @@ async function instantiate(threads) {
       console.log = log;
     }
   });
+  setModule(started);
   check(wasm._OrtInit(threads, ONLY_FATAL_LOGS) === 0);
   runOptions = wasm._OrtCreateRunOptions(ONLY_FATAL_LOGS, 0, false, 0);
   domain = new factory.Domain({ ...host, allocate, free: wasm._free }, kernels.at(-1), threads);
@@ -242,104 +238,6 @@ export function run(handle, request) {
   }
 }
 
-/** @param {Facts} facts @param {number[]} temporary */
-function unpack([content, type, dims], temporary) {
-  const handle = createTensor(type, ...dims);
-  temporary.push(handle);
-  const [bytes, text] = [bytesOf(handle), atob(String(content))];
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return handle;
-}
-
-/** @param {Facts} facts @param {number[]} temporary @returns {Facts} */
-function pack(facts, temporary) {
-  const [handle, type, dims] = facts;
-  if (byteLength(type, dims) > SMALL_BYTES) return facts;
-  temporary.push(Number(handle));
-  return [btoa(String.fromCharCode(...bytesOf(Number(handle)))), type, dims];
-}
-
-/** @param {number} handle an output that the runtime allocated @returns {Facts} */
-function adopt(handle) {
-  const [type, data, shape, rank] = outWords(4, (at) =>
-    wasm._OrtGetTensorData(handle, at, at + 4, at + 8, at + 12),
-  );
-  const dims = Array.from({ length: rank }, (_, axis) => word(shape, axis));
-  wasm._OrtFree(shape);
-  tensors.set(handle, { type, dims, data, owned: false });
-  return [handle, type, dims];
-}
-
-/**
- * A tensor of zeros.
- * @param {number} type
- * @param {number[]} dims
- */
-export function createTensor(type, ...dims) {
-  // Shared memory is filled element by element, so wide ones are faster.
-  const doubles = Math.ceil(byteLength(type, dims) / 8);
-  const data = allocate(8 * doubles);
-  new Float64Array(heap().buffer, data, doubles).fill(0);
-  return wrap({ type, dims, data, owned: true });
-}
-
-/** A view of a tensor's first rows. It must be released before the tensor. @param {number} handle @param {number} rows */
-export function firstRows(handle, rows) {
-  const { type, dims, data } = tensorOf(handle);
-  return wrap({ type, dims: [rows, ...dims.slice(1)], data, owned: false });
-}
-
-/** @param {Tensor} tensor */
-function wrap(tensor) {
-  const { type, dims, data } = tensor;
-  const stack = wasm.stackSave();
-  const handle = wasm._OrtCreateTensor(
-    type,
-    data,
-    byteLength(type, dims),
-    onStack(dims),
-    dims.length,
-    ON_CPU,
-  );
-  wasm.stackRestore(stack);
-  check(handle !== 0);
-  tensors.set(handle >>> 0, tensor);
-  return handle >>> 0;
-}
-
-/** The tensor's memory, valid until the next call. @param {number} handle */
-export function bytesOf(handle) {
-  const { type, dims, data } = tensorOf(handle);
-  return heap().subarray(data, data + byteLength(type, dims));
-}
-
-/** @param {number} handle */
-export function releaseTensor(handle) {
-  const { data, owned } = tensorOf(handle);
-  wasm._OrtReleaseTensor(handle);
-  if (owned) wasm._free(data);
-  tensors.delete(handle);
-}
-
-/** @param {string} request JSON: source tensors, target tensors, the time axis and the moves */
-export function copy(request) {
-  /** @type {[number[], number[], number, number[][]]} */
-  const [sources, targets, timeAxis, moves] = JSON.parse(request);
-  const memory = heap();
-  sources.forEach((handle, index) => {
-    const [from, to] = [tensorOf(handle), tensorOf(targets[index])];
-    const lanes = product(from.dims.slice(1, timeAxis));
-    const step = byteLength(from.type, from.dims.slice(timeAxis + 1));
-    for (const [fromRow, toRow, fromStart, toStart, length] of moves) {
-      for (let lane = 0; lane < lanes; lane++) {
-        const start = from.data + ((fromRow * lanes + lane) * from.dims[timeAxis] + fromStart) * step;
-        const at = to.data + ((toRow * lanes + lane) * to.dims[timeAxis] + toStart) * step;
-        memory.copyWithin(at, start, start + length * step);
-      }
-    }
-  });
-}
-
 /** Resolves after the messages that are waiting. A timer would be slowed to 4 ms or more. */
 export function nextTask() {
   const { port1, port2 } = new MessageChannel();
@@ -351,74 +249,5 @@ export function nextTask() {
 
 /** What is alive, for finding leaks. */
 export function census() {
-  return { tensors: tensors.size, sessions: sessions.size, heapBytes: wasm ? heap().length : 0 };
-}
-
-/** @param {number} handle */
-function tensorOf(handle) {
-  return /** @type {Tensor} */ (tensors.get(handle));
-}
-
-/** @returns {Uint8Array} */
-function heap() {
-  wasm.getValue(0, "i8"); // renews the views if another thread has grown the memory
-  return wasm.HEAPU8;
-}
-
-/** @param {number} size */
-function allocate(size) {
-  const pointer = size < 2 ** 32 ? wasm._malloc(Math.max(size, 1)) >>> 0 : 0;
-  if (!pointer) throw new Error(`out of memory: could not allocate ${Math.ceil(size / 1e6)} MB`);
-  return pointer;
-}
-
-/** @param {number[]} sizes */
-function product(sizes) {
-  return sizes.reduce((all, size) => all * size, 1);
-}
-
-/** @param {number} type @param {number[]} dims */
-function byteLength(type, dims) {
-  return ELEMENT_BYTES[type] * product(dims);
-}
-
-/** @param {number} pointer @param {number} index */
-function word(pointer, index) {
-  return wasm.getValue(pointer + 4 * index, "*") >>> 0;
-}
-
-/** @param {number[]} words */
-function onStack(words) {
-  const pointer = wasm.stackAlloc(4 * words.length) >>> 0;
-  heap();
-  wasm.HEAPU32.set(words, pointer / 4);
-  return pointer;
-}
-
-/**
- * Call a function that answers through pointers.
- * @param {number} count
- * @param {(pointer: number) => number} call
- */
-function outWords(count, call) {
-  const stack = wasm.stackSave();
-  try {
-    const pointer = wasm.stackAlloc(4 * count) >>> 0;
-    check(call(pointer) === 0);
-    return Array.from({ length: count }, (_, index) => word(pointer, index));
-  } finally {
-    wasm.stackRestore(stack);
-  }
-}
-
-/** @param {boolean} succeeded */
-function check(succeeded) {
-  if (succeeded) return;
-  const [, message] = outWords(2, (at) => wasm._OrtGetLastError(at, at + 4));
-  throw new Error(message ? wasm.UTF8ToString(message) : "unknown error");
-}
-
-/** The runtime can throw a bare number, on which Python's `await` would hang. @param {unknown} thrown */
-function asError(thrown) {
-  return thrown instanceof Error ? thrown : new Error(`internal error ${thrown}; it may be out of memory`);
+  return { tensors: countTensors(), sessions: sessions.size, heapBytes: wasm ? heap().length : 0 };
 }

@@ -42,7 +42,10 @@ export class Api {
   constructor(runtime) {
     this.runtime = runtime;
     this.#out = runtime.allocate(64);
-    const functions = Object.entries(PLACES).map(([name, place]) => [name, runtime.table.get(this.word(API + 4 * place))]);
+    const functions = Object.entries(PLACES).map(([name, place]) => [
+      name,
+      runtime.table.get(this.word(API + 4 * place)),
+    ]);
     /** @type {Record<keyof PLACES, (...words: number[]) => number>} */
     this.c = Object.fromEntries(functions);
   }
@@ -114,7 +117,9 @@ export class Api {
 
   /** @param {number} node @param {number} index */
   constantInput(node, index) {
-    const value = this.#answer(this.c.KernelInfoGetConstantInput_tensor(node, index, this.#out + 4, this.#out));
+    const value = this.#answer(
+      this.c.KernelInfoGetConstantInput_tensor(node, index, this.#out + 4, this.#out),
+    );
     if (!this.word(this.#out + 4)) throw new Error(`Input ${index} must be a constant.`);
     return this.#tensor(value);
   }
@@ -136,7 +141,9 @@ export class Api {
   /** @param {number} value @returns {Tensor} */
   #tensor(value) {
     const out = this.#out;
-    const shape = this.#answer(this.c.GetTensorElementTypeAndShapeDataReference(value, out + 4, out, out + 8));
+    const shape = this.#answer(
+      this.c.GetTensorElementTypeAndShapeDataReference(value, out + 4, out, out + 8),
+    );
     const dims = [];
     for (let axis = 0; axis < this.word(out + 8); axis++) dims.push(this.word(shape + 8 * axis));
     return { data: this.#answer(this.c.GetTensorMutableData(value, out)), dims };

@@ -56,7 +56,13 @@ export const ATTEND_IN_PLACE = {
         });
         const plan = { call, items: rows * count, cost: packed.dims[2] };
         crew.run("append", plan, {
-          ...{ packed: packed.data, y: y.data, keys: keys.data, values: values.data, last_places: lengths.data },
+          ...{
+            packed: packed.data,
+            y: y.data,
+            keys: keys.data,
+            values: values.data,
+            last_places: lengths.data,
+          },
           ...{ cosines: cosines.data, sines: sines.data, count, heads, kv_heads, size, room },
         });
         attend(tools, call, { queries: y, keys, values, lengths, bias, y }, { scale, causal: 1, longest });
@@ -77,12 +83,14 @@ function has(tensor, ...dims) {
  */
 function checkCache({ api }, keys, values, lengths, least, most) {
   const [rows, heads, room, size] = keys.dims;
-  const fit = [keys, values].every((one) => has(one, rows, heads, room, size)) && sizeOf(lengths.dims) === rows;
+  const fit =
+    [keys, values].every((one) => has(one, rows, heads, room, size)) && sizeOf(lengths.dims) === rows;
   expectShapes(fit && heads * size > 0 && !(size % 16), keys, values, lengths);
   let largest = 0;
   for (let row = 0; row < rows; row++) {
     const length = api.word(lengths.data + 4 * row);
-    if (length < least || length > most) throw new Error(`Row ${row} does not fit a cache of ${room} positions.`);
+    if (length < least || length > most)
+      throw new Error(`Row ${row} does not fit a cache of ${room} positions.`);
     largest = Math.max(largest, length);
   }
   return largest;
@@ -102,9 +110,13 @@ function attend({ crew }, call, { queries, keys, values, lengths, bias, y }, { s
   expectShapes(fit || !bias.data, bias, queries, keys);
   const items = rows * heads * Math.ceil(count / QUERIES);
   const cost = (Math.min(count, QUERIES) + 1) * longest * size;
-  crew.run("attend", { call, items, cost, scratch: 32 * Math.ceil(longest / 4) }, {
-    ...{ queries: queries.data, keys: keys.data, values: values.data, lengths: lengths.data, y: y.data },
-    ...{ bias: bias.data, bias_row_bytes: biasRows > 1 ? 4 * heads * count * bias_width : 0, bias_width },
-    ...{ causal, scale, count, heads, kv_heads, size, room },
-  });
+  crew.run(
+    "attend",
+    { call, items, cost, scratch: 32 * Math.ceil(longest / 4) },
+    {
+      ...{ queries: queries.data, keys: keys.data, values: values.data, lengths: lengths.data, y: y.data },
+      ...{ bias: bias.data, bias_row_bytes: biasRows > 1 ? 4 * heads * count * bias_width : 0, bias_width },
+      ...{ causal, scale, count, heads, kv_heads, size, room },
+    },
+  );
 }

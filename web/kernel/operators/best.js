@@ -13,7 +13,13 @@ export const BEST = {
       expectShapes(logits.dims.length === 3 && vocab > 0, logits);
       const [ids, sums, peaks] = [0, 1, 2].map((index) => api.output(call, index, dims));
       const plan = { call, items: sizeOf(dims), cost: 4 * vocab };
-      crew.run("best", plan, { logits: logits.data, ids: ids.data, sums: sums.data, peaks: peaks.data, vocab });
+      crew.run("best", plan, {
+        logits: logits.data,
+        ids: ids.data,
+        sums: sums.data,
+        peaks: peaks.data,
+        vocab,
+      });
       // WebAssembly has no logarithm.
       const [logprobs, logNorms] = [api.floats(sums), api.floats(peaks)];
       logprobs.forEach((sum, place) => {

@@ -19,7 +19,9 @@ export class Crew {
   constructor(api, kernel, threads) {
     this.#api = api;
     this.#threads = threads;
-    this.#job = api.runtime.allocate(4 * (HEADER.length + Math.max(...Object.values(JOBS).map((job) => job.length))));
+    this.#job = api.runtime.allocate(
+      4 * (HEADER.length + Math.max(...Object.values(JOBS).map((job) => job.length))),
+    );
     this.kernel = kernel;
   }
 
@@ -37,7 +39,8 @@ export class Crew {
     for (const field of JOBS[name]) words.push(fields[/** @type {keyof typeof fields} */ (field)]);
     this.#api.write(this.#job, words);
     if (threads === 1) this.kernel.work(this.#job, 0);
-    else this.#api.check(this.#api.c.KernelContext_ParallelFor(call, this.kernel.slot, threads, 0, this.#job));
+    else
+      this.#api.check(this.#api.c.KernelContext_ParallelFor(call, this.kernel.slot, threads, 0, this.#job));
   }
 
   /** @param {number} bytes */

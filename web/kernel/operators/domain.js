@@ -67,7 +67,8 @@ export class Domain {
   /** @returns {Record<keyof CALLBACKS, (...words: number[]) => number | void>} */
   #callbacks() {
     const api = this.#api;
-    const operatorAt = (/** @type {number} */ address) => /** @type {Operator} */ (this.#operators.get(address >>> 0));
+    const operatorAt = (/** @type {number} */ address) =>
+      /** @type {Operator} */ (this.#operators.get(address >>> 0));
     const nodeOf = (/** @type {number} */ key) => /** @type {[Operator, Node]} */ (this.#nodes.get(key));
     return {
       name: (at) => api.name(operatorAt(at).name),
@@ -77,7 +78,8 @@ export class Domain {
       inputCount: (at) => operatorAt(at).inputs.length,
       outputType: (at, index) => operatorAt(at).outputs[index],
       outputCount: (at) => operatorAt(at).outputs.length,
-      isOptional: (at, index) => Number(index >= operatorAt(at).inputs.length - (operatorAt(at).optional ?? 0)),
+      isOptional: (at, index) =>
+        Number(index >= operatorAt(at).inputs.length - (operatorAt(at).optional ?? 0)),
       create: (at, _, info, out) =>
         api.statusOf(() => {
           const operator = operatorAt(at);
@@ -87,7 +89,10 @@ export class Domain {
       compute: (key, call) =>
         api.statusOf(() => {
           const [operator, node] = nodeOf(key);
-          node.compute(operator.inputs.map((_, index) => api.input(call, index)), call);
+          node.compute(
+            operator.inputs.map((_, index) => api.input(call, index)),
+            call,
+          );
         }),
       destroy: (key) => {
         nodeOf(key)[1].release?.();

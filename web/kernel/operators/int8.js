@@ -16,10 +16,14 @@ const repacked = new Map();
  */
 function takeWeights({ api, crew }, tiles) {
   const [count, depth, wide] = tiles.dims;
-  expectShapes(tiles.dims.length === 3 && sizeOf(tiles.dims) > 0 && !(depth % BLOCK) && !(wide % STRIP), tiles);
+  expectShapes(
+    tiles.dims.length === 3 && sizeOf(tiles.dims) > 0 && !(depth % BLOCK) && !(wide % STRIP),
+    tiles,
+  );
   const shared = repacked.get(tiles.data) ?? { totals: api.runtime.allocate(4 * count * wide), users: 0 };
   const { totals } = shared;
-  if (!shared.users) crew.run("repack", { items: count, scratch: depth * wide }, { tiles: tiles.data, totals, depth, wide });
+  if (!shared.users)
+    crew.run("repack", { items: count, scratch: depth * wide }, { tiles: tiles.data, totals, depth, wide });
   shared.users++;
   repacked.set(tiles.data, shared);
   const release = () => {
@@ -62,12 +66,18 @@ export const PRODUCT = {
       release,
       compute([levels, peaks, tiles, scales], call) {
         const [rows] = levels.dims;
-        const fit = levels.dims[1] === depth && sizeOf(peaks.dims) === rows && sizeOf(scales.dims) === columns;
+        const fit =
+          levels.dims[1] === depth && sizeOf(peaks.dims) === rows && sizeOf(scales.dims) === columns;
         expectShapes(fit && levels.dims.length === 2, levels, peaks, tiles, scales);
         const y = api.output(call, 0, [rows, columns]).data;
         if (!rows) return;
         const span = STRIP * Math.ceil(ITEM_WEIGHTS / (STRIP * depth));
-        const plan = { call, items: Math.ceil(columns / span), cost: ((rows + 3) * span * depth) / 16, scratch: 2 * rows * depth };
+        const plan = {
+          call,
+          items: Math.ceil(columns / span),
+          cost: ((rows + 3) * span * depth) / 16,
+          scratch: 2 * rows * depth,
+        };
         crew.run("product", plan, {
           ...{ levels: levels.data, peaks: peaks.data, weights: tiles.data, scales: scales.data },
           ...{ zero, totals, y, rows, depth, columns, span },
@@ -93,7 +103,8 @@ export const LOOKUP = {
         const weights = new Int8Array(api.runtime.memory.buffer, tiles.data, depth * columns);
         for (let row = 0; row < count; row++) {
           const id = api.word(ids.data + 8 * row);
-          if (id >= columns || api.word(ids.data + 8 * row + 4)) throw new Error("A token id is out of range.");
+          if (id >= columns || api.word(ids.data + 8 * row + 4))
+            throw new Error("A token id is out of range.");
           const first = (id - (id % STRIP)) * depth + 4 * (id % STRIP);
           for (let k = 0; k < depth; k++) rows[row * depth + k] = weights[first + (k & ~3) * STRIP + (k & 3)];
         }

@@ -2,23 +2,47 @@
 
 import { QUERIES } from "../jobs.js";
 import { job } from "./job.js";
-import { ZEROS, advance, below, during, floats, func, least, load, loop, minus, modulo, numbered, op, over, plus, repeat, set, shuffle, splat, store, times, when } from "./text.js";
+import {
+  ZEROS,
+  advance,
+  below,
+  during,
+  floats,
+  func,
+  least,
+  load,
+  loop,
+  minus,
+  modulo,
+  numbered,
+  op,
+  over,
+  plus,
+  repeat,
+  set,
+  shuffle,
+  splat,
+  store,
+  times,
+  when,
+} from "./text.js";
 
-/** @typedef {import("./dialects.js").Dialect} Dialect */
-
-/** @param {Dialect} dialect */
-export const attention = (dialect) =>
-  [APPEND, ATTEND, ...[1, 2].flatMap((queries) => [score(dialect, queries), mix(dialect, queries)])].join("\n");
+/** Never fused, so that every processor gives the same bits. @param {string} sum @param {string} one @param {string} other */
+const multiplyAdd = (sum, one, other) => op("f32x4.add", sum, op("f32x4.mul", one, other));
 
 /** Adds up the lanes of each of four vectors, into the first. @param {string[]} sums */
 function addLanes([a, b, c, d]) {
   const pair = (/** @type {string} */ one, /** @type {string} */ other) =>
     set(one, op("f32x4.add", shuffle([0, 4, 1, 5], one, other), shuffle([2, 6, 3, 7], one, other)));
-  return pair(a, b) + pair(c, d) + set(a, op("f32x4.add", shuffle([0, 1, 4, 5], a, c), shuffle([2, 3, 6, 7], a, c)));
+  return (
+    pair(a, b) +
+    pair(c, d) +
+    set(a, op("f32x4.add", shuffle([0, 1, 4, 5], a, c), shuffle([2, 3, 6, 7], a, c)))
+  );
 }
 
-/** `$score1` and `$score2` meet that many queries with four keys at a time. @param {Dialect} dialect @param {number} queries */
-function score({ multiplyAdd }, queries) {
+/** `$score1` and `$score2` meet that many queries with four keys at a time. @param {number} queries */
+function score(queries) {
   const sums = (/** @type {number} */ query) => [0, 1, 2, 3].map((key) => `s${4 * query + key}`);
   const step = (/** @type {number} */ index) => `
     ${repeat(queries, (query) => set(`q${query}`, load(`query${query}`, 16 * index)))}
@@ -49,15 +73,17 @@ function score({ multiplyAdd }, queries) {
          "k",
          "head_bytes",
          64,
-         repeat(4, step) + repeat(queries, (query) => advance(`query${query}`, 64)) + repeat(4, (key) => advance(`key${key}`, 64)),
+         repeat(4, step) +
+           repeat(queries, (query) => advance(`query${query}`, 64)) +
+           repeat(4, (key) => advance(`key${key}`, 64)),
        )}
        ${repeat(queries, finish)}`,
     ),
   );
 }
 
-/** `$mix1` and `$mix2` average the values for that many queries, 16 floats at a time. @param {Dialect} dialect @param {number} queries */
-function mix({ multiplyAdd }, queries) {
+/** `$mix1` and `$mix2` average the values for that many queries, 16 floats at a time. @param {number} queries */
+function mix(queries) {
   /** @param {(sum: string, query: number, vector: number) => string} body */
   const eachSum = (body) => repeat(4, (i) => repeat(queries, (query) => body(`s${4 * query + i}`, query, i)));
   return func(
@@ -90,13 +116,20 @@ function mix({ multiplyAdd }, queries) {
 
 /** Attention for the next one or two queries, from `$m` on. @param {number} queries */
 function attendWith(queries) {
-  const [scores, place] = [(/** @type {number} */ query) => plus("scratch", times(query, "scores_bytes")), "place"];
+  const [scores, place] = [
+    (/** @type {number} */ query) => plus("scratch", times(query, "scores_bytes")),
+    "place",
+  ];
   const weigh = (/** @type {number} */ query) => {
     const seen = minus("length", times("causal", queries - 1 - query));
     const sum = op("call $make_weights", scores(query), seen, op("call $peak", scores(query), seen));
     return set(`share${query}`, op("f32x4.div", floats(1), sum));
   };
-  const bias = plus("bias", times("row", "bias_row_bytes"), times(plus(times("head", "count"), "m"), "bias_bytes"));
+  const bias = plus(
+    "bias",
+    times("row", "bias_row_bytes"),
+    times(plus(times("head", "count"), "m"), "bias_bytes"),
+  );
   return `
     ${set("place", plus(times(plus(times("row", "count"), "m"), "token_bytes"), times("head", "head_bytes")))}
     ${set("length", plus(op("i32.load", plus("lengths", times("row", 4))), times("causal", minus(plus("m", queries + 1), "count"))))}
@@ -109,7 +142,15 @@ function attendWith(queries) {
     ${queries > 1 ? when("causal", op("i32.store", plus("scratch", times(minus("length", 1), 4)), 0)) : ""}
     ${op(
       `call $mix${queries}`,
-      ...["scratch", "scores_bytes", plus("values", "cache"), "length", "head_bytes", plus("y", place), "token_bytes"],
+      ...[
+        "scratch",
+        "scores_bytes",
+        plus("values", "cache"),
+        "length",
+        "head_bytes",
+        plus("y", place),
+        "token_bytes",
+      ],
       ...numbered("share", queries).split("\n"),
     )}
     ${advance("m", queries)}`;
@@ -119,7 +160,10 @@ function attendWith(queries) {
 // `y` may be `queries`. The scratch space holds the scores of two queries.
 const ATTEND = job(
   "attend",
-  { ints: "blocks row head m end length place cache head_bytes token_bytes bias_bytes scores_bytes", vectors: "share0 share1" },
+  {
+    ints: "blocks row head m end length place cache head_bytes token_bytes bias_bytes scores_bytes",
+    vectors: "share0 share1",
+  },
   `${set("head_bytes", times("size", 4))} ${set("token_bytes", times("heads", "head_bytes"))}
    ${set("bias_bytes", times("bias_width", 4))} ${set("scores_bytes", over("scratch_bytes", 2))}
    ${set("blocks", over(plus("count", QUERIES - 1), QUERIES))}
@@ -131,7 +175,11 @@ const ATTEND = job(
 );
 
 const turn = (/** @type {string} */ instruction, /** @type {string} */ one, /** @type {string} */ other) =>
-  op(instruction, op("f32x4.mul", one, load(plus("cosines", "angle"))), op("f32x4.mul", other, load(plus("sines", "angle"))));
+  op(
+    instruction,
+    op("f32x4.mul", one, load(plus("cosines", "angle"))),
+    op("f32x4.mul", other, load(plus("sines", "angle"))),
+  );
 
 /** Copies the next heads of `$from`. @param {string} heads @param {string} to @param {string} step @param {boolean} turns */
 const copyHeads = (heads, to, step, turns) =>
@@ -148,7 +196,8 @@ const copyHeads = (heads, to, step, turns) =>
         ${set("angle", plus(times("position", "half_bytes"), "k"))}
         ${when(
           turns ? "cosines" : 0,
-          store(plus("at", "k"), turn("f32x4.sub", "low", "high")) + store(plus("at", "half_bytes", "k"), turn("f32x4.add", "high", "low")),
+          store(plus("at", "k"), turn("f32x4.sub", "low", "high")) +
+            store(plus("at", "half_bytes", "k"), turn("f32x4.add", "high", "low")),
           store(plus("at", "k"), "low") + store(plus("at", "half_bytes", "k"), "high"),
         )}`,
      )}
@@ -168,3 +217,5 @@ const APPEND = job(
    ${copyHeads("kv_heads", plus("keys", "cache"), times("room", "head_bytes"), true)}
    ${copyHeads("kv_heads", plus("values", "cache"), times("room", "head_bytes"), false)}`,
 );
+
+export const attention = [APPEND, ATTEND, score(1), score(2), mix(1), mix(2)].join("\n");

@@ -13,7 +13,6 @@ import { load, op, splat } from "./text.js";
  * @property {number} tallest the most rows of activations that meet repacked weights at once
  * @property {(address: string, offset: number) => string} quads repacked weights: four of each of `depth` columns
  * @property {(address: string, step: number) => string} quadOfLevels four activations, once for each such column
- * @property {(sum: string, one: string, other: string) => string} multiplyAdd of floats
  */
 
 /**
@@ -45,7 +44,6 @@ export const WORDS = {
   tallest: 4,
   quads: (address, offset) => op(`v128.load8x8_s offset=${offset}`, address),
   quadOfLevels: (address, step) => op(`v128.load64_splat offset=${8 * step}`, address), // widened before
-  multiplyAdd: (sum, one, other) => op("f32x4.add", sum, op("f32x4.mul", one, other)),
 };
 
 /** Relaxed SIMD's dot product, for processors on which it is exact for signed times unsigned. @type {Dialect} */
@@ -67,5 +65,4 @@ export const BYTES = {
   tallest: 2,
   quads: load,
   quadOfLevels: (address, step) => splat(address, 4 * step),
-  multiplyAdd: (sum, one, other) => op("f32x4.relaxed_madd", one, other, sum),
 };

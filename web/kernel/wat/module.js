@@ -20,7 +20,7 @@ export function moduleText(dialect) {
     (import "host" "table" (table 0 funcref))
     (import "host" "stackPointer" (func $stack_pointer (result i32)))
     ${FALLBACK} ${standIn(dialect)}
-    ${quantize} ${product(dialect)} ${softmax} ${attention(dialect)} ${best}
+    ${quantize} ${product(dialect)} ${softmax} ${attention} ${best}
     (func (export "work") ${declare("param", "i32", "job thread")} ${calls.join("\n")})
     (func (export "isExact") (result i32) ${isExact(dialect)}))`;
 }

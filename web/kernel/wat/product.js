@@ -3,7 +3,28 @@
 import { STRIP } from "../jobs.js";
 import { BYTES } from "./dialects.js";
 import { job } from "./job.js";
-import { ZEROS, advance, below, during, func, least, load, loop, minus, numbered, op, plus, repeat, set, shuffle, splat, store, times, value, when } from "./text.js";
+import {
+  ZEROS,
+  advance,
+  below,
+  during,
+  func,
+  least,
+  load,
+  loop,
+  minus,
+  numbered,
+  op,
+  plus,
+  repeat,
+  set,
+  shuffle,
+  splat,
+  store,
+  times,
+  value,
+  when,
+} from "./text.js";
 
 /** @typedef {import("./dialects.js").Dialect} Dialect */
 
@@ -67,11 +88,20 @@ function strip({ depth, quads, quadOfLevels, add }, rows) {
         repeat(vectors, (i) => readWeights(index, i) + repeat(rows, (row) => meet(row, i)));
   /** Of four columns. @param {number} row @param {number} index */
   const finish = (row, index) => {
-    const halves = (/** @type {number[]} */ lanes) => shuffle(lanes, sum(row, 2 * index), sum(row, 2 * index + 1));
+    const halves = (/** @type {number[]} */ lanes) =>
+      shuffle(lanes, sum(row, 2 * index), sum(row, 2 * index + 1));
     const whole = depth === 4 ? sum(row, index) : op("i32x4.add", halves([0, 2, 4, 6]), halves([1, 3, 5, 7]));
     const centred = op("i32x4.sub", whole, op("i32x4.mul", load(plus("totals", "n"), 16 * index), "zero"));
-    const scaled = op("f32x4.mul", op("f32x4.convert_i32x4_s", centred), load(plus("scales", "n"), 16 * index));
-    return store(plus("y", times(row, "y_bytes"), "n"), op("f32x4.mul", scaled, splat("peaks", 4 * row)), 16 * index);
+    const scaled = op(
+      "f32x4.mul",
+      op("f32x4.convert_i32x4_s", centred),
+      load(plus("scales", "n"), 16 * index),
+    );
+    return store(
+      plus("y", times(row, "y_bytes"), "n"),
+      op("f32x4.mul", scaled, splat("peaks", 4 * row)),
+      16 * index,
+    );
   };
   const turn = `
     ${repeat(STEPS, step)}
@@ -101,8 +131,12 @@ function strip({ depth, quads, quadOfLevels, add }, rows) {
 // Each thread that takes an item makes its own copy of the levels in 16 bits.
 const WIDEN = when(
   op("i32.ne", "levels", "scratch"),
-  loop("k", times("rows", "depth"), 8, store(plus("scratch", "k", "k"), op("v128.load8x8_u", plus("levels", "k")))) +
-    set("levels", "scratch"),
+  loop(
+    "k",
+    times("rows", "depth"),
+    8,
+    store(plus("scratch", "k", "k"), op("v128.load8x8_u", plus("levels", "k"))),
+  ) + set("levels", "scratch"),
 );
 
 /** An item is `span` columns. @param {Dialect} dialect */
@@ -113,7 +147,11 @@ function productJob({ depth, tallest }) {
       ...[plus("levels", times("m", "row_bytes")), "row_bytes"],
       ...[plus("weights", times("n", "depth")), plus("weights", times(plus("n", STRIP), "depth"))],
       ...[plus("totals", times("n", 4)), plus("scales", times("n", 4)), plus("peaks", times("m", 4))],
-      ...[plus("y", times(plus(times("m", "columns"), "n"), 4)), times("columns", 4), op("i32x4.splat", "zero")],
+      ...[
+        plus("y", times(plus(times("m", "columns"), "n"), 4)),
+        times("columns", 4),
+        op("i32x4.splat", "zero"),
+      ],
     );
   return job(
     "product",

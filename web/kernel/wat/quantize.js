@@ -2,7 +2,22 @@
 
 import { BLOCK } from "../jobs.js";
 import { job } from "./job.js";
-import { ZEROS, across, floats, load, loop, numbered, op, plus, repeat, set, shuffle, store, times, when } from "./text.js";
+import {
+  ZEROS,
+  across,
+  floats,
+  load,
+  loop,
+  numbered,
+  op,
+  plus,
+  repeat,
+  set,
+  shuffle,
+  store,
+  times,
+  when,
+} from "./text.js";
 
 const VECTORS = BLOCK / 4;
 const ROUNDER = 1.5 * 2 ** 23; // a sum with this has the nearest whole number in its lowest bits
@@ -12,7 +27,9 @@ const butterflies = (distance) =>
   repeat(VECTORS, (low) => {
     const [one, other] = [`v${low}`, `v${low + distance}`];
     if (low & distance) return "";
-    return set("spare", op("f32x4.sub", one, other)) + set(one, op("f32x4.add", one, other)) + set(other, "spare");
+    return (
+      set("spare", op("f32x4.sub", one, other)) + set(one, op("f32x4.add", one, other)) + set(other, "spare")
+    );
   });
 
 /** @param {string} name @param {number[]} partners @param {string} signs */
@@ -41,7 +58,8 @@ const RELU = repeat(VECTORS, (i) => set(`v${i}`, op("f32x4.pmax", `v${i}`, ZEROS
 
 const level = (/** @type {number} */ index) =>
   op("i32x4.sub", op("f32x4.add", op("f32x4.mul", load("at", 16 * index), "factor"), "rounder"), "spare");
-const eightLevels = (/** @type {number} */ index) => op("i16x8.narrow_i32x4_s", level(index), level(index + 1));
+const eightLevels = (/** @type {number} */ index) =>
+  op("i16x8.narrow_i32x4_s", level(index), level(index + 1));
 
 export const quantize = job(
   "quantize",
@@ -57,7 +75,10 @@ export const quantize = job(
      "width",
      16,
      set("at", plus("scratch", times("k", 4))) +
-       store(plus("levels", times("item", "width"), "k"), op("i8x16.narrow_i16x8_u", eightLevels(0), eightLevels(2))),
+       store(
+         plus("levels", times("item", "width"), "k"),
+         op("i8x16.narrow_i16x8_u", eightLevels(0), eightLevels(2)),
+       ),
    )}
    ${when("rotate", set("peak", op("f32x4.mul", "peak", floats(BLOCK ** -0.5))))}
    ${op("v128.store32_lane 0", plus("peaks", times("item", 4)), "peak")}`,

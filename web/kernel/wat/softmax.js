@@ -1,7 +1,24 @@
 // The two passes of a softmax over `$count` floats. The last vector may reach past them, into the slack that
 // ONNX Runtime leaves behind each tensor; those lanes count as minus infinity.
 
-import { ZEROS, across, advance, below, during, floats, func, load, minus, op, plus, set, store, times, value, when } from "./text.js";
+import {
+  ZEROS,
+  across,
+  advance,
+  below,
+  during,
+  floats,
+  func,
+  load,
+  minus,
+  op,
+  plus,
+  set,
+  store,
+  times,
+  value,
+  when,
+} from "./text.js";
 
 const ROUNDER = 1.5 * 2 ** 23 + 127; // leaves a float's biased exponent in the lowest bits
 const FLOOR = -30; // smaller weights become 0, before their products can be denormal and slow
@@ -18,7 +35,12 @@ const eachVector = (body) => `
   ${when(below("at", "end"), set("x", op("v128.bitselect", load("at"), floats("-inf"), inRange)) + body)}`;
 
 const [HIGHEST, ...LOWER] = POWER_OF_TWO.map((_, index) => `c${index}`);
-const CONSTANTS = { floor: FLOOR, log2e: Math.LOG2E, rounder: ROUNDER, ...Object.fromEntries(POWER_OF_TWO.map((c, index) => [`c${index}`, c])) };
+const CONSTANTS = {
+  floor: FLOOR,
+  log2e: Math.LOG2E,
+  rounder: ROUNDER,
+  ...Object.fromEntries(POWER_OF_TWO.map((c, index) => [`c${index}`, c])),
+};
 
 const EXPONENTIAL = `
   ${set("x", op("f32x4.sub", "x", "peak"))}
@@ -26,7 +48,10 @@ const EXPONENTIAL = `
   ${set("x", op("f32x4.mul", "x", "log2e"))}
   ${set("whole", op("f32x4.add", "x", "rounder"))}
   ${set("x", op("f32x4.sub", "x", op("f32x4.sub", "whole", "rounder")))}
-  ${set("x", LOWER.reduce((sum, term) => op("f32x4.add", op("f32x4.mul", sum, "x"), term), HIGHEST))}
+  ${set(
+    "x",
+    LOWER.reduce((sum, term) => op("f32x4.add", op("f32x4.mul", sum, "x"), term), HIGHEST),
+  )}
   ${set("x", op("v128.andnot", op("f32x4.mul", "x", op("i32x4.shl", "whole", 23)), "small"))}
   ${set("sum", op("f32x4.add", "sum", "x"))}`;
 
@@ -34,8 +59,16 @@ const EXPONENTIAL = `
 const sumOfExponentials = (name, keep) =>
   func(
     name,
-    { params: "at count", vectorParams: "peak", result: "v128", ints: "end", vectors: `x small whole sum ${Object.keys(CONSTANTS).join(" ")}` },
-    `${Object.entries(CONSTANTS).map(([name, number]) => set(name, floats(number))).join("\n")}
+    {
+      params: "at count",
+      vectorParams: "peak",
+      result: "v128",
+      ints: "end",
+      vectors: `x small whole sum ${Object.keys(CONSTANTS).join(" ")}`,
+    },
+    `${Object.entries(CONSTANTS)
+      .map(([name, number]) => set(name, floats(number)))
+      .join("\n")}
      ${set("sum", ZEROS)} ${eachVector(EXPONENTIAL + keep)} ${across("f32x4.add", "sum")} ${value("sum")}`,
   );
 

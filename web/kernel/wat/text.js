@@ -71,7 +71,8 @@ export const splat = (address, offset = 0) => op(`v128.load32_splat offset=${off
 export const store = (address, vector, offset = 0) => op(`v128.store offset=${offset}`, address, vector);
 
 /** One number for all four lanes, or one for each. @param {(number | string)[]} numbers */
-export const floats = (...numbers) => `(v128.const f32x4 ${repeat(4, (lane) => ` ${numbers[lane] ?? numbers[0]}`)})`;
+export const floats = (...numbers) =>
+  `(v128.const f32x4 ${repeat(4, (lane) => ` ${numbers[lane] ?? numbers[0]}`)})`;
 
 export const ZEROS = floats(0);
 
