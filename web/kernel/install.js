@@ -12,6 +12,7 @@ import { SLOT, SWITCH, WORK_SLOT, hostOf } from "./host.js";
  */
 export function installKernels(runtime, imports) {
   const host = hostOf(runtime, imports);
+  /** @type {import("./operators/crew.js").Kernel[]} */
   const kernels = [];
   for (const text of KERNELS) {
     const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));

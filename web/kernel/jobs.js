@@ -4,20 +4,11 @@
 export const HEADER = /** @type {const} */ (["kind", "next", "items", "scratch", "scratch_bytes"]);
 
 export const JOBS = /** @type {const} */ ({
-  quantize: ["x", "levels", "peaks", "width", "signed", "rotate"],
+  quantize: ["x", "gain", "epsilon", "levels", "peaks", "width", "signed", "rotate"],
   repack: ["tiles", "totals", "depth", "wide"],
   product: [
-    "levels",
-    "peaks",
-    "zero",
-    "weights",
-    "totals",
-    "scales",
-    "y",
-    "rows",
-    "depth",
-    "columns",
-    "span",
+    ...["levels", "peaks", "zero", "weights", "totals", "scales", "residual", "y"],
+    ...["rows", "depth", "columns", "span", "skips"],
   ],
   append: [
     ...["packed", "y", "keys", "values", "last_places", "cosines", "sines"],

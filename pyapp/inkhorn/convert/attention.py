@@ -7,7 +7,8 @@ _MASKED = -1e30
 
 def attend(
     g: Nodes,
-    queries: Value,  # [rows, count, heads * size]
+    queries: Value,  # [rows * count, heads * size]
+    by_row: Value,  # their shape as [rows, count, heads * size]
     keys: Value,  # [rows, heads, room, size]
     values: Value,
     lengths: Value,  # [rows]: how much of the room is used
@@ -16,13 +17,15 @@ def attend(
     heads: int,
     scale: float,
 ) -> list[Value]:
-    operands = (queries, keys, values, None, lengths, bias)
-    return [g("MultiHeadAttention", *operands, num_heads=heads, scale=scale, mask_filter_value=_MASKED)]
+    operands = (g("Reshape", queries, by_row), keys, values, None, lengths, bias)
+    attended = g("MultiHeadAttention", *operands, num_heads=heads, scale=scale, mask_filter_value=_MASKED)
+    return [g("Flatten", attended, axis=2)]
 
 
 def attend_in_place(
     g: Nodes,
-    packed: Value,  # [rows, count, (heads + 2 * kv_heads) * size]: the new queries, keys and values
+    packed: Value,  # [rows * count, (heads + 2 * kv_heads) * size]: the new queries, keys and values
+    by_row: Value,
     keys: Value,  # [rows, kv_heads, room, size]
     values: Value,
     last_places: Value,  # [rows]: where each row's last new token goes
@@ -36,7 +39,8 @@ def attend_in_place(
     scale: float,
 ) -> list[Value]:
     """Causal. Gives the attended values, and the cache's keys and values with the new ones written in."""
-    return g.several(
+    packed = g("Reshape", packed, by_row)
+    attended, *presents = g.several(
         3,
         "GroupQueryAttention",
         *(packed, None, None, keys, values, last_places, total_length, cosines, sines, None, bias),
@@ -45,3 +49,4 @@ def attend_in_place(
         scale=scale,
         do_rotary=int(cosines is not None),
     )
+    return [g("Flatten", attended, axis=2), *presents]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
-from onnx import FunctionProto, GraphProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import FunctionProto, GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from inkhorn.convert.nodes import OPSETS, OWN_DOMAIN, FunctionBody, Nodes, Operand, Value
 from inkhorn.convert.shards import MAX_SHARD_BYTES, ShardWriter
@@ -140,7 +140,16 @@ class Graph(Nodes):
 
     def _proto(self) -> GraphProto:
         initializers = list(self._initializers.values())
-        return helper.make_graph(self._nodes, self._name, self._inputs, self._outputs, initializers)
+        return helper.make_graph(self._needed_nodes(), self._name, self._inputs, self._outputs, initializers)
+
+    def _needed_nodes(self) -> list[NodeProto]:
+        """Sessions are not optimised, so they would run the others too."""
+        wanted, needed = {port.name for port in self._outputs}, []
+        for node in reversed(self._nodes):
+            if wanted.intersection(node.output):
+                wanted.update(node.input)
+                needed.append(node)
+        return needed[::-1]
 
 
 def element_type(dtype: DTypeLike) -> int:

@@ -9,12 +9,13 @@
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from inkhorn.convert.graph import Graph, WeightFiles
 from inkhorn.convert.nodes import Nodes, Value
-from inkhorn.convert.products import Matrix, Products, describe_best
+from inkhorn.convert.products import Matrix, Products, describe_best, rms_norm
 from inkhorn.model.steps import Floats
 from inkhorn.runtime.interface import Array
 
@@ -59,6 +60,9 @@ class Int8Products(Products):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self._quantized: dict[tuple[Value, bool, bool], list[Value]] = {}
+        # How values were made, so that their use can be fused with it. The graph drops what is left unused.
+        self._norms: dict[Value, tuple[Value, Value, float]] = {}
+        self._with_residual: dict[Value, Callable[[Value], Value]] = {}
 
     @staticmethod
     def store_table(weight: Floats, files: WeightFiles) -> Matrix:
@@ -86,6 +90,15 @@ class Int8Products(Products):
         tiles, scales = (self.graph.constant(tensor) for tensor in tensors)
         return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=not relu)
 
+    def rms_norm(self, x: Value, gain: Floats, epsilon: float) -> Value:
+        norm = (x, self.graph.constant(gain), epsilon)
+        normed = rms_norm(self.graph, *norm)
+        self._norms[normed] = norm
+        return normed
+
+    def add(self, residual: Value, y: Value) -> Value:
+        return self._with_residual[y](residual) if y in self._with_residual else super().add(residual, y)
+
     def best(self, logits: Value, vocab: int) -> list[Value]:
         return self.graph.fused(best, logits)
 
@@ -99,20 +112,29 @@ class Int8Products(Products):
     ) -> Value:
         g, fits = self.graph, _fits(inputs)
         if (key := (x, rotate, signed)) not in self._quantized:
-            self._quantized[key] = g.fused(
-                quantize, x, fits=fits, width=inputs, rotate=int(rotate), signed=int(signed)
-            )
-        (y,) = g.fused(
-            product, *self._quantized[key], tiles, scales, fits=fits, zero=int(_ZERO_POINT) * signed
-        )
-        return g("Slice", y, [0], [outputs], [1]) if outputs % tile_width(outputs) else y
+            source, gain, epsilon = self._norms.get(x, (x, None, 0.0))
+            how = {"width": inputs, "epsilon": epsilon, "rotate": int(rotate), "signed": int(signed)}
+            self._quantized[key] = g.fused(quantize, source, gain, fits=fits, **how)
+
+        def multiply(residual: Value | None) -> Value:
+            operands = (*self._quantized[key], tiles, scales, residual)
+            return g.fused(product, *operands, fits=fits, zero=int(_ZERO_POINT) * signed)[0]
+
+        y = multiply(None)
+        if outputs % tile_width(outputs):
+            return g("Slice", y, [0], [outputs], [1])
+        self._with_residual[y] = multiply
+        return y
 
 
 # The definitions of our operators. web/kernel/operators computes the same.
 
 
-def quantize(g: Nodes, x: Value, *, width: int, rotate: int, signed: int) -> list[Value]:
+def quantize(
+    g: Nodes, x: Value, gain: Value | None, *, width: int, epsilon: float, rotate: int, signed: int
+) -> list[Value]:
     """[tokens, width] to uint8 levels, and the peaks [tokens, 1]. Unsigned, negative numbers become 0."""
+    x = rms_norm(g, x, gain, epsilon) if gain else x
     rows = _rotate(g, x, width) if rotate else x if signed else g("Relu", x)
     peaks = g("ReduceMax", g("Abs", rows) if signed else rows, [1])
     step, zero = np.float32(1 / _levels(signed=bool(signed))), _ZERO_POINT if signed else np.uint8(0)
@@ -120,9 +142,12 @@ def quantize(g: Nodes, x: Value, *, width: int, rotate: int, signed: int) -> lis
     return [g("QuantizeLinear", g("Div", rows, peaks), step, zero), peaks]
 
 
-def product(g: Nodes, levels: Value, peaks: Value, tiles: Value, scales: Value, *, zero: int) -> list[Value]:
+def product(
+    g: Nodes, levels: Value, peaks: Value, tiles: Value, scales: Value, residual: Value | None, *, zero: int
+) -> list[Value]:
     by_tile = g("MatMulIntegerToFloat", levels, tiles, peaks, scales, np.uint8(zero), _ZERO_POINT)
-    return [g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)]
+    y = g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)
+    return [g("Add", residual, y) if residual else y]
 
 
 def lookup(g: Nodes, ids: Value, tiles: Value, *, width: int, tile: int) -> list[Value]:
@@ -146,7 +171,7 @@ def _rotate(g: Nodes, x: Value, width: int) -> Value:
 
 
 def _fits(width: int) -> bool:
-    """Whether the kernels take rows of this width. They repack the weights, so all or none must read a table."""
+    """Whether the kernels take this width. They repack weights, so a table's readers must all agree."""
     return width % ROTATION_BLOCK == 0
 
 

@@ -63,13 +63,13 @@ class Layers:
         return self.products.lookup(table, self.graph("Reshape", self.ids, [-1]))
 
     def rms_norm(self, x: Value, gain: Floats, epsilon: float) -> Value:
-        return self.graph("SimplifiedLayerNormalization", x, gain, axis=-1, epsilon=float(epsilon))
+        return self.products.rms_norm(x, gain, float(epsilon))
 
     def layer_norm(self, x: Value, gain: Floats, bias: Floats) -> Value:
         return self.graph("LayerNormalization", x, gain, bias, axis=-1, epsilon=1e-5)
 
     def add(self, x: Value, y: Value) -> Value:
-        return self.graph("Add", x, y)
+        return self.products.add(x, y)
 
     def linear(self, x: Value, *parts: Linear, rotate: bool = True, relu: bool = False) -> Value:
         """Several projections of one input run as one product."""
@@ -91,9 +91,12 @@ class Layers:
 
     def by_row(self, x: Value, *tail: int) -> Value:
         """[tokens, width] to [rows, length, *tail]."""
+        return self.graph("Reshape", x, self.shape_by_row(*tail))
+
+    def shape_by_row(self, *tail: int) -> Value:
         if tail not in self._shapes:
             self._shapes[tail] = self.graph("Concat", self.graph("Shape", self.ids), list(tail), axis=0)
-        return self.graph("Reshape", x, self._shapes[tail])
+        return self._shapes[tail]
 
     def prepared(self, attention: Attention) -> Attention:
         """The same attention, with padded heads and in the basis that the products prefer."""
@@ -107,16 +110,16 @@ class Layers:
         return Attention(query, key, value, Linear(output, attention.output.bias))
 
     def attention_output(self, attended: Value, attention: Attention) -> Value:
-        return self.linear(self.graph("Flatten", attended, axis=2), attention.output, rotate=False)
+        return self.linear(attended, attention.output, rotate=False)
 
     @cached_property
     def source_mask(self) -> Value:
         return self.graph.input("source_mask", np.int32, "prompts", "source")
 
     def attend_to_source(
-        self, queries: Value, keys: Value, values: Value, bias: Value | None = None
+        self, queries: Value, by_row: Value, keys: Value, values: Value, bias: Value | None = None
     ) -> Value:
-        operands = (queries, keys, values, self._source_lengths, bias)
+        operands = (queries, by_row, keys, values, self._source_lengths, bias)
         return self.graph.fused(attend, *operands, heads=self.heads.count, scale=self.heads.scale)[0]
 
     @cached_property
@@ -141,9 +144,9 @@ class Encoder(Layers):
 
     def self_attention(self, x: Value, attention: Attention, bias: Value | None = None) -> Value:
         attention = self.prepared(attention)
-        queries = self.by_row(self.linear(x, attention.query), len(attention.query.weight))
+        queries = self.linear(x, attention.query), self.shape_by_row(len(attention.query.weight))
         keys, values = (self._by_head(x, part) for part in (attention.key, attention.value))
-        return self.attention_output(self.attend_to_source(queries, keys, values, bias), attention)
+        return self.attention_output(self.attend_to_source(*queries, keys, values, bias), attention)
 
     def remember(self, x: Value, layer: int, attention: Attention) -> None:
         attention = self.prepared(attention)
@@ -195,10 +198,10 @@ class Decoder(Layers):
         names = [f"self.{layer}.key", f"self.{layer}.value"]
         pasts = [g.input(f"past.{name}", np.float32, "rows", *shape) for name in names]
         width = (heads.count + 2 * heads.kv_count) * heads.padded_size
-        packed = self.by_row(self.linear(x, *attention[:3]), width)
+        packed = self.linear(x, *attention[:3]), self.shape_by_row(width)
         attended, *presents = g.fused(
             attend_in_place,
-            *(packed, *pasts, self._last_places, self._total_int32, *(rotary or (None, None)), bias),
+            *(*packed, *pasts, self._last_places, self._total_int32, *(rotary or (None, None)), bias),
             heads=heads.count,
             kv_heads=heads.kv_count,
             scale=heads.scale,
@@ -212,8 +215,8 @@ class Decoder(Layers):
         g, attention = self.graph, self.prepared(attention)
         shape = ("prompts", self.heads.count, "source", self.heads.padded_size)
         key, value = (g.input(f"past.cross.{layer}.{role}", np.float32, *shape) for role in ("key", "value"))
-        query = g("Reshape", self.linear(x, attention.query), self._query_shape)
-        return self.attention_output(self.attend_to_source(query, key, value), attention)
+        queries = self.linear(x, attention.query), self._query_shape
+        return self.attention_output(self.attend_to_source(*queries, key, value), attention)
 
     def head(self, x: Value, table: Matrix, *, scale: float = 1.0, bias: Floats | None = None) -> None:
         """From the final hidden states to all outputs. Only the last `logit_count` positions get logits."""

@@ -40,11 +40,17 @@ class Products:
         return self.graph("MatMul", x, self.graph.use(table.tensors[0]))
 
     def linear(self, x: Value, weight: Floats, *, rotate: bool = True, relu: bool = False) -> Value:
-        """With `relu`, `x` passes a ReLU first. `rotate` says how it is best quantised, and means nothing here."""
+        """With `relu`, `x` passes a ReLU first. `rotate` says how `x` is best quantised."""
         return self.graph("MatMul", self.graph("Relu", x) if relu else x, weight.T)
 
+    def rms_norm(self, x: Value, gain: Floats, epsilon: float) -> Value:
+        return rms_norm(self.graph, x, self.graph.constant(gain), epsilon)
+
+    def add(self, residual: Value, y: Value) -> Value:
+        return self.graph("Add", residual, y)
+
     def best(self, logits: Value, vocab: int) -> list[Value]:
-        """For [rows, last, vocab]: the best ids, their log-probabilities, and the logs of the softmax's sums."""
+        """For [rows, last, vocab]: the best ids, their log-probabilities, and the softmax sums' logs."""
         return describe_best(self.graph, logits, lambda ids: self._logprobs_of(ids, logits, vocab))
 
     def _logprobs_of(self, best: Value, logits: Value, vocab: int) -> Value:
@@ -59,6 +65,10 @@ class Products:
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
         """Prepare an attention's value and output weights, which see only each other's basis."""
         return value, output
+
+
+def rms_norm(g: Nodes, x: Value, gain: Value, epsilon: float) -> Value:
+    return g("SimplifiedLayerNormalization", x, gain, axis=-1, epsilon=epsilon)
 
 
 def describe_best(g: Nodes, logits: Value, logprobs_of: Callable[[Value], Value]) -> list[Value]:

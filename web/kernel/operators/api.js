@@ -169,6 +169,11 @@ export function sizeOf(dims) {
   return dims.reduce((all, size) => all * size, 1);
 }
 
+/** @param {Tensor} tensor @param {number[]} dims */
+export function has(tensor, ...dims) {
+  return tensor.dims.length === dims.length && dims.every((size, axis) => size === tensor.dims[axis]);
+}
+
 /** The kernels trust their jobs, so shapes are checked first. @param {boolean} fit @param {Tensor[]} tensors */
 export function expectShapes(fit, ...tensors) {
   if (!fit) throw new Error(`These shapes do not fit: ${tensors.map(({ dims }) => `[${dims}]`).join(" ")}.`);

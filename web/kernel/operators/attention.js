@@ -1,7 +1,7 @@
 // The attention operators. convert/attention.py has their definitions.
 
 import { QUERIES } from "../jobs.js";
-import { FLOAT, INT32, expectShapes, sizeOf } from "./api.js";
+import { FLOAT, INT32, INT64, expectShapes, has, sizeOf } from "./api.js";
 
 /**
  * @typedef {import("./api.js").Tensor} Tensor
@@ -12,16 +12,16 @@ import { FLOAT, INT32, expectShapes, sizeOf } from "./api.js";
 /** @type {Operator} */
 export const ATTEND = {
   name: "Attend",
-  inputs: [FLOAT, FLOAT, FLOAT, INT32, FLOAT],
+  inputs: [FLOAT, INT64, FLOAT, FLOAT, INT32, FLOAT],
   optional: 1,
   outputs: [FLOAT],
   create(tools, info) {
     const scale = tools.api.floatAttribute(info, "scale");
     return {
-      compute([queries, keys, values, lengths, bias], call) {
+      compute([queries, , keys, values, lengths, bias], call) {
         const [rows, heads, room, size] = keys.dims;
-        const count = queries.dims[1];
-        expectShapes(has(queries, rows, count, heads * size), queries, keys);
+        const count = Math.floor(queries.dims[0] / rows);
+        expectShapes(has(queries, rows * count, heads * size), queries, keys);
         const longest = checkCache(tools, keys, values, lengths, 1, room);
         const y = tools.api.output(call, 0, queries.dims);
         attend(tools, call, { queries, keys, values, lengths, bias, y }, { scale, causal: 0, longest });
@@ -33,28 +33,28 @@ export const ATTEND = {
 /** @type {Operator} */
 export const ATTEND_IN_PLACE = {
   name: "AttendInPlace",
-  inputs: [FLOAT, FLOAT, FLOAT, INT32, INT32, FLOAT, FLOAT, FLOAT],
+  inputs: [FLOAT, INT64, FLOAT, FLOAT, INT32, INT32, FLOAT, FLOAT, FLOAT],
   optional: 3,
   outputs: [FLOAT, FLOAT, FLOAT],
   create(tools, info) {
     const { api, crew } = tools;
     const [scale, heads] = [api.floatAttribute(info, "scale"), api.wholeAttribute(info, "heads")];
     return {
-      compute([packed, keys, values, lengths, , cosines, sines, bias], call) {
+      compute([packed, , keys, values, lengths, , cosines, sines, bias], call) {
         const [rows, kv_heads, room, size] = keys.dims;
-        const count = packed.dims[1];
-        expectShapes(has(packed, rows, count, (heads + 2 * kv_heads) * size), packed, keys);
+        const count = Math.floor(packed.dims[0] / rows);
+        expectShapes(has(packed, rows * count, (heads + 2 * kv_heads) * size), packed, keys);
         const longest = 1 + checkCache(tools, keys, values, lengths, count - 1, room - 1);
         const [positions] = cosines.dims;
         const turns = positions >= longest && [cosines, sines].every((one) => has(one, positions, size / 2));
         expectShapes(turns || !cosines.data, cosines, sines, keys);
-        const y = api.output(call, 0, [rows, count, heads * size]);
+        const y = api.output(call, 0, [rows * count, heads * size]);
         [keys, values] = [keys, values].map((past, index) => {
           const present = api.output(call, 1 + index, past.dims);
           if (present.data !== past.data) api.floats(present).set(api.floats(past));
           return present;
         });
-        const plan = { call, items: rows * count, cost: packed.dims[2] };
+        const plan = { call, items: rows * count, cost: packed.dims[1] };
         crew.run("append", plan, {
           ...{
             packed: packed.data,
@@ -70,11 +70,6 @@ export const ATTEND_IN_PLACE = {
     };
   },
 };
-
-/** @param {Tensor} tensor @param {number[]} dims */
-function has(tensor, ...dims) {
-  return tensor.dims.length === dims.length && dims.every((size, axis) => size === tensor.dims[axis]);
-}
 
 /**
  * @param {Tools} tools @param {Tensor} keys @param {Tensor} values @param {Tensor} lengths
@@ -103,8 +98,7 @@ function checkCache({ api }, keys, values, lengths, least, most) {
  */
 function attend({ crew }, call, { queries, keys, values, lengths, bias, y }, { scale, causal, longest }) {
   const [rows, kv_heads, room, size] = keys.dims;
-  const [, count, width] = y.dims;
-  const heads = width / size;
+  const [count, heads] = [y.dims[0] / rows, y.dims[1] / size];
   const [biasRows, , , bias_width = 0] = bias.dims;
   const fit = has(bias, biasRows === 1 ? 1 : rows, heads, count, bias_width) && bias_width >= longest;
   expectShapes(fit || !bias.data, bias, queries, keys);

@@ -11,14 +11,14 @@ const WORTH_SHARING = 8000;
 
 export class Crew {
   #api;
-  #threads;
+  skipsZeros = true;
   #job;
   #scratch = { at: 0, bytes: 0 };
 
   /** @param {import("./api.js").Api} api @param {Kernel} kernel @param {number} threads */
   constructor(api, kernel, threads) {
     this.#api = api;
-    this.#threads = threads;
+    this.threads = threads;
     this.#job = api.runtime.allocate(
       4 * (HEADER.length + Math.max(...Object.values(JOBS).map((job) => job.length))),
     );
@@ -33,7 +33,7 @@ export class Crew {
    * @param {Record<typeof JOBS[Name][number], number>} fields
    */
   run(name, { call = 0, items, cost = 0, scratch = 0 }, fields) {
-    const threads = items * cost < WORTH_SHARING ? 1 : Math.min(items, this.#threads);
+    const threads = items * cost < WORTH_SHARING ? 1 : Math.min(items, this.threads);
     const bytes = Math.ceil(scratch / CACHE_LINE) * CACHE_LINE;
     const words = [KINDS.indexOf(name), 0, items, this.#reserve(threads * bytes), bytes];
     for (const field of JOBS[name]) words.push(fields[/** @type {keyof typeof fields} */ (field)]);

@@ -1,11 +1,11 @@
 // The operators on int8 weights. convert/int8.py has their definitions.
 
 import { BLOCK, STRIP } from "../jobs.js";
-import { FLOAT, INT64, UINT8, expectShapes, sizeOf } from "./api.js";
+import { FLOAT, INT64, UINT8, expectShapes, has, sizeOf } from "./api.js";
 
 /** @typedef {import("./domain.js").Operator} Operator */
 
-const ITEM_WEIGHTS = 32768; // enough for the processor to read ahead, and few enough to share out evenly
+const ITEMS_PER_THREAD = 8; // long enough to read ahead in, and enough to make up for a slow thread
 
 /** By address: the sum of each column, and how many nodes use them. @type {Map<number, {totals: number, users: number}>} */
 const repacked = new Map();
@@ -37,17 +37,29 @@ function takeWeights({ api, crew }, tiles) {
 /** @type {Operator} */
 export const QUANTIZE = {
   name: "Quantize",
-  inputs: [FLOAT],
+  inputs: [FLOAT, FLOAT],
+  optional: 1,
   outputs: [UINT8, FLOAT],
   create({ api, crew }, info) {
     const [rotate, signed] = ["rotate", "signed"].map((name) => api.wholeAttribute(info, name));
+    const epsilon = api.floatAttribute(info, "epsilon");
     return {
-      compute([x], call) {
+      compute([x, gain], call) {
         const [rows, width] = x.dims;
-        expectShapes(x.dims.length === 2 && width > 0 && !(width % BLOCK), x);
+        const fit = has(x, rows, width) && width > 0 && !(width % BLOCK);
+        expectShapes(fit && (!gain.data || has(gain, width)), x, gain);
         const [levels, peaks] = [api.output(call, 0, x.dims).data, api.output(call, 1, [rows, 1]).data];
         const plan = { call, items: rows, cost: 3 * width, scratch: 4 * width };
-        crew.run("quantize", plan, { x: x.data, levels, peaks, width, signed, rotate });
+        crew.run("quantize", plan, {
+          x: x.data,
+          gain: gain.data,
+          epsilon,
+          levels,
+          peaks,
+          width,
+          signed,
+          rotate,
+        });
       },
     };
   },
@@ -56,32 +68,49 @@ export const QUANTIZE = {
 /** @type {Operator} */
 export const PRODUCT = {
   name: "Product",
-  inputs: [UINT8, FLOAT, UINT8, FLOAT],
+  inputs: [UINT8, FLOAT, UINT8, FLOAT, FLOAT],
+  optional: 1,
   outputs: [FLOAT],
   create(tools, info) {
     const { api, crew } = tools;
     const zero = api.wholeAttribute(info, "zero");
     const { depth, columns, totals, release } = takeWeights(tools, api.constantInput(info, 2));
+    const span = STRIP * Math.ceil(columns / (STRIP * ITEMS_PER_THREAD * crew.threads));
     return {
       release,
-      compute([levels, peaks, tiles, scales], call) {
+      compute([levels, peaks, tiles, scales, residual], call) {
         const [rows] = levels.dims;
-        const fit =
-          levels.dims[1] === depth && sizeOf(peaks.dims) === rows && sizeOf(scales.dims) === columns;
-        expectShapes(fit && levels.dims.length === 2, levels, peaks, tiles, scales);
+        const fit = has(levels, rows, depth) && has(peaks, rows, 1) && sizeOf(scales.dims) === columns;
+        expectShapes(
+          fit && (!residual.data || has(residual, rows, columns)),
+          levels,
+          peaks,
+          tiles,
+          scales,
+          residual,
+        );
         const y = api.output(call, 0, [rows, columns]).data;
         if (!rows) return;
-        const span = STRIP * Math.ceil(ITEM_WEIGHTS / (STRIP * depth));
-        const plan = {
-          call,
-          items: Math.ceil(columns / span),
-          cost: ((rows + 3) * span * depth) / 16,
-          scratch: 2 * rows * depth,
-        };
-        crew.run("product", plan, {
-          ...{ levels: levels.data, peaks: peaks.data, weights: tiles.data, scales: scales.data },
-          ...{ zero, totals, y, rows, depth, columns, span },
-        });
+        const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
+        crew.run(
+          "product",
+          { call, items, cost, scratch: rows * (2 * depth + 16) },
+          {
+            levels: levels.data,
+            peaks: peaks.data,
+            weights: tiles.data,
+            scales: scales.data,
+            residual: residual.data,
+            zero,
+            totals,
+            y,
+            rows,
+            depth,
+            columns,
+            span,
+            skips: Number(!zero && crew.skipsZeros),
+          },
+        );
       },
     };
   },

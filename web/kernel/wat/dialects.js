@@ -13,6 +13,7 @@ import { load, op, splat } from "./text.js";
  * @property {number} tallest the most rows of activations that meet repacked weights at once
  * @property {(address: string, offset: number) => string} quads repacked weights: four of each of `depth` columns
  * @property {(address: string, step: number) => string} quadOfLevels four activations, once for each such column
+ * @property {(bytes: string) => string} spread the same, from a vector with those four bytes in every lane
  */
 
 /**
@@ -44,6 +45,7 @@ export const WORDS = {
   tallest: 4,
   quads: (address, offset) => op(`v128.load8x8_s offset=${offset}`, address),
   quadOfLevels: (address, step) => op(`v128.load64_splat offset=${8 * step}`, address), // widened before
+  spread: (bytes) => op("i16x8.extend_low_i8x16_u", bytes),
 };
 
 /** Relaxed SIMD's dot product, for processors on which it is exact for signed times unsigned. @type {Dialect} */
@@ -65,4 +67,5 @@ export const BYTES = {
   tallest: 2,
   quads: load,
   quadOfLevels: (address, step) => splat(address, 4 * step),
+  spread: (bytes) => bytes,
 };

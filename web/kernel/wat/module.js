@@ -6,6 +6,7 @@ import { attention } from "./attention.js";
 import { best } from "./best.js";
 import { product } from "./product.js";
 import { quantize } from "./quantize.js";
+import { repack } from "./repack.js";
 import { softmax } from "./softmax.js";
 import { FALLBACK, standIn } from "./stand-in.js";
 import { declare, op, plus, when } from "./text.js";
@@ -20,7 +21,7 @@ export function moduleText(dialect) {
     (import "host" "table" (table 0 funcref))
     (import "host" "stackPointer" (func $stack_pointer (result i32)))
     ${FALLBACK} ${standIn(dialect)}
-    ${quantize} ${product(dialect)} ${softmax} ${attention} ${best}
+    ${quantize} ${repack} ${product(dialect)} ${softmax} ${attention} ${best}
     (func (export "work") ${declare("param", "i32", "job thread")} ${calls.join("\n")})
     (func (export "isExact") (result i32) ${isExact(dialect)}))`;
 }

@@ -1,4 +1,4 @@
-// Rows of floats to bytes, each row by its own peak. An item is a row.
+// Rows of floats to bytes, each row by its own peak, after an RMS norm if there is a gain. An item is a row.
 
 import { BLOCK } from "../jobs.js";
 import { job } from "./job.js";
@@ -47,12 +47,37 @@ const measure = (change) =>
     "k",
     "width",
     BLOCK,
-    `${set("from", plus("x", times(plus(times("item", "width"), "k"), 4)))}
+    `${set("from", plus("row", times("k", 4)))}
      ${set("at", plus("scratch", times("k", 4)))}
      ${repeat(VECTORS, (i) => set(`v${i}`, load("from", 16 * i)))}
      ${change}
      ${repeat(VECTORS, (i) => store("at", `v${i}`, 16 * i) + set("peak", op("i32x4.max_s", "peak", op("f32x4.abs", `v${i}`))))}`,
   );
+
+// Levels do not depend on a row's size, so only the peak is divided by `$rms`.
+const NORM = `
+  ${set("rms", ZEROS)}
+  ${loop(
+    "k",
+    times("width", 4),
+    64,
+    `${repeat(4, (i) => set(`v${i}`, load(plus("row", "k"), 16 * i)))}
+     ${repeat(4, (i) => store(plus("scratch", "k"), op("f32x4.mul", `v${i}`, load(plus("gain", "k"), 16 * i)), 16 * i))}
+     ${set(
+       "rms",
+       op(
+         "f32x4.add",
+         "rms",
+         [0, 1, 2, 3]
+           .map((i) => op("f32x4.mul", `v${i}`, `v${i}`))
+           .reduce((sum, square) => op("f32x4.add", sum, square)),
+       ),
+     )}`,
+  )}
+  ${across("f32x4.add", "rms")}
+  ${set("rms", op("f32x4.div", "rms", op("f32x4.convert_i32x4_s", op("i32x4.splat", "width"))))}
+  ${set("rms", op("f32x4.sqrt", op("f32x4.add", "rms", op("i32x4.splat", "epsilon"))))}
+  ${set("row", "scratch")}`;
 
 const RELU = repeat(VECTORS, (i) => set(`v${i}`, op("f32x4.pmax", `v${i}`, ZEROS)));
 
@@ -63,8 +88,10 @@ const eightLevels = (/** @type {number} */ index) =>
 
 export const quantize = job(
   "quantize",
-  { ints: "k from at", vectors: `peak factor rounder spare odd high ${numbered("v", VECTORS)}` },
+  { ints: "k row from at", vectors: `peak rms factor rounder spare odd high ${numbered("v", VECTORS)}` },
   `${set("peak", ZEROS)} ${set("odd", floats(0, "-0", 0, "-0"))} ${set("high", floats(0, 0, "-0", "-0"))}
+   ${set("row", plus("x", times(times("item", "width"), 4)))}
+   ${when("gain", NORM)}
    ${when("rotate", measure(ROTATE), when("signed", measure(""), measure(RELU)))}
    ${across("i32x4.max_s", "peak")}
    ${set("factor", op("f32x4.div", op("select", floats(127), floats(255), "signed"), "peak"))}
@@ -81,5 +108,6 @@ export const quantize = job(
        ),
    )}
    ${when("rotate", set("peak", op("f32x4.mul", "peak", floats(BLOCK ** -0.5))))}
+   ${when("gain", set("peak", op("f32x4.div", "peak", "rms")))}
    ${op("v128.store32_lane 0", plus("peaks", times("item", 4)), "peak")}`,
 );
