@@ -48,9 +48,16 @@ TINY = {
 }
 
 
-def write_checkpoint(name, folder, *, change=None, edit=None):
+# Our int8 operators take multiples of 64.
+_WIDE = {"d_model": 64, "num_heads": 4, "d_ff": 128, "hidden_size": 64, "intermediate_size": 192}
+_WIDE |= {"encoder_attention_heads": 4, "encoder_ffn_dim": 128, "decoder_ffn_dim": 64}
+
+
+def write_checkpoint(name, folder, *, change=None, edit=None, wide=False):
     """`change` overrides fields of the config, and `edit(tensors)` alters the weights."""
     tokenizer, config = TINY[name]
+    if wide:
+        config = {field: _WIDE.get(field, value) for field, value in config.items()}
     files = tokenizer_files(tokenizer)
     if name == "marian":
         vocab = json.loads(files["vocab.json"])

@@ -68,7 +68,8 @@ class Products:
 
 
 def rms_norm(g: Nodes, x: Value, gain: Value, epsilon: float) -> Value:
-    return g("SimplifiedLayerNormalization", x, gain, axis=-1, epsilon=epsilon)
+    # In a function, ONNX Runtime does not fill in `stash_type`, and crashes without it.
+    return g("SimplifiedLayerNormalization", x, gain, axis=-1, epsilon=epsilon, stash_type=TensorProto.FLOAT)
 
 
 def describe_best(g: Nodes, logits: Value, logprobs_of: Callable[[Value], Value]) -> list[Value]:
