@@ -68,7 +68,8 @@ async def test_product_has_the_exact_sums(run, chance, floats, shape, zero, adds
     def case(levels):
         peaks = 2 ** chance.integers(-3, 3, (len(levels), 1)).astype(np.float32)
         residual = floats(len(levels), count * wide) if adds else None
-        return {"levels": levels, "peaks": peaks, "tiles": tiles, "scales": scales, "residual": residual}
+        operands = {"levels": levels, "peaks": peaks, "tiles": tiles, "scales": scales}
+        return operands | {"residual": residual, "shape": None}
 
     cases = [case(chance.choice(extremes, (5, depth)))]
     for rows in ROWS:
@@ -82,6 +83,17 @@ async def test_product_has_the_exact_sums(run, chance, floats, shape, zero, adds
         expected = sums.astype(np.float32) * scales.ravel() * one["peaks"]
         assert_array_equal(y, expected + one["residual"] if adds else expected)
     assert_allclose(found[-1][0], graph.by_definition(cases[-1])[0], rtol=1e-5, atol=1e-5)
+
+
+async def test_product_takes_the_shape_that_it_is_given_if_that_fits(run, chance, floats):
+    tiles, levels = (chance.integers(0, 256, shape, np.uint8) for shape in ((2, 64, 16), (6, 64)))
+    operands = {"levels": levels, "peaks": floats(6, 1), "tiles": tiles, "scales": floats(2, 1, 16)}
+    cases = [operands | {"residual": None, "shape": np.array([2, last, 32])} for last in (2, 3)]
+    graph, (refused, (y,)) = await run(
+        int8.product, cases, [(np.float32, 3)], fixed=("tiles", "scales"), zero=128
+    )
+    assert "do not fit" in refused
+    assert_allclose(y, graph.by_definition(cases[1])[0], rtol=1e-5, strict=True)
 
 
 async def test_lookup(run, chance):

@@ -62,7 +62,7 @@ class Int8Products(Products):
         self._quantized: dict[tuple[Value, bool, bool], list[Value]] = {}
         # How values were made, so that their use can be fused with it. The graph drops what is left unused.
         self._norms: dict[Value, tuple[Value, Value, float]] = {}
-        self._with_residual: dict[Value, Callable[[Value], Value]] = {}
+        self._products: dict[Value, Callable[..., Value]] = {}
 
     @staticmethod
     def store_table(weight: Floats, files: WeightFiles) -> Matrix:
@@ -97,7 +97,11 @@ class Int8Products(Products):
         return normed
 
     def add(self, residual: Value, y: Value) -> Value:
-        return self._with_residual[y](residual) if y in self._with_residual else super().add(residual, y)
+        return self._products[y](residual=residual) if y in self._products else super().add(residual, y)
+
+    def reshape(self, y: Value, shape: Value) -> Value:
+        """A Reshape that gives a graph's output copies it."""
+        return self._products[y](shape=shape) if y in self._products else super().reshape(y, shape)
 
     def best(self, logits: Value, vocab: int) -> list[Value]:
         return self.graph.fused(best, logits)
@@ -116,14 +120,14 @@ class Int8Products(Products):
             how = {"width": inputs, "epsilon": epsilon, "rotate": int(rotate), "signed": int(signed)}
             self._quantized[key] = g.fused(quantize, source, gain, fits=fits, **how)
 
-        def multiply(residual: Value | None) -> Value:
-            operands = (*self._quantized[key], tiles, scales, residual)
+        def multiply(residual: Value | None = None, shape: Value | None = None) -> Value:
+            operands = (*self._quantized[key], tiles, scales, residual, shape)
             return g.fused(product, *operands, fits=fits, zero=int(_ZERO_POINT) * signed)[0]
 
-        y = multiply(None)
+        y = multiply()
         if outputs % tile_width(outputs):
             return g("Slice", y, [0], [outputs], [1])
-        self._with_residual[y] = multiply
+        self._products[y] = multiply
         return y
 
 
@@ -143,11 +147,20 @@ def quantize(
 
 
 def product(
-    g: Nodes, levels: Value, peaks: Value, tiles: Value, scales: Value, residual: Value | None, *, zero: int
+    g: Nodes,
+    levels: Value,  # [tokens, inputs]
+    peaks: Value,
+    tiles: Value,
+    scales: Value,
+    residual: Value | None,  # [tokens, outputs]
+    shape: Value | None,  # three sizes for the result, in place of those two
+    *,
+    zero: int,
 ) -> list[Value]:
     by_tile = g("MatMulIntegerToFloat", levels, tiles, peaks, scales, np.uint8(zero), _ZERO_POINT)
     y = g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)
-    return [g("Add", residual, y) if residual else y]
+    y = g("Add", residual, y) if residual else y
+    return [g("Reshape", y, shape, allowzero=1) if shape else y]
 
 
 def lookup(g: Nodes, ids: Value, tiles: Value, *, width: int, tile: int) -> list[Value]:

@@ -229,7 +229,7 @@ class Decoder(Layers):
         if bias is not None:
             logits = g("Add", logits, bias)
         shape = g("Concat", g("Shape", last, end=2), [vocab], axis=0)
-        logits = g("Reshape", logits, shape, allowzero=1)
+        logits = self.products.reshape(logits, shape)
         best_ids, best_logprobs, log_norms = self.products.best(logits, vocab)
         g.output("best_ids", best_ids, np.int64, "rows", "last")
         g.output("best_logprobs", best_logprobs, np.float32, "rows", "last")

@@ -49,6 +49,9 @@ class Products:
     def add(self, residual: Value, y: Value) -> Value:
         return self.graph("Add", residual, y)
 
+    def reshape(self, y: Value, shape: Value) -> Value:
+        return self.graph("Reshape", y, shape, allowzero=1)
+
     def best(self, logits: Value, vocab: int) -> list[Value]:
         """For [rows, last, vocab]: the best ids, their log-probabilities, and the softmax sums' logs."""
         return describe_best(self.graph, logits, lambda ids: self._logprobs_of(ids, logits, vocab))

@@ -68,8 +68,8 @@ export const QUANTIZE = {
 /** @type {Operator} */
 export const PRODUCT = {
   name: "Product",
-  inputs: [UINT8, FLOAT, UINT8, FLOAT, FLOAT],
-  optional: 1,
+  inputs: [UINT8, FLOAT, UINT8, FLOAT, FLOAT, INT64],
+  optional: 2,
   outputs: [FLOAT],
   create(tools, info) {
     const { api, crew } = tools;
@@ -78,18 +78,13 @@ export const PRODUCT = {
     const span = STRIP * Math.ceil(columns / (STRIP * ITEMS_PER_THREAD * crew.threads));
     return {
       release,
-      compute([levels, peaks, tiles, scales, residual], call) {
+      compute([levels, peaks, tiles, scales, residual, shape], call) {
         const [rows] = levels.dims;
         const fit = has(levels, rows, depth) && has(peaks, rows, 1) && sizeOf(scales.dims) === columns;
-        expectShapes(
-          fit && (!residual.data || has(residual, rows, columns)),
-          levels,
-          peaks,
-          tiles,
-          scales,
-          residual,
-        );
-        const y = api.output(call, 0, [rows, columns]).data;
+        const adds = !residual.data || has(residual, rows, columns);
+        const dims = has(shape, 3) ? [0, 8, 16].map((at) => api.word(shape.data + at)) : [rows, columns];
+        expectShapes(fit && adds && sizeOf(dims) === rows * columns, levels, peaks, tiles, scales, residual);
+        const y = api.output(call, 0, dims).data;
         if (!rows) return;
         const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
         crew.run(

@@ -156,6 +156,14 @@ function attendWith(queries) {
     ${advance("m", queries)}`;
 }
 
+// A step finds the cache in main memory. Loads that nothing waits for fetch many lines of it at once.
+const TOUCH = loop(
+  "place",
+  times(op("i32.load", plus("lengths", times("row", 4))), "head_bytes"),
+  64,
+  ["keys", "values"].map((side) => op("drop", op("i32.load", plus(side, "cache", "place")))).join("\n"),
+);
+
 // An item is some queries of one head. With `causal`, `lengths` holds the place of each row's last query.
 // `y` may be `queries`. The scratch space holds the scores of two queries.
 const ATTEND = job(
@@ -170,6 +178,7 @@ const ATTEND = job(
    ${set("m", times(modulo("item", "blocks"), QUERIES))} ${set("end", least(plus("m", QUERIES), "count"))}
    ${set("head", modulo(over("item", "blocks"), "heads"))} ${set("row", over(over("item", "blocks"), "heads"))}
    ${set("cache", times(plus(times("row", "kv_heads"), over(times("head", "kv_heads"), "heads")), times("room", "head_bytes")))}
+   ${when(below("count", 3), TOUCH)}
    ${during(below(plus("m", 1), "end"), attendWith(2))}
    ${when(below("m", "end"), attendWith(1))}`,
 );
