@@ -1,10 +1,13 @@
-"""A graph of nothing but the matrix products of one decoding step, with the real weights."""
+"""A graph of nothing but the matrix products of one decoding step, with the real weights and dense input."""
+
+import itertools
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from inkhorn.convert import ensure_converted
+from inkhorn.convert import ensure_converted, int8
+from inkhorn.convert.graph import Graph
 from inkhorn.model.manifest import MANIFEST_NAME, parse_manifest
 
 
@@ -16,27 +19,24 @@ def products_alone(model):
     def read(name):
         return b"".join((folder / shard).read_bytes() for shard in manifest.shards_of(name))
 
-    nodes, constants = [], {"flat": numpy_helper.from_array(np.array([-1], np.int64), "flat")}
+    graph = Graph("floor", None, "int8")
+    chance, numbers, products = np.random.default_rng(0), itertools.count(), []
+
+    def constant(array):
+        return graph.use(numpy_helper.from_array(array, f"constant{next(numbers)}"))
+
     for stage in _stages_for_logits(manifest.variants["int8"].stages):
         source = onnx.load_from_string(read(stage.graph))
         data = {name: read(name) for name in stage.data}
         stored = {tensor.name: tensor for tensor in source.graph.initializer}
         for node in _needed_nodes(source.graph, stage):
-            if node.op_type == "MatMulIntegerToFloat":
-                at = str(len(nodes))
-                row = np.random.default_rng(0).integers(0, 256, (1, stored[node.input[1]].dims[-2]), np.uint8)
-                weights, *scales_and_zeros = (_array(stored[node.input[at]], data) for at in (1, 3, 4, 5))
-                operands = [row, weights, np.array(1, np.float32), *scales_and_zeros]
-                names = [f"{at}.{index}" for index in range(len(operands))]
-                constants |= dict(zip(names, map(numpy_helper.from_array, operands, names), strict=True))
-                nodes.append(helper.make_node(node.op_type, names, [at], domain=node.domain))
-                nodes.append(helper.make_node("Reshape", [at, "flat"], [f"{at}.flat"]))
-    nodes.append(helper.make_node("Concat", [node.output[0] for node in nodes[1::2]], ["products"], axis=0))
-    output = helper.make_tensor_value_info("products", onnx.TensorProto.FLOAT, ["all"])
-    graph = helper.make_graph(nodes, "floor", [], [output], constants.values())
-    return helper.make_model(
-        graph, opset_imports=source.opset_import, ir_version=source.ir_version
-    ).SerializeToString()
+            if node.op_type == "Product":
+                tiles, scales = (_array(stored[name], data) for name in node.input[2:4])
+                levels = chance.integers(0, 256, (1, tiles.shape[1]), np.uint8)
+                operands = map(constant, (levels, np.ones((1, 1), np.float32), tiles, scales))
+                products += graph.fused(int8.product, *operands, None, None, zero=128)
+    graph.output("products", graph("Concat", *products, axis=1), np.float32, 1, "all")
+    return graph.model().SerializeToString()
 
 
 def _stages_for_logits(stages):

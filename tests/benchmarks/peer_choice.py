@@ -19,7 +19,12 @@ BATCH_SIZES = (8, 16, 4, 32, 1)  # the likeliest first, so that the others can g
 
 def _trials(bench, model):
     return {
-        TRANSLATE: lambda: [workloads.sentence(bench, 3), workloads.text(bench, 6).given(batch=6)],
+        TRANSLATE: lambda: [
+            workloads.sentence(bench, 3),
+            workloads.text(bench, 6).given(batch=6),
+            workloads.summary(bench, 1),
+            workloads.typing(bench, 1),
+        ],
         CHAT: lambda: [
             workloads.decode(bench, 1).given(tokens=bench.size(16, 3)),
             workloads.prefill(bench, 100),

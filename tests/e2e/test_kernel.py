@@ -80,20 +80,25 @@ async def test_a_kernel_gives_the_exact_sums_for_every_shape(engine, publish, tm
     assert wrong == []
 
 
-async def test_int8_logits_are_the_same_bits_with_every_kernel(engine):
-    stock, words, fastest = await engine.python("""
+@pytest.mark.parametrize("fusing", [True, False])
+async def test_int8_logits_are_the_same_bits_with_every_kernel(engine, fusing):
+    code = """
 import inkhorn
 from inkhorn.runtime.browser.bridge import import_bridge
 
 ort, answers = await import_bridge("ort"), []
 prompts = [f"translate English to German: {text}" for text in ("Yes.", "We leave on Monday.", "Who is it?")]
+ort.useOperators(fusing)
 async with await inkhorn.load("google-t5/t5-small", "int8") as model:
-    for kernel in ("stock", "words", "bytes"):
+    ort.useOperators(True)
+    for kernel, skips in (("stock", False), ("words", True), ("bytes", True)):
         await ort.chooseKernel(kernel)
+        ort.skipZeros(skips)
         results = await model.generate_batch(prompts, logprobs=True)
         answers.append([[result.text, list(result.logprobs)] for result in results])
 answers
-""")
+"""
+    stock, words, fastest = await engine.python(code, fusing=fusing)
     assert "Montag" in stock[1][0]
     assert words == stock
     assert fastest == stock

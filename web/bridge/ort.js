@@ -107,6 +107,7 @@ async function instantiate(threads) {
 
 /**
  * Choose the code for int8 products, once the runtime has started. All give the same results.
+ * Our operators cannot use "stock", and take "words" in its place.
  * @param {"stock" | "words" | "bytes"} name
  * @returns {Promise<boolean>} whether it can run here; if not, the one before it does
  */
@@ -122,6 +123,11 @@ export async function chooseKernel(name) {
 /** Whether sessions that open from now on get our operators. @param {boolean} on */
 export function useOperators(on) {
   fusing = on;
+}
+
+/** Whether our products leave out a ReLU's zeros, once the runtime has started. @param {boolean} on */
+export function skipZeros(on) {
+  domain.crew.skipsZeros = on;
 }
 
 /**

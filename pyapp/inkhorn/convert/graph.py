@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
-from onnx import FunctionProto, GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import FunctionProto, ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from inkhorn.convert.nodes import OPSETS, OWN_DOMAIN, FunctionBody, Nodes, Operand, Value
 from inkhorn.convert.shards import MAX_SHARD_BYTES, ShardWriter
@@ -119,14 +119,7 @@ class Graph(Nodes):
 
     def save(self, when: Literal["once", "always"]) -> Stage:
         self._weights.flush()
-        model = helper.make_model(
-            self._proto(),
-            opset_imports=[*OPSETS, *([helper.make_opsetid(OWN_DOMAIN, 1)] if self._functions else [])],
-            functions=list(self._functions.values()),
-            ir_version=10,
-            producer_name="inkhorn",
-        )
-        self._writer.write(f"{self._file_stem}.onnx", model.SerializeToString())
+        self._writer.write(f"{self._file_stem}.onnx", self.model().SerializeToString())
         external = [tensor.external_data for tensor in self._initializers.values() if tensor.external_data]
         return Stage(
             name=self._name,
@@ -138,9 +131,15 @@ class Graph(Nodes):
             settings=SessionSettings(optimize=False),
         )
 
-    def _proto(self) -> GraphProto:
+    def model(self) -> ModelProto:
         initializers = list(self._initializers.values())
-        return helper.make_graph(self._needed_nodes(), self._name, self._inputs, self._outputs, initializers)
+        return helper.make_model(
+            helper.make_graph(self._needed_nodes(), self._name, self._inputs, self._outputs, initializers),
+            opset_imports=[*OPSETS, *([helper.make_opsetid(OWN_DOMAIN, 1)] if self._functions else [])],
+            functions=list(self._functions.values()),
+            ir_version=10,
+            producer_name="inkhorn",
+        )
 
     def _needed_nodes(self) -> list[NodeProto]:
         """Sessions are not optimised, so they would run the others too."""

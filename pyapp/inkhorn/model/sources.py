@@ -10,7 +10,7 @@ from inkhorn.runtime.interface import Array, Engine, Move
 
 # Enough rows for the kernels' full speed, and few enough to keep padding and memory small.
 _TOKENS_PER_RUN = 192
-# Attention reads every position of the buffers, so they shrink once the long prompts are done.
+# ONNX Runtime's attention reads every position of the buffers, so they shrink once the long prompts are done.
 _LEAST_USED_SHARE = 0.7
 
 

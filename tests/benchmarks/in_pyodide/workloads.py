@@ -6,7 +6,7 @@ import inkhorn
 from inkhorn.runtime.browser.bridge import import_bridge
 from inkhorn.tasks.translator import Translator
 
-model = None
+model = unfused = None
 
 
 async def load(source, **options):
@@ -14,12 +14,26 @@ async def load(source, **options):
     model = await inkhorn.load(source, **options)
 
 
-async def with_kernel(kernel, workload, **arguments):
+async def load_unfused(source, **options):
+    """A second copy, without our operators."""
+    global unfused
     ort = await import_bridge("ort")
+    ort.useOperators(False)
+    unfused = await inkhorn.load(source, **options)
+    ort.useOperators(True)
+
+
+async def switched(workload, kernel="bytes", operators=True, skip_zeros=True, **arguments):
+    global model
+    ort, fused = await import_bridge("ort"), model
     await ort.chooseKernel(kernel)
+    ort.skipZeros(skip_zeros)
+    model = fused if operators else unfused
     try:
         return await globals()[workload](**arguments)
     finally:
+        model = fused
+        ort.skipZeros(True)
         await ort.chooseKernel("bytes")
 
 

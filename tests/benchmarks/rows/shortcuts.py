@@ -33,14 +33,21 @@ def _variants(workload, idle):
         for name in SHORTCUTS
         if name not in idle
     }
-    wrapped = replace(workload, function="with_kernel").given(workload=workload.function)
-    return variants | {f"the {kernel} kernel": wrapped.given(kernel=kernel) for kernel in ("words", "stock")}
+    switched = replace(workload, function="switched").given(workload=workload.function)
+    if workload.model == TRANSLATE:  # the other has no ReLU
+        variants["without skipping zeros"] = switched.given(skip_zeros=False)
+    return variants | {
+        "the words kernel": switched.given(kernel="words"),
+        "without our operators": switched.given(operators=False),
+        "ONNX Runtime alone": switched.given(operators=False, kernel="stock"),
+    }
 
 
 async def shortcuts(bench):
     """The speed rows with each shortcut switched off in turn, and with the slower int8 kernels."""
     for model, trials in _trials(bench).items():
         async with inkhorn_side(bench, model) as ours:
+            await ours.call("load_unfused", source=model, threads=bench.threads)
             for workload, idle in trials:
                 variants = _variants(workload, idle)
                 entries = ((ours, each) for each in (workload, *variants.values()))
