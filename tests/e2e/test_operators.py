@@ -96,6 +96,19 @@ async def test_product_takes_the_shape_that_it_is_given_if_that_fits(run, chance
     assert_allclose(y, graph.by_definition(cases[1])[0], rtol=1e-5, strict=True)
 
 
+async def test_a_result_too_large_for_memory_says_so_and_the_next_one_comes(run):
+    weights = {"tiles": np.full((256, 64, 256), 129, np.uint8), "scales": np.ones((256, 1, 256), np.float32)}
+    cases = [
+        {"levels": np.ones((rows, 64), np.uint8), "peaks": np.ones((rows, 1), np.float32)}
+        | weights
+        | {"residual": None, "shape": None}
+        for rows in (16_380, 1)
+    ]
+    _, (refused, (y,)) = await run(int8.product, cases, [MATRIX], fixed=tuple(weights), zero=0)
+    assert "There is not enough memory" in refused
+    assert_array_equal(y, np.full((1, 65536), 64))
+
+
 async def test_lookup(run, chance):
     tiles = chance.integers(0, 256, (3, 128, 48), np.uint8)
     asked = (chance.permutation(144), [144], [-1], [2**32], [7, 7])

@@ -26,7 +26,7 @@ let runOptions = 0;
 let kernels = [];
 /** Our operators. @type {any} */
 let domain;
-let fusing = true;
+let usesOperators = true;
 /** @type {Promise<[any, WebAssembly.Module]> | undefined} */
 let compiling;
 /** @type {Promise<number> | undefined} */
@@ -122,7 +122,7 @@ export async function chooseKernel(name) {
 
 /** Whether sessions that open from now on get our operators. @param {boolean} on */
 export function useOperators(on) {
-  fusing = on;
+  usesOperators = on;
 }
 
 /** Whether our products leave out a ReLU's zeros, once the runtime has started. @param {boolean} on */
@@ -150,7 +150,7 @@ export async function createSession(graph, data, optimize, profiled) {
     data.forEach(([name], index) => wasm.mountExternalData(name, weights[index]));
     const level = optimize ? ALL_OPTIMIZATIONS : 0;
     options = wasm._OrtCreateSessionOptions(level, false, false, 0, profiled, 0, 0, ONLY_FATAL_LOGS, 0, 0);
-    if (fusing) domain.addTo(options);
+    if (usesOperators) domain.addTo(options);
     const handle = wasm._OrtCreateSession(pointer, model.length, options) >>> 0;
     check(handle !== 0);
     const session = describeSession(handle);

@@ -12,13 +12,13 @@ export const API = 815656;
 // The table cannot grow, so we take the places of the API's 14 functions for sparse tensors:
 // one for each dialect's `work`, and then those for the callbacks.
 export const WORK_SLOT = 2775;
-export const CALLBACK_SLOT = WORK_SLOT + 3;
+export const CALLBACK_SLOT = WORK_SLOT + 2;
 
 /** What ONNX Runtime calls in a custom operator, with the number of parameters and of results. */
 export const CALLBACKS = {
   name: [1, 1],
   provider: [1, 1],
-  plain: [2, 1],
+  zero: [2, 1], // for each field whose default is 0
   inputType: [2, 1],
   inputCount: [1, 1],
   outputType: [2, 1],

@@ -19,12 +19,12 @@ export function installKernels(runtime, imports) {
     if (!WebAssembly.validate(bytes)) break;
     const { Instance, Module } = WebAssembly;
     const kernel = new Instance(new Module(bytes), { host: { ...host, fallback: host.table.get(SLOT) } });
-    const { isExact, multiply, work } = /** @type {Record<string, any>} */ (kernel.exports);
+    const { isExact, multiply, work, widens } = /** @type {Record<string, any>} */ (kernel.exports);
     if (!isExact()) break;
     host.table.set(SLOT, multiply);
     const slot = WORK_SLOT + kernels.length;
     host.table.set(slot, work);
-    kernels.push({ slot, work });
+    kernels.push({ slot, work, widens: Boolean(widens.value) });
   }
   return kernels;
 }

@@ -100,7 +100,7 @@ class Int8Products(Products):
         return self._products[y](residual=residual) if y in self._products else super().add(residual, y)
 
     def reshape(self, y: Value, shape: Value) -> Value:
-        """A Reshape that gives a graph's output copies it."""
+        """Folded into the product, because a Reshape node would copy a graph's output."""
         return self._products[y](shape=shape) if y in self._products else super().reshape(y, shape)
 
     def best(self, logits: Value, vocab: int) -> list[Value]:

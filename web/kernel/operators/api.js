@@ -30,6 +30,7 @@ const PLACES = {
 };
 export const [FLOAT, UINT8, INT32, INT64] = [1, 2, 6, 7];
 const INVALID_ARGUMENT = 2;
+const OUT_OF_MEMORY = "There is not enough memory. Try a shorter text or a smaller batch.";
 
 export class Api {
   /** @type {Uint32Array} */
@@ -42,6 +43,7 @@ export class Api {
   constructor(runtime) {
     this.runtime = runtime;
     this.#out = runtime.allocate(64);
+    this.name(OUT_OF_MEMORY); // while there is room for it
     const functions = Object.entries(PLACES).map(([name, place]) => [
       name,
       runtime.table.get(this.word(API + 4 * place)),
@@ -93,7 +95,9 @@ export class Api {
       action();
       return 0;
     } catch (error) {
-      const message = this.#string(error instanceof Error ? error.message : String(error));
+      // An exception of C++ comes as its address. The functions that we call throw only when they allocate.
+      if (!(error instanceof Error)) return this.c.CreateStatus(INVALID_ARGUMENT, this.name(OUT_OF_MEMORY));
+      const message = this.#string(error.message);
       const status = this.c.CreateStatus(INVALID_ARGUMENT, message);
       this.runtime.free(message);
       return status;

@@ -2,7 +2,7 @@
 
 import { HEADER, JOBS } from "../jobs.js";
 
-/** @typedef {{slot: number, work: (job: number, thread: number) => void}} Kernel */
+/** @typedef {{slot: number, widens: boolean, work: (job: number, thread: number) => void}} Kernel */
 
 const KINDS = Object.keys(JOBS);
 const CACHE_LINE = 64;
@@ -43,12 +43,16 @@ export class Crew {
       this.#api.check(this.#api.c.KernelContext_ParallelFor(call, this.kernel.slot, threads, 0, this.#job));
   }
 
+  releaseScratch() {
+    this.#api.runtime.free(this.#scratch.at);
+    this.#scratch = { at: 0, bytes: 0 };
+  }
+
   /** @param {number} bytes */
   #reserve(bytes) {
     if (bytes > this.#scratch.bytes) {
-      const at = this.#api.runtime.allocate(bytes + CACHE_LINE);
-      this.#api.runtime.free(this.#scratch.at);
-      this.#scratch = { at, bytes };
+      this.releaseScratch();
+      this.#scratch = { at: this.#api.runtime.allocate(bytes + CACHE_LINE), bytes };
     }
     return Math.ceil(this.#scratch.at / CACHE_LINE) * CACHE_LINE;
   }

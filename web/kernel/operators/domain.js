@@ -27,7 +27,7 @@ const OPERATORS = [QUANTIZE, PRODUCT, LOOKUP, ATTEND, ATTEND_IN_PLACE, BEST];
 const VERSION = 16;
 const FIELDS = [
   ...["", "name", "provider", "inputType", "inputCount", "outputType", "outputCount", "", "destroy"],
-  ...["isOptional", "plain", "plain", "", "", "", "", "create", "compute"],
+  ...["isOptional", "zero", "zero", "", "", "", "", "create", "compute"],
 ];
 
 export class Domain {
@@ -73,7 +73,7 @@ export class Domain {
     return {
       name: (at) => api.name(operatorAt(at).name),
       provider: () => 0,
-      plain: () => 0,
+      zero: () => 0,
       inputType: (at, index) => operatorAt(at).inputs[index],
       inputCount: (at) => operatorAt(at).inputs.length,
       outputType: (at, index) => operatorAt(at).outputs[index],
@@ -97,6 +97,7 @@ export class Domain {
       destroy: (key) => {
         nodeOf(key)[1].release?.();
         this.#nodes.delete(key);
+        this.crew.releaseScratch();
       },
     };
   }

@@ -22,8 +22,6 @@ function takeWeights({ api, crew }, tiles) {
   );
   const shared = repacked.get(tiles.data) ?? { totals: api.runtime.allocate(4 * count * wide), users: 0 };
   const { totals } = shared;
-  if (!shared.users)
-    crew.run("repack", { items: count, scratch: depth * wide }, { tiles: tiles.data, totals, depth, wide });
   shared.users++;
   repacked.set(tiles.data, shared);
   const release = () => {
@@ -31,6 +29,13 @@ function takeWeights({ api, crew }, tiles) {
     api.runtime.free(totals);
     repacked.delete(tiles.data);
   };
+  try {
+    if (shared.users === 1)
+      crew.run("repack", { items: count, scratch: depth * wide }, { tiles: tiles.data, totals, depth, wide });
+  } catch (error) {
+    release();
+    throw error;
+  }
   return { depth, columns: count * wide, totals, release };
 }
 
@@ -87,9 +92,11 @@ export const PRODUCT = {
         const y = api.output(call, 0, dims).data;
         if (!rows) return;
         const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
+        const skips = Number(!zero && crew.skipsZeros);
+        const scratch = skips || crew.kernel.widens ? rows * (2 * depth + 16) : 0;
         crew.run(
           "product",
-          { call, items, cost, scratch: rows * (2 * depth + 16) },
+          { call, items, cost, scratch },
           {
             levels: levels.data,
             peaks: peaks.data,
@@ -103,7 +110,7 @@ export const PRODUCT = {
             depth,
             columns,
             span,
-            skips: Number(!zero && crew.skipsZeros),
+            skips,
           },
         );
       },

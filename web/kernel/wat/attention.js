@@ -41,7 +41,11 @@ function addLanes([a, b, c, d]) {
   );
 }
 
-/** `$score1` and `$score2` meet that many queries with four keys at a time. @param {number} queries */
+/**
+ * `$score1` and `$score2` meet that many queries with four keys at a time. Scores past `$length`, and the bias
+ * that is read for them, are never used.
+ * @param {number} queries
+ */
 function score(queries) {
   const sums = (/** @type {number} */ query) => [0, 1, 2, 3].map((key) => `s${4 * query + key}`);
   const step = (/** @type {number} */ index) => `
@@ -116,10 +120,7 @@ function mix(queries) {
 
 /** Attention for the next one or two queries, from `$m` on. @param {number} queries */
 function attendWith(queries) {
-  const [scores, place] = [
-    (/** @type {number} */ query) => plus("scratch", times(query, "scores_bytes")),
-    "place",
-  ];
+  const scores = (/** @type {number} */ query) => plus("scratch", times(query, "scores_bytes"));
   const weigh = (/** @type {number} */ query) => {
     const seen = minus("length", times("causal", queries - 1 - query));
     const sum = op("call $make_weights", scores(query), seen, op("call $peak", scores(query), seen));
@@ -135,7 +136,7 @@ function attendWith(queries) {
     ${set("length", plus(op("i32.load", plus("lengths", times("row", 4))), times("causal", minus(plus("m", queries + 1), "count"))))}
     ${op(
       `call $score${queries}`,
-      ...[plus("queries", place), "token_bytes", plus("keys", "cache"), "length", "head_bytes", "scale"],
+      ...[plus("queries", "place"), "token_bytes", plus("keys", "cache"), "length", "head_bytes", "scale"],
       ...[op("select", bias, 0, "bias"), "bias_bytes", "scratch", "scores_bytes"],
     )}
     ${repeat(queries, weigh)}
@@ -148,7 +149,7 @@ function attendWith(queries) {
         plus("values", "cache"),
         "length",
         "head_bytes",
-        plus("y", place),
+        plus("y", "place"),
         "token_bytes",
       ],
       ...numbered("share", queries).split("\n"),
@@ -158,10 +159,10 @@ function attendWith(queries) {
 
 // A step finds the cache in main memory. Loads that nothing waits for fetch many lines of it at once.
 const TOUCH = loop(
-  "place",
+  "line",
   times(op("i32.load", plus("lengths", times("row", 4))), "head_bytes"),
   64,
-  ["keys", "values"].map((side) => op("drop", op("i32.load", plus(side, "cache", "place")))).join("\n"),
+  ["keys", "values"].map((side) => op("drop", op("i32.load", plus(side, "cache", "line")))).join("\n"),
 );
 
 // An item is some queries of one head. With `causal`, `lengths` holds the place of each row's last query.
@@ -169,7 +170,7 @@ const TOUCH = loop(
 const ATTEND = job(
   "attend",
   {
-    ints: "blocks row head m end length place cache head_bytes token_bytes bias_bytes scores_bytes",
+    ints: "blocks row head m end length place line cache head_bytes token_bytes bias_bytes scores_bytes",
     vectors: "share0 share1",
   },
   `${set("head_bytes", times("size", 4))} ${set("token_bytes", times("heads", "head_bytes"))}

@@ -23,6 +23,7 @@ export function moduleText(dialect) {
     ${FALLBACK} ${standIn(dialect)}
     ${quantize} ${repack} ${product(dialect)} ${softmax} ${attention} ${best}
     (func (export "work") ${declare("param", "i32", "job thread")} ${calls.join("\n")})
+    (global (export "widens") i32 (i32.const ${Number(dialect.depth === 2)}))
     (func (export "isExact") (result i32) ${isExact(dialect)}))`;
 }
 

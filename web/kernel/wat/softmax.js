@@ -1,5 +1,5 @@
-// The two passes of a softmax over `$count` floats. The last vector may reach past them, into the slack that
-// ONNX Runtime leaves behind each tensor; those lanes count as minus infinity.
+// The two passes of a softmax over `$count` floats. The last vector may read up to 12 bytes past them; those
+// lanes count as minus infinity. Only scratch space, which has room for them, is written.
 
 import {
   ZEROS,
