@@ -1,6 +1,7 @@
 """Our int8 kernels in Chromium, against whole-number arithmetic."""
 
 import hashlib
+import platform
 
 import pytest
 from onnx import TensorProto, helper
@@ -66,7 +67,7 @@ def product_graph(weight_type):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int8"])
-@pytest.mark.parametrize("kernel", ["words", "bytes"])
+@pytest.mark.parametrize("kernel", ["words", "pairs", "bytes"])
 async def test_a_kernel_gives_the_exact_sums_for_every_shape(engine, publish, tmp_path, kernel, dtype):
     graph = product_graph(getattr(TensorProto, dtype.upper()))
     (tmp_path / "product.onnx").write_bytes(graph)
@@ -76,6 +77,8 @@ async def test_a_kernel_gives_the_exact_sums_for_every_shape(engine, publish, tm
     )
     if kernel == "bytes" and not can_run:
         pytest.skip("This processor has no exact dot product of bytes.")
+    if kernel == "pairs" and platform.machine().lower() not in ("x86_64", "amd64"):
+        pytest.skip("Only x86 multiplies signed by unsigned bytes.")
     assert can_run
     assert wrong == []
 
@@ -91,14 +94,13 @@ prompts = [f"translate English to German: {text}" for text in ("Yes.", "We leave
 ort.useOperators(fusing)
 async with await inkhorn.load("google-t5/t5-small", "int8") as model:
     ort.useOperators(True)
-    for kernel, skips in (("stock", False), ("words", True), ("bytes", True)):
+    for kernel, skips in (("stock", False), ("words", True), ("pairs", True), ("bytes", True)):
         await ort.chooseKernel(kernel)
         ort.skipZeros(skips)
         results = await model.generate_batch(prompts, logprobs=True)
         answers.append([[result.text, list(result.logprobs)] for result in results])
 answers
 """
-    stock, words, fastest = await engine.python(code, fusing=fusing)
+    stock, *others = await engine.python(code, fusing=fusing)
     assert "Montag" in stock[1][0]
-    assert words == stock
-    assert fastest == stock
+    assert others == [stock] * 3

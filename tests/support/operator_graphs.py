@@ -24,7 +24,7 @@ files = await (await host.folders.open_folder(url)).fetch([FileSpec(**file)], No
 session = await runtime.open_session(list(files.values()), {}, SessionSettings(optimize=False))
 answers = []
 try:
-    for kernel in ("words", "bytes"):
+    for kernel in ("words", "pairs", "bytes"):
         await ort.chooseKernel(kernel)
         for feeds in cases:
             arrays, packed = dict(np.load(io.BytesIO(base64.b64decode(feeds)))), io.BytesIO()
@@ -72,7 +72,7 @@ class OperatorGraph:
             message or list(np.load(io.BytesIO(base64.b64decode(arrays))).values())
             for arrays, message in answers
         ]
-        np.testing.assert_equal(outputs[: len(cases)], outputs[len(cases) :])
+        np.testing.assert_equal(outputs, 3 * outputs[: len(cases)])
         return outputs[: len(cases)]
 
     def _feeds(self, operands):

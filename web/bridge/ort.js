@@ -17,12 +17,13 @@ export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-ten
  * @typedef {{inputs: Port[], outputs: Port[]}} Session
  */
 
-const KERNEL_NAMES = ["stock", "words", "bytes"]; // slowest first
+const RANKS_TO_SKIP = { stock: 2, words: 1, pairs: 1, bytes: 0 }; // by kernel, slowest first
+const KERNEL_NAMES = Object.keys(RANKS_TO_SKIP);
 const ONLY_FATAL_LOGS = 4;
 const ALL_OPTIMIZATIONS = 99;
 
 let runOptions = 0;
-/** Those that can run here, slowest first. @type {object[]} */
+/** Those that can run here, slowest first. @type {{name: string}[]} */
 let kernels = [];
 /** Our operators. @type {any} */
 let domain;
@@ -108,16 +109,16 @@ async function instantiate(threads) {
 /**
  * Choose the code for int8 products, once the runtime has started. All give the same results.
  * Our operators cannot use "stock", and take "words" in its place.
- * @param {"stock" | "words" | "bytes"} name
+ * @param {"stock" | "words" | "pairs" | "bytes"} name
  * @returns {Promise<boolean>} whether it can run here; if not, the one before it does
  */
 export async function chooseKernel(name) {
   const place = KERNEL_NAMES.indexOf(name);
   if (place < 0) throw new Error(`Unknown kernel ${name}. The kernels are: ${KERNEL_NAMES.join(", ")}.`);
   const [factory] = await prepare();
-  factory.skipKernels(heap(), KERNEL_NAMES.length - 1 - place);
-  domain.crew.kernel = kernels.slice(0, Math.max(place, 1)).at(-1);
-  return place <= kernels.length;
+  factory.skipKernels(heap(), RANKS_TO_SKIP[name]);
+  domain.crew.kernel = kernels.findLast((kernel) => KERNEL_NAMES.indexOf(kernel.name) <= place) ?? kernels[0];
+  return name === "stock" || name === domain.crew.kernel.name;
 }
 
 /** Whether sessions that open from now on get our operators. @param {boolean} on */

@@ -12,7 +12,7 @@ export const API = 815656;
 // The table cannot grow, so we take the places of the API's 14 functions for sparse tensors:
 // one for each dialect's `work`, and then those for the callbacks.
 export const WORK_SLOT = 2775;
-export const CALLBACK_SLOT = WORK_SLOT + 2;
+export const CALLBACK_SLOT = WORK_SLOT + 3;
 
 /** What ONNX Runtime calls in a custom operator, with the number of parameters and of results. */
 export const CALLBACKS = {

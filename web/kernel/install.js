@@ -14,22 +14,22 @@ export function installKernels(runtime, imports) {
   const host = hostOf(runtime, imports);
   /** @type {import("./operators/crew.js").Kernel[]} */
   const kernels = [];
-  for (const text of KERNELS) {
-    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-    if (!WebAssembly.validate(bytes)) break;
+  for (const { name, scratch, code } of KERNELS) {
+    const bytes = Uint8Array.from(atob(code), (letter) => letter.charCodeAt(0));
+    if (!WebAssembly.validate(bytes)) continue;
     const { Instance, Module } = WebAssembly;
     const kernel = new Instance(new Module(bytes), { host: { ...host, fallback: host.table.get(SLOT) } });
-    const { isExact, multiply, work, widens } = /** @type {Record<string, any>} */ (kernel.exports);
-    if (!isExact()) break;
+    const { isExact, multiply, work } = /** @type {Record<string, any>} */ (kernel.exports);
+    if (!isExact()) continue;
     host.table.set(SLOT, multiply);
     const slot = WORK_SLOT + kernels.length;
     host.table.set(slot, work);
-    kernels.push({ slot, work, widens: Boolean(widens.value) });
+    kernels.push({ name, scratch, slot, work });
   }
   return kernels;
 }
 
-/** @param {Uint8Array} heap @param {number} count how many kernels to leave out, the fastest first */
+/** @param {Uint8Array} heap @param {number} count the stand-ins up to this rank are left out */
 export function skipKernels(heap, count) {
   heap[SWITCH] = count;
 }

@@ -1,3 +1,3 @@
 /** Filled in by tools/bundle-runtime.js. */
-declare const KERNELS: string[];
+declare const KERNELS: { name: string; scratch: number; code: string }[];
 declare const CALLBACK_MODULE: string;

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { BYTES, WORDS } from "../kernel/wat/dialects.js";
+import { BYTES, PAIRS, WORDS } from "../kernel/wat/dialects.js";
 import { SHA256 } from "../kernel/host.js";
 import { callbackModuleText, moduleText } from "../kernel/wat/module.js";
 
@@ -23,11 +23,19 @@ if (
 }
 
 const wabt = await require("wabt")();
-const [callbacks, ...kernels] = [callbackModuleText(), ...[WORDS, BYTES].map(moduleText)].map((text) => {
+
+/** @param {string} text @returns {string} base64 */
+function compile(text) {
   const module = wabt.parseWat("kernel.wat", text, { threads: true, relaxed_simd: true });
   module.validate({ threads: true, relaxed_simd: true });
   return Buffer.from(module.toBinary({}).buffer).toString("base64");
+}
+
+const kernels = [WORDS, PAIRS, BYTES].map((dialect) => {
+  const { name, scratch } = dialect;
+  return { name, scratch, code: compile(moduleText(dialect)) };
 });
+const callbacks = compile(callbackModuleText());
 
 const loader = readFileSync(`${runtime}.mjs`, "utf8").replace(
   "new WebAssembly.Instance(",

@@ -37,6 +37,7 @@ def _variants(workload, idle):
     if workload.model == TRANSLATE:  # the other has no ReLU
         variants["without skipping zeros"] = switched.given(skip_zeros=False)
     return variants | {
+        "the pairs kernel": switched.given(kernel="pairs"),
         "the words kernel": switched.given(kernel="words"),
         "without our operators": switched.given(operators=False),
         "ONNX Runtime alone": switched.given(operators=False, kernel="stock"),

@@ -2,7 +2,7 @@
 
 import { HEADER, JOBS } from "../jobs.js";
 
-/** @typedef {{slot: number, widens: boolean, work: (job: number, thread: number) => void}} Kernel */
+/** @typedef {{name: string, scratch: number, slot: number, work: (job: number, thread: number) => void}} Kernel */
 
 const KINDS = Object.keys(JOBS);
 const CACHE_LINE = 64;

@@ -93,7 +93,7 @@ export const PRODUCT = {
         if (!rows) return;
         const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
         const skips = Number(!zero && crew.skipsZeros);
-        const scratch = skips || crew.kernel.widens ? rows * (2 * depth + 16) : 0;
+        const scratch = rows * (Math.max(2 * skips, crew.kernel.scratch) * depth + 16);
         crew.run(
           "product",
           { call, items, cost, scratch },

@@ -1,10 +1,13 @@
-// The two ways to multiply bytes in WebAssembly. Each lane of a sum is one column, so a step first brings a
+// The ways to multiply bytes in WebAssembly. Each lane of a sum is one column, so a step first brings a
 // few rows of weights side by side, and then meets them with as many activations.
 
 import { load, op, splat } from "./text.js";
 
 /**
  * @typedef {object} Dialect
+ * @property {string} name
+ * @property {boolean} [pairs] whether our own products go by `pairs.js` where they can
+ * @property {number} scratch the bytes of scratch space that a level takes in a dense product
  * @property {number} rank 1 is the fastest. It is skipped once the switch reaches this.
  * @property {number} depth the rows of weights that one step takes
  * @property {string} interleave turns the rows `$r0`... of 16 columns into `$w0` to `$w3`, of 4 columns each
@@ -30,6 +33,8 @@ function zip(half, size, one, other) {
 
 /** Widens to 16 bits. Every browser has these instructions. @type {Dialect} */
 export const WORDS = {
+  name: "words",
+  scratch: 2,
   rank: 2,
   depth: 2,
   interleave: `
@@ -48,8 +53,13 @@ export const WORDS = {
   spread: (bytes) => op("i16x8.extend_low_i8x16_u", bytes),
 };
 
+/** For x86 processors without VNNI. @type {Dialect} */
+export const PAIRS = { ...WORDS, name: "pairs", pairs: true, scratch: 4 };
+
 /** Relaxed SIMD's dot product, for processors on which it is exact for signed times unsigned. @type {Dialect} */
 export const BYTES = {
+  name: "bytes",
+  scratch: 0,
   rank: 1,
   depth: 4,
   interleave: `

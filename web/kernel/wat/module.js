@@ -4,6 +4,7 @@ import { CALLBACKS } from "../host.js";
 import { JOBS } from "../jobs.js";
 import { attention } from "./attention.js";
 import { best } from "./best.js";
+import { dotOfPairs } from "./pairs.js";
 import { product } from "./product.js";
 import { quantize } from "./quantize.js";
 import { repack } from "./repack.js";
@@ -23,7 +24,6 @@ export function moduleText(dialect) {
     ${FALLBACK} ${standIn(dialect)}
     ${quantize} ${repack} ${product(dialect)} ${softmax} ${attention} ${best}
     (func (export "work") ${declare("param", "i32", "job thread")} ${calls.join("\n")})
-    (global (export "widens") i32 (i32.const ${Number(dialect.depth === 2)}))
     (func (export "isExact") (result i32) ${isExact(dialect)}))`;
 }
 
@@ -40,9 +40,13 @@ export function callbackModuleText() {
  * Relaxed instructions differ between processors: some saturate, and some read both operands as signed.
  * @param {import("./dialects.js").Dialect} dialect
  */
-function isExact({ depth, add }) {
+function isExact({ depth, add, pairs }) {
   const splat = depth === 4 ? "i8x16.splat" : "i16x8.splat";
   const unknownZero = op("i32.lt_u", "(memory.size)", 1); // so that no compiler works the answer out itself
+  if (pairs) {
+    const [signed, unsigned] = [-64, 255].map((byte) => op("i8x16.splat", plus(unknownZero, byte)));
+    return op("i32.eq", op("i16x8.extract_lane_s 0", dotOfPairs(signed, unsigned)), -128 * 255);
+  }
   const sums = add(
     "(v128.const i64x2 0 0)",
     op(splat, plus(unknownZero, -128)),

@@ -2,8 +2,10 @@
 
 import { STRIP } from "../jobs.js";
 import { job } from "./job.js";
+import { BY_PAIRS, PAIR_CONSTANTS, PAIR_TILE, SPLIT } from "./pairs.js";
 import { sparse } from "./sparse.js";
 import {
+  ZEROS,
   advance,
   below,
   during,
@@ -19,15 +21,17 @@ import {
   times,
   when,
 } from "./text.js";
-import { tile } from "./tiles.js";
+import { TILE, tile } from "./tiles.js";
 
 /** @typedef {import("./dialects.js").Dialect} Dialect */
 
+/** @param {Dialect} dialect @param {import("./tiles.js").Kind} kind */
+const tiles = (dialect, kind) => repeat(dialect.tallest, (index) => tile(dialect, kind, index + 1));
+
 /** @param {Dialect} dialect */
-export const product = (dialect) =>
-  [repeat(dialect.tallest, (index) => tile(dialect, index + 1)), sparse(dialect), productJob(dialect)].join(
-    "\n",
-  );
+export const product = (dialect) => `
+  ${tiles(dialect, TILE)} ${sparse(dialect)} ${productJob(dialect)}
+  ${dialect.pairs ? SPLIT + tiles(BY_PAIRS, PAIR_TILE) : ""}`;
 
 // Past half of the quads, tiles are faster.
 const LIST = set(
@@ -43,6 +47,14 @@ const WIDEN =
     store(plus("scratch", "k", "k"), op("v128.load8x8_u", plus("levels", "k"))),
   ) + set("levels", "scratch");
 
+const SPLIT_PAIRS = `
+  ${set("taken", plus("scratch", times("rows", "depth")))}
+  ${set("starts", plus("taken", times("rows", "depth")))}
+  ${set("bounds", plus("starts", times("rows", 4)))}
+  ${op("call $split", "levels", "rows", "depth", "scratch", "taken", "starts")}
+  ${op("drop", op("call $list", "taken", "rows", "depth", "bounds"))}
+  ${set("levels", "scratch")} ${set("row_bytes", "depth")}`;
+
 const PLACE = times(plus(times("m", "columns"), "n"), 4); // of row `$m` and column `$n` in the results
 const SCALING = [
   plus("totals", times("n", 4)),
@@ -55,15 +67,15 @@ const bound = (/** @type {number} */ index) =>
   op(`i32.load offset=${4 * index}`, plus("scratch", times("m", 4)));
 const LISTED_ROWS = loop("m", "rows", 1, op("call $sparse", bound(0), bound(1), "strip", ...SCALING));
 
-/** @param {number} tallest */
-function denseRows(tallest) {
+/** @param {Dialect} dialect @param {import("./tiles.js").Kind} kind @param {string[]} last operands */
+function denseRows({ tallest }, { name }, ...last) {
   const end = plus("strip", times("depth", STRIP));
   const ahead = op("select", end, "strip", below(plus("n", STRIP), "last"));
   const callTile = (/** @type {number} */ rows) =>
     op(
-      `call $tile${rows}`,
+      `call $${name}${rows}`,
       ...[plus("levels", times("m", "row_bytes")), "row_bytes", "strip", end, ahead],
-      ...[...SCALING, times("columns", 4), op("i32x4.splat", "zero")],
+      ...[...SCALING, times("columns", 4), ...last],
     );
   return `
     ${set("m", 0)}
@@ -85,21 +97,35 @@ const ADD_RESIDUAL = loop(
     ),
 );
 
-/** With its first item, each thread lists or widens the levels into its own scratch space. @param {Dialect} dialect */
-function productJob({ depth, tallest }) {
+const ofRow = (/** @type {string} */ words) => plus(words, times("m", 4));
+const PAIRED_ROWS = denseRows(
+  BY_PAIRS,
+  PAIR_TILE,
+  ofRow("starts"),
+  ofRow("bounds"),
+  ZEROS,
+  ...PAIR_CONSTANTS,
+);
+
+/** With its first item, each thread lists, widens or splits the levels into its own scratch space. @param {Dialect} dialect */
+function productJob(dialect) {
+  const { depth, pairs } = dialect;
+  /** Only levels that centre on 128 go by pairs. @param {string} paired @param {string} plain */
+  const choose = (paired, plain) => (pairs ? when(op("i32.eq", "zero", 128), paired, plain) : plain);
+  const plainRows = when("listed", LISTED_ROWS, denseRows(dialect, TILE, op("i32x4.splat", "zero")));
   const prepare = `
     ${set("row_bytes", times("depth", 4 / depth))}
     ${when("skips", LIST)}
     ${depth === 2 ? when("listed", "", WIDEN) : ""}`;
   return job(
     "product",
-    { ints: "n m k last strip row_bytes listed" },
-    `${when("row_bytes", "", prepare)}
+    { ints: "n m k last strip row_bytes listed taken starts bounds" },
+    `${when("row_bytes", "", choose(SPLIT_PAIRS, prepare))}
      ${set("n", times("item", "span"))} ${set("last", least(plus("n", "span"), "columns"))}
      ${during(
        below("n", "last"),
        `${set("strip", plus("weights", times("n", "depth")))}
-        ${when("listed", LISTED_ROWS, denseRows(tallest))}
+        ${choose(PAIRED_ROWS, plainRows)}
         ${when("residual", ADD_RESIDUAL)}
         ${advance("n", STRIP)}`,
      )}`,

@@ -20,7 +20,7 @@ import {
 } from "./text.js";
 import { finish } from "./tiles.js";
 
-const ENTRY_BYTES = 8; // where a quad's weights are in a strip, and the quad
+export const ENTRY_BYTES = 8; // where a quad's weights are in a strip, and the quad
 
 // Writes where each row's list starts and where the last ends, and then the lists. Gives the bytes in them.
 // Every quad is written, and a zero is overwritten, because a branch here would often be mispredicted.

@@ -21,6 +21,17 @@ import {
   value,
 } from "./text.js";
 
+/**
+ * @typedef {object} Kind a family of tile functions, with the parameters that it adds
+ * @property {string} name
+ * @property {string} [params]
+ * @property {string} [vectorParams]
+ * @property {(row: number, sums: string[]) => string} start gives a row's sums their first values
+ */
+
+/** @type {Kind} */
+export const TILE = { name: "tile", start: (_, sums) => sums.map((sum) => set(sum, ZEROS)).join("\n") };
+
 const STEPS = 4; // in one turn of the inner loop
 const SUMS = 8; // as many as stay in registers
 
@@ -52,9 +63,13 @@ export function finish(depth, rows, vectors) {
 /**
  * `$tile1`, `$tile2` and so on take that many rows, and some of the strip's columns at a time. WebAssembly
  * has no prefetch, so each turn reads a word of the next strip, from `$ahead` on.
- * @param {import("./dialects.js").Dialect} dialect @param {number} rows
+ * @param {import("./dialects.js").Dialect} dialect @param {Kind} kind @param {number} rows
  */
-export function tile({ depth, quads, quadOfLevels, add }, rows) {
+export function tile(
+  { depth, quads, quadOfLevels, add },
+  { name, params = "", vectorParams = "", start },
+  rows,
+) {
   const vectors = Math.min(STRIP / depth, 2 ** Math.floor(Math.log2(SUMS / rows)));
   const columns = vectors * depth;
   const sum = (/** @type {number} */ row, /** @type {number} */ vector) => `s${row * vectors + vector}`;
@@ -77,11 +92,11 @@ export function tile({ depth, quads, quadOfLevels, add }, rows) {
     ${repeat((STEPS * columns) / STRIP, () => op("drop", op("i32.load", "ahead")) + advance("ahead", STEP_BYTES))}
     ${advance("from", STEPS * STEP_BYTES)}`;
   return func(
-    `tile${rows}`,
+    name + rows,
     {
-      params: "levels row_bytes weights end ahead totals scales peaks y y_bytes",
-      vectorParams: "zero",
-      ints: `n from ${numbered("row", rows)}`,
+      params: `levels row_bytes weights end ahead totals scales peaks y y_bytes ${params}`,
+      vectorParams: `zero ${vectorParams}`,
+      ints: `n from at ${numbered("row", rows)}`,
       vectors: [numbered("w", vectors), numbered("x", rows), numbered("s", rows * vectors)].join(" "),
     },
     loop(
@@ -89,7 +104,12 @@ export function tile({ depth, quads, quadOfLevels, add }, rows) {
       STEP_BYTES,
       4 * columns,
       `${repeat(rows, (row) => set(`row${row}`, plus("levels", times(row, "row_bytes"))))}
-       ${repeat(rows * vectors, (i) => set(`s${i}`, ZEROS))}
+       ${repeat(rows, (row) =>
+         start(
+           row,
+           Array.from({ length: vectors }, (_, i) => sum(row, i)),
+         ),
+       )}
        ${set("from", plus("weights", "n"))}
        (loop ${turn} (br_if 0 ${below("from", "end")}))
        ${finish(depth, rows, vectors)}`,
