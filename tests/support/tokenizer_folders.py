@@ -5,7 +5,7 @@ import random
 from functools import cache
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, snapshot_download
 from sentencepiece import sentencepiece_model_pb2
 
 T5 = "google-t5/t5-small"
@@ -41,7 +41,8 @@ def _hub(model_id):
     except FileNotFoundError:
         folder = None
     if folder is None or not (folder / "tokenizer.json").exists():
-        folder = Path(snapshot_download(model_id, allow_patterns=names))
+        commit = Path(hf_hub_download(model_id, "config.json")).parent.name  # as in convert/hub.py
+        folder = Path(snapshot_download(model_id, revision=commit, allow_patterns=names))
     return {name: (folder / name).read_bytes() for name in names if (folder / name).exists()}
 
 

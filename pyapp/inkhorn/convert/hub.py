@@ -1,9 +1,11 @@
 """Fetch a model's files from the Hugging Face Hub."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.errors import HFValidationError
 
 from inkhorn.errors import DownloadError, ModelError
 
@@ -13,29 +15,36 @@ _NOT_AVAILABLE = (401, 403, 404)
 
 
 def download_config(model_id: str) -> Path:
-    """The small files alone, so that a model we cannot run is refused before its weights come."""
-    return _download(model_id, _SMALL_FILES)
+    """A folder with config.json, so that a model we cannot run is refused before its weights come."""
+    with _explained(model_id):
+        return Path(hf_hub_download(model_id, "config.json")).parent
 
 
 def download_checkpoint(model_id: str) -> Path:
+    # The commit that config.json came from. A mirror's API may name another, whose files it cannot list.
+    commit = download_config(model_id).name
     for weights in _WEIGHTS_BY_PREFERENCE:
-        folder = _download(model_id, [*_SMALL_FILES, weights])
-        if any(folder.glob(weights)):
+        with _explained(model_id):
+            folder = snapshot_download(
+                model_id, revision=commit, allow_patterns=[*_SMALL_FILES, weights], ignore_patterns=["*/*"]
+            )
+        if any(Path(folder).glob(weights)):
             break
-    return folder
+    return Path(folder)
 
 
-def _download(model_id: str, patterns: list[str]) -> Path:
+@contextmanager
+def _explained(model_id: str) -> Iterator[None]:
     unknown = (
-        f"Unknown model '{model_id}': it is not a folder, a URL or a model that the Hugging Face Hub gives "
-        "you. Check the spelling; a Hub id looks like google-t5/t5-small."
+        f"Unknown model '{model_id}': it is not a folder, a URL or a checkpoint with a config.json that the "
+        "Hugging Face Hub gives you. Check the spelling; a Hub id looks like google-t5/t5-small."
     )
     try:
-        return Path(snapshot_download(model_id, allow_patterns=patterns, ignore_patterns=["*/*"]))
+        yield
     except HFValidationError as error:
         raise ModelError(unknown) from error
     except Exception as error:  # the Hub's client lets its HTTP library's errors through
         for cause in (error, error.__cause__):
-            if isinstance(cause, HfHubHTTPError) and cause.response.status_code in _NOT_AVAILABLE:
+            if getattr(getattr(cause, "response", None), "status_code", None) in _NOT_AVAILABLE:
                 raise ModelError(unknown) from error
         raise DownloadError(f"Could not download '{model_id}' from the Hugging Face Hub: {error}") from error
