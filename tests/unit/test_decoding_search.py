@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from inkhorn import ModelError, OptionError
-from inkhorn.decoding.scores import best
+from inkhorn.decoding.scores import best, best_totals, log_sum_exp
 from tests.support.table_model import (
     END,
     PIECES,
@@ -227,3 +227,17 @@ def test_the_quick_top_k_equals_a_sort():
     for size, k in product((5, 3000, 40000), (1, 8, 50, 2500)):
         scores = (random.normal(size=size) + np.linspace(0, 3, size)).round(2).astype(np.float32)
         assert best(scores, k).tolist() == np.argsort(-scores, kind="stable")[:k].tolist()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("sums", [[0, -np.inf, -np.inf], [-3, -3, -3.5], [-9000, -8999, -9001]])
+def test_the_best_totals_are_those_that_computing_all_would_give(sums):
+    random, sums = np.random.default_rng(0), np.array(sums, np.float32)
+    for size, k, ruled_out in product((5, 3000, 40000), (1, 8, 2500), (0, 0.999)):
+        logits = (random.normal(size=(3, size)) + np.linspace(0, 3, size)).round(2).astype(np.float32)
+        logits[random.random(logits.shape) < ruled_out] = -np.inf
+        norms = log_sum_exp(logits)
+        every = (logits - norms[:, None] + sums[:, None]).ravel()
+        places, totals = best_totals(logits, norms, sums, k)
+        assert places.tolist() == best(every, k).tolist()
+        assert totals.tolist() == every[places].tolist()

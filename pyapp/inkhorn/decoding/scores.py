@@ -8,6 +8,7 @@ from inkhorn.model.steps import Floats
 Indices = NDArray[np.intp]
 
 _SAMPLE = 1024
+_SLACK = 0.1  # far more than rounding moves a sum of log-probabilities
 
 
 def log_sum_exp(scores: Floats) -> Floats:
@@ -44,3 +45,16 @@ def best(scores: Floats, k: int) -> Indices:  # [tokens]
     places = at_least_kth(scores, k)
     places = places[scores[places] > -np.inf]
     return places[np.argsort(-scores[places], kind="stable")[:k]]
+
+
+def best_totals(logits: Floats, log_norms: Floats, sums: Floats, k: int) -> tuple[Indices, Floats]:
+    """The `best` of all rows' log-probabilities plus their `sums`, and those totals. Few are computed."""
+    offsets = sums - log_norms
+    sample = logits[0, : max(_SAMPLE, 2 * k)]
+    floor = np.partition(sample, -k)[-k] + offsets[0] - _SLACK if k < len(sample) else -np.inf
+    with np.errstate(invalid="ignore"):  # with no floor, a row that is ruled out gets NaN, which none passes
+        places = (logits >= (floor - offsets)[:, None]).ravel().nonzero()[0]
+    rows = places // logits.shape[1]
+    totals = logits.ravel()[places] - log_norms[rows] + sums[rows]
+    chosen = best(totals, k)
+    return places[chosen], totals[chosen]

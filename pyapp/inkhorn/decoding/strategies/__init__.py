@@ -8,7 +8,7 @@ from inkhorn.decoding.settings import Strategy
 _SEARCHES: dict[Strategy, tuple[str, str]] = {
     "greedy search": ("greedy", "GreedySearch"),
     "sampling": ("sampling", "Sampling"),
-    "beam search": ("beam", "BeamSearch"),
+    "beam search": ("beam", "PlainBeamSearch"),
     "beam sampling": ("beam_sampling", "BeamSampling"),
     "diverse beam search": ("diverse", "DiverseBeamSearch"),
     "constrained beam search": ("constrained", "ConstrainedBeamSearch"),

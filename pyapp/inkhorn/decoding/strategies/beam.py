@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.scores import best, log_sum_exp
+from inkhorn.decoding.scores import best, best_totals, log_sum_exp
 from inkhorn.decoding.search import Hypothesis, Prediction, Search, dead_end
 from inkhorn.model.steps import Floats
 
@@ -114,3 +114,24 @@ class BeamSearch(Search):
                 break
             self._shared += 1
         return contenders[0].start(self._shared)
+
+
+class PlainBeamSearch(BeamSearch):
+    """Where nothing changes the model's scores, it spares two passes over all of them."""
+
+    def __init__(self, job: Job, request: Request) -> None:
+        super().__init__(job, request)
+        self._untouched = not (job.rules.active or job.settings.processors or job.settings.renormalize_logits)
+
+    def score(self, prediction: Prediction) -> Floats:
+        return prediction.logits if self._untouched else super().score(prediction)
+
+    def propose(self, scores: Floats, prediction: Prediction) -> list[Candidate]:
+        if not self._untouched:
+            return super().propose(scores, prediction)
+        sums = np.array([hypothesis.score for hypothesis in self.running], np.float32)
+        wanted = self.settings.num_beams * self.candidates_per_beam
+        places, totals = best_totals(prediction.logits, prediction.log_norms, sums, wanted)
+        rows, tokens = np.divmod(places, scores.shape[1])
+        found = zip(rows.tolist(), tokens.tolist(), totals.tolist(), strict=True)
+        return [self.candidate(row, token, total, prediction) for row, token, total in found]
