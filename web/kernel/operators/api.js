@@ -63,10 +63,14 @@ export class Api {
     return this.words(address + 4)[address / 4];
   }
 
+  /** @param {number} address @param {number} word */
+  setWord(address, word) {
+    this.words(address + 4)[address / 4] = word;
+  }
+
   /** @param {number} address @param {number[]} words */
   write(address, words) {
-    const memory = this.words(address + 4 * words.length);
-    words.forEach((word, index) => (memory[address / 4 + index] = word));
+    for (let index = 0; index < words.length; index++) this.setWord(address + 4 * index, words[index]);
   }
 
   /** @param {Tensor} tensor */
@@ -137,7 +141,10 @@ export class Api {
   /** @param {number} call @param {number} index @param {number[]} dims @returns {Tensor} */
   output(call, index, dims) {
     const shape = this.#out + 8;
-    dims.forEach((size, axis) => this.write(shape + 8 * axis, [size, 0]));
+    for (let axis = 0; axis < dims.length; axis++) {
+      this.setWord(shape + 8 * axis, dims[axis]);
+      this.setWord(shape + 8 * axis + 4, 0);
+    }
     const value = this.#answer(this.c.KernelContext_GetOutput(call, index, shape, dims.length, this.#out));
     return { data: this.#answer(this.c.GetTensorMutableData(value, this.#out)), dims };
   }
@@ -148,8 +155,9 @@ export class Api {
     const shape = this.#answer(
       this.c.GetTensorElementTypeAndShapeDataReference(value, out + 4, out, out + 8),
     );
-    const dims = [];
-    for (let axis = 0; axis < this.word(out + 8); axis++) dims.push(this.word(shape + 8 * axis));
+    // Pushing would reserve room for 17. This runs hundreds of times a step, and garbage grows the heap.
+    const dims = new Array(this.word(out + 8));
+    for (let axis = 0; axis < dims.length; axis++) dims[axis] = this.word(shape + 8 * axis);
     return { data: this.#answer(this.c.GetTensorMutableData(value, out)), dims };
   }
 

@@ -56,14 +56,18 @@ export const ATTEND_IN_PLACE = {
         });
         const plan = { call, items: rows * count, cost: packed.dims[1] };
         crew.run("append", plan, {
-          ...{
-            packed: packed.data,
-            y: y.data,
-            keys: keys.data,
-            values: values.data,
-            last_places: lengths.data,
-          },
-          ...{ cosines: cosines.data, sines: sines.data, count, heads, kv_heads, size, room },
+          packed: packed.data,
+          y: y.data,
+          keys: keys.data,
+          values: values.data,
+          last_places: lengths.data,
+          cosines: cosines.data,
+          sines: sines.data,
+          count,
+          heads,
+          kv_heads,
+          size,
+          room,
         });
         attend(tools, call, { queries: y, keys, values, lengths, bias, y }, { scale, causal: 1, longest });
       },
@@ -108,9 +112,21 @@ function attend({ crew }, call, { queries, keys, values, lengths, bias, y }, { s
     "attend",
     { call, items, cost, scratch: 32 * Math.ceil(longest / 4) },
     {
-      ...{ queries: queries.data, keys: keys.data, values: values.data, lengths: lengths.data, y: y.data },
-      ...{ bias: bias.data, bias_row_bytes: biasRows > 1 ? 4 * heads * count * bias_width : 0, bias_width },
-      ...{ causal, scale, count, heads, kv_heads, size, room },
+      queries: queries.data,
+      keys: keys.data,
+      values: values.data,
+      lengths: lengths.data,
+      y: y.data,
+      bias: bias.data,
+      bias_row_bytes: biasRows > 1 ? 4 * heads * count * bias_width : 0,
+      bias_width,
+      causal,
+      scale,
+      count,
+      heads,
+      kv_heads,
+      size,
+      room,
     },
   );
 }

@@ -35,9 +35,12 @@ export class Crew {
   run(name, { call = 0, items, cost = 0, scratch = 0 }, fields) {
     const threads = items * cost < WORTH_SHARING ? 1 : Math.min(items, this.threads);
     const bytes = Math.ceil(scratch / CACHE_LINE) * CACHE_LINE;
-    const words = [KINDS.indexOf(name), 0, items, this.#reserve(threads * bytes), bytes];
-    for (const field of JOBS[name]) words.push(fields[/** @type {keyof typeof fields} */ (field)]);
-    this.#api.write(this.#job, words);
+    this.#api.write(this.#job, [KINDS.indexOf(name), 0, items, this.#reserve(threads * bytes), bytes]);
+    let at = this.#job + 4 * HEADER.length;
+    for (const field of JOBS[name]) {
+      this.#api.setWord(at, fields[/** @type {keyof typeof fields} */ (field)]);
+      at += 4;
+    }
     if (threads === 1) this.kernel.work(this.#job, 0);
     else
       this.#api.check(this.#api.c.KernelContext_ParallelFor(call, this.kernel.slot, threads, 0, this.#job));
