@@ -36,6 +36,7 @@ def _variants(workload, idle):
     switched = replace(workload, function="switched").given(workload=workload.function)
     if workload.model == TRANSLATE:  # the other has no ReLU
         variants["without skipping zeros"] = switched.given(skip_zeros=False)
+        variants["pairs, without skipping zeros"] = switched.given(kernel="pairs", skip_zeros=False)
     return variants | {
         "the pairs kernel": switched.given(kernel="pairs"),
         "the words kernel": switched.given(kernel="words"),
