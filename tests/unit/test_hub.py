@@ -57,3 +57,17 @@ def test_a_model_that_the_hub_lacks_is_named(mirror, tmp_path):
     finished = convert_from(mirror, "someone/else", tmp_path)
     assert finished.returncode != 0
     assert "Unknown model 'someone/else'" in finished.stderr
+
+
+def test_a_listing_that_fails_is_not_blamed_on_the_model(mirror, tmp_path):
+    serve = mirror.tamper
+
+    def tamper(path, reply):
+        serve(path, reply)
+        if "/tree/" in path:
+            reply.status, reply.body = 507, b""  # after a more usual status, the client waits and tries again
+
+    mirror.tamper = tamper
+    finished = convert_from(mirror, MODEL, tmp_path)
+    assert finished.returncode != 0
+    assert f"Could not download '{MODEL}'" in finished.stderr and "507" in finished.stderr

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub import hf_hub_download, list_repo_files, snapshot_download
 from huggingface_hub.errors import HFValidationError
 
 from inkhorn.errors import DownloadError, ModelError
@@ -23,13 +23,16 @@ def download_config(model_id: str) -> Path:
 def download_checkpoint(model_id: str) -> Path:
     # The commit that config.json came from. A mirror's API may name another, whose files it cannot list.
     commit = download_config(model_id).name
-    for weights in _WEIGHTS_BY_PREFERENCE:
-        with _explained(model_id):
+    with _explained(model_id):
+        for weights in _WEIGHTS_BY_PREFERENCE:
             folder = snapshot_download(
                 model_id, revision=commit, allow_patterns=[*_SMALL_FILES, weights], ignore_patterns=["*/*"]
             )
-        if any(Path(folder).glob(weights)):
-            break
+            if any(Path(folder).glob(weights)):
+                break
+        else:
+            # When it cannot list the files, `snapshot_download` gives what it has. This raises the cause.
+            list_repo_files(model_id, revision=commit)
     return Path(folder)
 
 
