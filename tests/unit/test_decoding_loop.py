@@ -237,6 +237,17 @@ async def test_refilling_keeps_the_batch_full_and_within_its_size():
     assert counts[0] < 0.85 * counts[1]
 
 
+async def test_no_prompt_joins_a_row_that_has_run_on():
+    prompts = [[3, 3, END], *[[2, END]] * 1000]
+    model, inner = table_model(
+        scripted(lambda prompt: [3] * (200 if prompt[0] == 3 else 9)), max_positions=300
+    )
+    results = await model.generate_batch(prompts, max_new_tokens=250, shortcuts=["refill"])
+    assert [len(result.token_ids) for result in results] == [201] + [10] * 1000
+    rows = [count for _, count, _ in steps(inner)]
+    assert (rows[60], set(rows[80:201]), rows[201]) == (32, {1}, 32)
+
+
 async def test_long_prompts_run_fewer_at_a_time():
     model, inner = table_model(scripted([3, 3]), max_prompt_tokens=5000)
     results = await model.generate_batch([[2] * length for length in (500, 2000, 500, 500, 3, 3)])

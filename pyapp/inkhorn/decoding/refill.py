@@ -7,6 +7,7 @@ from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.search import Search
 
 _PROMPT_TOKENS = 1024  # in the cache at once, padding included: each takes some tens of kilobytes
+_WRITTEN_TOKENS = 2048  # that a refill may reserve: every row gets as much room as the longest has
 
 
 class Queue:
@@ -14,6 +15,7 @@ class Queue:
 
     def __init__(self, job: Job, requests: Sequence[Request]) -> None:
         settings = job.settings
+        self._rows_per_prompt = settings.rows_per_prompt
         self._most_prompts = settings.batch_size // settings.rows_per_prompt
         # A prompt's rows share what an encoder made of it. Without an encoder, each row has a copy.
         self._copies = settings.rows_per_prompt if job.traits.decoder_start_id is None else 1
@@ -32,6 +34,8 @@ class Queue:
         )
         places = max(1, min(self._most_prompts, _PROMPT_TOKENS // (longest * self._copies)))
         count = min(places - len(running), len(self._waiting))
-        if count < min(places / 4, len(self._waiting)):
+        written = max((len(one.running[0].tokens) for one in running), default=0)
+        reserved = (len(running) + count) * self._rows_per_prompt * written
+        if count < min(places / 4, len(self._waiting)) or reserved > _WRITTEN_TOKENS:
             return []
         return sorted((self._waiting.popleft() for _ in range(count)), key=lambda request: request.index)
