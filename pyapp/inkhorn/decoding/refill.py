@@ -34,8 +34,9 @@ class Queue:
         )
         places = max(1, min(self._most_prompts, _PROMPT_TOKENS // (longest * self._copies)))
         count = min(places - len(running), len(self._waiting))
+        if count < min(places / 4, len(self._waiting)):
+            return []
         written = max((len(one.running[0].tokens) for one in running), default=0)
-        reserved = (len(running) + count) * self._rows_per_prompt * written
-        if count < min(places / 4, len(self._waiting)) or reserved > _WRITTEN_TOKENS:
+        if (len(running) + count) * self._rows_per_prompt * written > _WRITTEN_TOKENS:
             return []
         return sorted((self._waiting.popleft() for _ in range(count)), key=lambda request: request.index)

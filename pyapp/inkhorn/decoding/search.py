@@ -44,6 +44,7 @@ class Search(ABC):
         self.job = job
         self.settings = job.settings
         self.request = request
+        self.scores_are_logits = not (job.rules.active or job.settings.processors)
         self.running = [Hypothesis()]  # none when the search is done
         self.finished: list[Hypothesis] = []  # in the end, the result's sequences in order
 

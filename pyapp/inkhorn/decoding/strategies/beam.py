@@ -121,7 +121,7 @@ class PlainBeamSearch(BeamSearch):
 
     def __init__(self, job: Job, request: Request) -> None:
         super().__init__(job, request)
-        self._untouched = not (job.rules.active or job.settings.processors or job.settings.renormalize_logits)
+        self._untouched = self.scores_are_logits and not self.settings.renormalize_logits
 
     def score(self, prediction: Prediction) -> Floats:
         return prediction.logits if self._untouched else super().score(prediction)

@@ -16,15 +16,14 @@ class Sampling(Search):
         self._sequences = [Hypothesis()] * self.settings.num_return_sequences
         self._dice = [dice(self.settings.seed, place) for place in range(len(self._sequences))]
         self.running = list(self._sequences)
-        self._scores_are_logits = not (job.rules.active or self.settings.processors)
 
     def score(self, prediction: Prediction) -> Floats:
-        return prediction.logits if self._scores_are_logits else super().score(prediction)
+        return prediction.logits if self.scores_are_logits else super().score(prediction)
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         places = [place for place, sequence in enumerate(self._sequences) if not sequence.finish_reason]
         for row, place in enumerate(places):
-            log_norm = float(prediction.log_norms[row]) if self._scores_are_logits else None
+            log_norm = float(prediction.log_norms[row]) if self.scores_are_logits else None
             tokens, kept = narrow(scores[row], self.settings, log_norm=log_norm)
             if not len(tokens):
                 dead_end()
