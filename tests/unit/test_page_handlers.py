@@ -12,6 +12,7 @@ from inkhorn.decoding.options import read_options
 from inkhorn.errors import DownloadError, OptionError
 from inkhorn.runtime.progress import Progress
 from inkhorn.tracing import span
+from tests.support.table_model import scripted, table_model
 
 
 @pytest.mark.parametrize(
@@ -55,6 +56,22 @@ def test_options_that_clash_are_named_by_their_labels(message, shown):
     with pytest.raises(OptionError) as caught, naming_fields():
         raise OptionError(message)
     assert str(caught.value) == f"In Settings, {shown}"
+
+
+@pytest.mark.parametrize("strategy", settings.STRATEGIES)
+async def test_no_refusal_of_a_form_names_an_option(strategy):
+    model, _ = table_model(scripted([3]))
+    refusals = []
+    fields = [field for field in await settings.describe(print, "prompt", strategy) if field.numeric]
+    for field, typed in product(fields, ["0", "1", "3", "-1", "5000"]):
+        try:
+            options = settings.options_for("prompt", {"strategy": strategy, field.name: typed})
+            with naming_fields():
+                await model.generate([2], **options | {"max_new_tokens": 2})
+        except OptionError as error:
+            refusals.append(str(error))
+    assert refusals
+    assert [refusal for refusal in refusals if "_" in refusal] == []
 
 
 def test_required_words_bring_their_beams():

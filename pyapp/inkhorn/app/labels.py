@@ -28,14 +28,22 @@ LABELS = {
     "repetition_penalty": "Repetition penalty",
     "no_repeat_ngram_size": "No repeated n-grams",
 }
+# `do_sample` has no field: the strategy sets it.
+_PHRASES = {"do_sample=True": "a strategy that samples", "do_sample=False": "a strategy that does not sample"}
 # What is in quotes is the person's own text.
-_MENTION = re.compile(rf"(?<!\w)'.*?'|\b(?P<name>{'|'.join(LABELS)})\b(?:=(?P<value>[\d.]*\d))?")
+_MENTION = re.compile(
+    rf"(?<!\w)'.*?'|{'|'.join(_PHRASES)}|\b(?P<name>{'|'.join(LABELS)})\b(?:=(?P<value>[\d.]*\d))?"
+)
 
 
 def _label(mention: re.Match[str]) -> str:
     if not mention["name"]:
-        return mention[0]
+        return _PHRASES.get(mention[0], mention[0])
     return f"“{LABELS[mention['name']]}”" + (f" ({mention['value']})" if mention["value"] else "")
+
+
+def in_form_terms(message: str) -> str:
+    return _MENTION.sub(_label, message)
 
 
 @contextmanager
@@ -44,7 +52,7 @@ def naming_fields() -> Iterator[None]:
     try:
         yield
     except OptionError as error:
-        message = _MENTION.sub(_label, str(error))
+        message = in_form_terms(str(error))
         if message == str(error):
             raise
         raise OptionError(f"In Settings, {message[0].lower()}{message[1:]}") from error

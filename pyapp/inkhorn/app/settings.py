@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from inkhorn.app.labels import LABELS
+from inkhorn.app.labels import LABELS, in_form_terms
 from inkhorn.app.request import Emit
 from inkhorn.decoding.options import OPTIONS
 from inkhorn.errors import OptionError
@@ -128,6 +128,5 @@ def _read(name: str, typed: str) -> object:
         # A phone's number pad has a decimal comma in much of the world.
         return option.read(int(typed) if option.type == "int" else float(typed.replace(",", ".")))
     except (ValueError, KeyError, OptionError):
-        raise OptionError(
-            f"In Settings, “{LABELS[name]}” must be {option.kind.expected}, not {typed}."
-        ) from None
+        expected = in_form_terms(option.kind.expected)
+        raise OptionError(f"In Settings, “{LABELS[name]}” must be {expected}, not {typed}.") from None
