@@ -132,6 +132,8 @@ async def test_a_summary_a_prompt_and_python_code(browser, site_url):
         assert (await visitor.wait("error")).startswith("ValueError: long long")
         bar = await visitor.find("#activity").bounding_box()
         assert bar["height"] < visitor.page.viewport_size["height"] / 3
+        await visitor.run_python("input('Your name: ')")
+        assert "cannot ask for input" in await visitor.wait("error")
         await visitor.run_python("mine = 6 * 7\nprint('<b>sum</b>')\nmine, True, b'a', 2**64")
         assert await visitor.read("#python-output") == f"<b>sum</b>\n(42, True, b'a', {2**64})"
         assert logged == []

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, TextIO
+from typing import Any, NoReturn, TextIO
 
 from pyodide.code import eval_code_async
 
@@ -52,10 +52,19 @@ class _Router(io.TextIOBase):
         return len(text)
 
 
+class _NoInput(io.TextIOBase):
+    """A worker cannot wait for the keyboard, and Pyodide's own stream says only "I/O error"."""
+
+    def read(self, size: int | None = -1, /) -> NoReturn:
+        raise EOFError("Code that runs here cannot ask for input. Put the text in a variable.")
+
+    readline = read
+
+
 async def run(emit: Callable[[str], None], code: str, echo: bool = False) -> object:
     """The value of the code's last expression. With `echo` it is printed instead, as at Python's prompt."""
     if not isinstance(sys.stdout, _Router):
-        sys.stdout, sys.stderr = _Router(sys.stdout), _Router(sys.stderr)
+        sys.stdin, sys.stdout, sys.stderr = _NoInput(), _Router(sys.stdout), _Router(sys.stderr)
     output = _Output(emit)
     _output.set(output)
     linecache.cache[FILE_NAME] = (len(code), None, code.splitlines(keepends=True), FILE_NAME)
