@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import count
 
 import pytest
 
@@ -40,8 +41,8 @@ def mirror(tmp_path):
         yield host
 
 
-def convert_from(mirror, model, folder):
-    settings = {"HF_ENDPOINT": mirror.origin, "HF_HUB_CACHE": str(folder / "hub")}
+def convert_from(mirror, model, folder, **settings):
+    settings |= {"HF_ENDPOINT": mirror.origin, "HF_HUB_CACHE": str(folder / "hub")}
     command = [sys.executable, "-m", "inkhorn", "convert", model, "--out", folder / "out"]
     return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, check=False)
 
@@ -59,15 +60,22 @@ def test_a_model_that_the_hub_lacks_is_named(mirror, tmp_path):
     assert "Unknown model 'someone/else'" in finished.stderr
 
 
-def test_a_listing_that_fails_is_not_blamed_on_the_model(mirror, tmp_path):
-    serve = mirror.tamper
+@pytest.mark.parametrize(("failures", "reason"), [(1, "Try again"), (2, "Try again"), (99, "507")])
+def test_a_listing_that_fails_is_not_blamed_on_the_model(mirror, tmp_path, failures, reason):
+    serve, listings = mirror.tamper, count()
 
     def tamper(path, reply):
         serve(path, reply)
-        if "/tree/" in path:
+        if "/tree/" in path and next(listings) < failures:
             reply.status, reply.body = 507, b""  # after a more usual status, the client waits and tries again
 
     mirror.tamper = tamper
     finished = convert_from(mirror, MODEL, tmp_path)
     assert finished.returncode != 0
-    assert f"Could not download '{MODEL}'" in finished.stderr and "507" in finished.stderr
+    assert f"Could not download '{MODEL}'" in finished.stderr and reason in finished.stderr
+
+
+def test_the_offline_switch_is_named_and_spares_what_is_cached(mirror, tmp_path):
+    assert "HF_HUB_OFFLINE" in convert_from(mirror, MODEL, tmp_path, HF_HUB_OFFLINE="1").stderr
+    assert convert_from(mirror, MODEL, tmp_path).returncode == 0
+    assert convert_from(mirror, MODEL, tmp_path, HF_HUB_OFFLINE="1").returncode == 0

@@ -1,5 +1,6 @@
 """Fetch a model's files from the Hugging Face Hub."""
 
+import fnmatch
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,7 +33,9 @@ def download_checkpoint(model_id: str) -> Path:
                 break
         else:
             # When it cannot list the files, `snapshot_download` gives what it has. This raises the cause.
-            list_repo_files(model_id, revision=commit)
+            names = list_repo_files(model_id, revision=commit)
+            if any(fnmatch.filter(names, weights) for weights in _WEIGHTS_BY_PREFERENCE):
+                raise OSError("it failed to list the files for a moment. Try again.")
     return Path(folder)
 
 
@@ -50,4 +53,6 @@ def _explained(model_id: str) -> Iterator[None]:
         for cause in (error, error.__cause__):
             if getattr(getattr(cause, "response", None), "status_code", None) in _NOT_AVAILABLE:
                 raise ModelError(unknown) from error
-        raise DownloadError(f"Could not download '{model_id}' from the Hugging Face Hub: {error}") from error
+        # The client says "check your connection" whatever happened, and keeps the reason as the cause.
+        reason = error.__cause__ or error
+        raise DownloadError(f"Could not download '{model_id}' from the Hugging Face Hub: {reason}") from error
