@@ -248,6 +248,14 @@ async def test_no_prompt_joins_a_row_that_has_run_on():
     assert (rows[60], set(rows[80:201]), rows[201]) == (32, {1}, 32)
 
 
+async def test_answers_that_are_all_long_keep_being_refilled():
+    prompts = [[2 + number % 10, END] for number in range(128)]
+    model, inner = table_model(scripted(lambda prompt: [3] * 20 * (prompt[0] - 1)), max_positions=300)
+    await model.generate_batch(prompts, max_new_tokens=250, shortcuts=["refill"])
+    rows = [count for _, count, _ in steps(inner)]
+    assert min(rows[:300]) > 24
+
+
 async def test_long_prompts_run_fewer_at_a_time():
     model, inner = table_model(scripted([3, 3]), max_prompt_tokens=5000)
     results = await model.generate_batch([[2] * length for length in (500, 2000, 500, 500, 3, 3)])

@@ -7,7 +7,9 @@ from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.search import Search
 
 _PROMPT_TOKENS = 1024  # in the cache at once, padding included: each takes some tens of kilobytes
-_WRITTEN_TOKENS = 2048  # that a refill may reserve: every row gets as much room as the longest has
+# Every row gets as much room as the longest has, so one that runs on makes a refill costly.
+_WRITTEN_TOKENS = 2048  # that a refill may always reserve
+_ROOM_PER_TOKEN = 4  # beyond those: for each token that the batch has ever held at once
 
 
 class Queue:
@@ -21,6 +23,7 @@ class Queue:
         self._copies = settings.rows_per_prompt if job.traits.decoder_start_id is None else 1
         self._refill = job.traits.can_join and "refill" in settings.shortcuts
         self._waiting = deque(sorted(requests, key=lambda request: -len(request.prompt)))
+        self._most_held = 0
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -34,9 +37,12 @@ class Queue:
         )
         places = max(1, min(self._most_prompts, _PROMPT_TOKENS // (longest * self._copies)))
         count = min(places - len(running), len(self._waiting))
-        if count < min(places / 4, len(self._waiting)):
-            return []
-        written = max((len(one.running[0].tokens) for one in running), default=0)
-        if (len(running) + count) * self._rows_per_prompt * written > _WRITTEN_TOKENS:
+        if count < min(places / 4, len(self._waiting)) or not self._has_room(running, count):
             return []
         return sorted((self._waiting.popleft() for _ in range(count)), key=lambda request: request.index)
+
+    def _has_room(self, running: Sequence[Search], count: int) -> bool:
+        held = [len(one.running[0].tokens) * self._rows_per_prompt for one in running]
+        self._most_held = max(self._most_held, sum(held))
+        reserved = (len(running) + count) * max(held, default=0)
+        return reserved <= max(_WRITTEN_TOKENS, _ROOM_PER_TOKEN * self._most_held)
