@@ -29,7 +29,7 @@ LABELS = {
     "no_repeat_ngram_size": "No repeated n-grams",
 }
 # `do_sample` has no field: the strategy sets it.
-_PHRASES = {"do_sample=True": "a strategy that samples", "do_sample=False": "a strategy that does not sample"}
+_PHRASES = {"do_sample=True": "a sampling strategy", "do_sample=False": "a strategy that does not sample"}
 # What is in quotes is the person's own text.
 _MENTION = re.compile(
     rf"(?<!\w)'.*?'|{'|'.join(_PHRASES)}|\b(?P<name>{'|'.join(LABELS)})\b(?:=(?P<value>[\d.]*\d))?"
