@@ -9,7 +9,7 @@ from inkhorn.decoding.search import Search
 _PROMPT_TOKENS = 1024  # in the cache at once, padding included: each takes some tens of kilobytes
 # Every row gets as much room as the longest has, so one that runs on makes a refill costly.
 _WRITTEN_TOKENS = 2048  # that a refill may always reserve
-_ROOM_PER_TOKEN = 4  # beyond those: for each token that the batch has ever held at once
+_ROOM_PER_TOKEN = 4  # beyond those: for each token of the most that the batch held when a refill was due
 
 
 class Queue:
