@@ -90,7 +90,7 @@ def test(arguments: Sequence[str]) -> None:
 def bench(arguments: Sequence[str]) -> None:
     install_python("dev")
     install_chromium()
-    run(PYTHON, "-m", "tests.benchmarks", *arguments)
+    run(PYTHON, "-m", "bench", *arguments)
 
 
 def main() -> None:

@@ -18,16 +18,16 @@ if TYPE_CHECKING:
     from inkhorn.errors import OptionError as OptionError
     from inkhorn.model.steps import CacheSlot as CacheSlot
     from inkhorn.runtime.progress import Progress as Progress
-    from inkhorn.tasks.chat import Chat as Chat
-    from inkhorn.tasks.summarize import summarize as summarize
-    from inkhorn.tasks.translate import translate as translate
-    from inkhorn.tasks.translate import translate_file as translate_file
+    from inkhorn.tasks.chat.chat import Chat as Chat
+    from inkhorn.tasks.reading.summary import summarize as summarize
+    from inkhorn.tasks.translation.translate import translate as translate
+    from inkhorn.tasks.translation.translate import translate_file as translate_file
     from inkhorn.tasks.warning import SegmentWarning as SegmentWarning
     from inkhorn.tracing import trace as trace
 
 _MODULES = {
     "CacheSlot": "model.steps",
-    "Chat": "tasks.chat",
+    "Chat": "tasks.chat.chat",
     "Chunk": "decoding.results",
     "DocumentError": "errors",
     "DownloadError": "errors",
@@ -42,10 +42,10 @@ _MODULES = {
     "SegmentWarning": "tasks.warning",
     "Stream": "decoding.stream",
     "load": "api",
-    "summarize": "tasks.summarize",
+    "summarize": "tasks.reading.summary",
     "trace": "tracing",
-    "translate": "tasks.translate",
-    "translate_file": "tasks.translate",
+    "translate": "tasks.translation.translate",
+    "translate_file": "tasks.translation.translate",
 }
 
 if not TYPE_CHECKING:

@@ -1,5 +1,5 @@
 import sys
 
-from inkhorn.cli import main
+from inkhorn.cli.main import main
 
 sys.exit(main())

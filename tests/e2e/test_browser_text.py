@@ -8,7 +8,7 @@ import pytest
 
 import inkhorn
 from inkhorn.convert import convert
-from inkhorn.documents.sentences import split_sentences
+from inkhorn.documents.text.sentences import split_sentences
 from tests.support.browsers import EnginePage, offline_state, open_app, open_blank
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.tokenizer_folders import tokenizer_files
@@ -24,7 +24,7 @@ differences(tokenizer, texts, expected)
 
 CHECK_TEMPLATES = """
 from inkhorn.model.manifest import Tasks
-from inkhorn.tasks.chat_template import open_chat_template
+from inkhorn.tasks.chat.template import open_chat_template
 own = await describe(files)
 for case in chats:
     tasks = Tasks(chat_template=case["template"] or own.chat_template, template_tokens=own.template_tokens)

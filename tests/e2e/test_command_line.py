@@ -10,7 +10,7 @@ import termios
 
 import pytest
 
-from inkhorn.cli import main
+from inkhorn.cli.main import main
 
 INKHORN = [sys.executable, "-m", "inkhorn"]
 PROMPT = "translate English to German: Good morning."

@@ -69,7 +69,7 @@ async def test_translating_compiles_no_python_in_the_browser(context, site_url):
     engine = await EnginePage.open(context, site_url)
     await engine.python(
         """
-import inkhorn, inkhorn.app.library, inkhorn.app.translation
+import inkhorn, inkhorn.app.library.generation, inkhorn.app.page.translation
 await inkhorn.translate(await inkhorn.load("google-t5/t5-small"), "Good morning.", to="de")
 """
     )

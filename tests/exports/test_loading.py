@@ -7,7 +7,7 @@ import onnx
 import pytest
 
 import inkhorn
-from inkhorn.cli import main
+from inkhorn.cli.main import main
 from inkhorn.convert import convert, shards
 from inkhorn.site.models import gather_models
 from tests.exports.folders import EXPORTS, NEW_TOKENS, expected, exported

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 import inkhorn
-from inkhorn.cli import main
+from inkhorn.cli.main import main
 from inkhorn.tracing import span
 from tests.exports.folders import exported
 

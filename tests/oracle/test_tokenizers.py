@@ -5,7 +5,7 @@ import pytest
 
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.manifest import Tasks, TokenizerSpec
-from inkhorn.tasks.chat_template import open_chat_template
+from inkhorn.tasks.chat.template import open_chat_template
 from tests.support.tokenizer_checks import check_damage, check_odd_input, describe, differences, open_from
 from tests.support.tokenizer_folders import NAMES, tokenizer_files
 

@@ -3,7 +3,7 @@
 import pytest
 
 from inkhorn import translate
-from inkhorn.tasks.translator import Translator
+from inkhorn.tasks.translation.translator import Translator
 
 
 async def test_characters_that_the_model_lacks_reach_the_result(t5_int8):

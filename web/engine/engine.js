@@ -58,7 +58,7 @@ export class Engine extends EventTarget {
       const files = model && fetchModel(model.id, (loaded) => meter.count(model.id, loaded), failed.signal);
       await Promise.all([link.started, files]);
       link.post({ unsaved });
-      if (this.#preload) await link.call("library.load", { source: this.#preload }).finished;
+      if (this.#preload) await link.call("library.generation.load", { source: this.#preload }).finished;
       meter.finish();
     } catch (error) {
       failed.abort();
@@ -190,7 +190,7 @@ export class Engine extends EventTarget {
    * @param {{signal?: AbortSignal, onOutput?: (text: string) => void, echo?: boolean}} options
    */
   python(code, { signal, onOutput, echo } = {}) {
-    return this.#call("console.run", { code, echo }, signal, onOutput, true);
+    return this.#call("library.console.run", { code, echo }, signal, onOutput, true);
   }
 
   /**
@@ -201,7 +201,7 @@ export class Engine extends EventTarget {
     /** @param {{loaded: number, total: number}} progress */
     const onEvent = ({ loaded, total }) => onProgress?.(toProgress(loaded, total));
     try {
-      await this.call("library.load", { source: locate(model), precision }, { signal, onEvent });
+      await this.call("library.generation.load", { source: locate(model), precision }, { signal, onEvent });
     } finally {
       this.#storageChanged(false);
     }
@@ -225,7 +225,7 @@ export class Engine extends EventTarget {
       wake();
     };
     const args = { source: locate(model), prompt, precision, options };
-    const finished = this.call("library.stream", args, { signal: either, onEvent }).finally(() => {
+    const finished = this.call("library.generation.stream", args, { signal: either, onEvent }).finally(() => {
       running = false;
       wake();
     });

@@ -123,7 +123,7 @@ function reply(history, again = false) {
         again,
         settings: settingsOf("chat"),
       };
-      const { notes } = await call("conversation.reply", request, (event) => {
+      const { notes } = await call("page.conversation.reply", request, (event) => {
         answer.content += event.text;
         followEnd(log, () => setText(text, answer.content));
       }).catch((error) => {

@@ -75,7 +75,7 @@ export class Inspector {
       doing: "Looking for alternatives…",
       work: async ({ call }) => {
         /** @type {Alternative[]} */
-        const alternatives = await call("translation.alternatives", { ...this.#request(), index });
+        const alternatives = await call("page.translation.alternatives", { ...this.#request(), index });
         this.#list(alternatives);
         if (alternatives.some(({ chosen }) => !chosen))
           return `${count(alternatives.length, "translation")} to choose from.`;
@@ -129,7 +129,7 @@ export class Inspector {
       doing: "Replacing the sentence…",
       work: async ({ call }) => {
         const { job } = this.#request();
-        this.#view.update([await call("translation.choose", { job, index: this.#index, place })]);
+        this.#view.update([await call("page.translation.choose", { job, index: this.#index, place })]);
         this.#view.settle();
         this.#showWarning();
         mark(place);

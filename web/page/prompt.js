@@ -36,7 +36,7 @@ function generate() {
     onStart: () => draw({ text: "", tokens: [], others: [] }),
     async work({ call }) {
       const request = { model: picker.value, prompt, settings: settingsOf("prompt") };
-      const result = await call("prompting.generate", request, (event) =>
+      const result = await call("page.prompting.generate", request, (event) =>
         followEnd(output, () => output.append(event.text)),
       );
       draw(result);

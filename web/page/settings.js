@@ -95,7 +95,7 @@ async function drawForm() {
   try {
     const engine = await liveEngine();
     if (!engine) throw new Error("The settings appear when Inkhorn has started again.");
-    const described = await engine.call("settings.describe", { task: tab, strategy });
+    const described = await engine.call("page.settings.describe", { task: tab, strategy });
     if (tab !== currentTab() || strategy !== (settingsOf(tab).strategy ?? "")) return;
     fields = /** @type {Field[]} */ (described);
   } catch (error) {

@@ -31,8 +31,10 @@ function summarize() {
     async work(task) {
       const request = { model: picker.value, settings: settingsOf("summarize") };
       const content = file ? await readFile(task, file) : { text };
-      const { summary, notes } = await task.call("summary.summarize", { ...request, ...content }, (event) =>
-        followEnd(output, () => output.append(event.text)),
+      const { summary, notes } = await task.call(
+        "page.summary.summarize",
+        { ...request, ...content },
+        (event) => followEnd(output, () => output.append(event.text)),
       );
       setText(output, summary);
       return [summary ? "Summarised." : "There is nothing to summarise.", ...notes].join(" ");

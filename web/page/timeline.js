@@ -69,10 +69,10 @@ async function ask(handler, use) {
 }
 
 export function startTimeline() {
-  const refresh = () => panel.open && ask("timeline.last", draw);
+  const refresh = () => panel.open && ask("page.timeline.last", draw);
   panel.addEventListener("toggle", refresh);
   activity.addEventListener("idle", refresh);
   button("timeline-save").addEventListener("click", () =>
-    ask("timeline.download", (data) => saveFile("inkhorn-trace.json", data)),
+    ask("page.timeline.download", (data) => saveFile("inkhorn-trace.json", data)),
   );
 }

@@ -37,7 +37,7 @@ export async function copyText(element, text = element.textContent ?? "") {
  * @param {File} file
  */
 export async function readFile(task, file) {
-  await task.call("files.admit", { name: file.name, size: file.size });
+  await task.call("page.files.admit", { name: file.name, size: file.size });
   try {
     return { name: file.name, data: new Uint8Array(await file.arrayBuffer()) };
   } catch {

@@ -62,7 +62,8 @@ function offer({ result, unfinished }) {
 /** Fetched as soon as there is one, so that a finished file outlives the worker. */
 function fetchDownload() {
   const shown = job;
-  download = slot.file && liveEngine()?.then((engine) => engine.call("translation.download", { job: shown }));
+  download =
+    slot.file && liveEngine()?.then((engine) => engine.call("page.translation.download", { job: shown }));
   download?.catch(() => {}); // reported when it is asked for
 }
 
@@ -104,7 +105,7 @@ function translate() {
       const request = { model: picker.value, job, to: language.value, settings: settingsOf("translate") };
       if (!file && text.length > LONG_TEXT) await new Promise((wake) => setTimeout(wake, LONG_TEXT_PAUSE_MS));
       const input = file ? await readFile(task, file) : { text };
-      const { notes } = await task.call("translation.translate", { ...request, ...input }, (event) => {
+      const { notes } = await task.call("page.translation.translate", { ...request, ...input }, (event) => {
         if (laidOut) return view.update(event.segments);
         laidOut = true;
         target.lang = request.to;

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import AnyStr
 
-from inkhorn.documents.passage import LINE_END, Passage
+from inkhorn.documents.text.passage import LINE_END, Passage
 
 
 class Document(ABC):

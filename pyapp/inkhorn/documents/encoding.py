@@ -4,7 +4,7 @@ import codecs
 import re
 
 from inkhorn.documents.limits import MAX_FILE_BYTES, check_limit
-from inkhorn.documents.passage import LINE_END
+from inkhorn.documents.text.passage import LINE_END
 from inkhorn.errors import DocumentError
 
 _ADVICE = "Save it as .txt, .md, .srt, .vtt or .docx."

@@ -51,7 +51,7 @@ async def open_model(
     with span("read manifest", "load"):
         data = None if options.get("layout") else await folder.read(MANIFEST_NAME)
     if data is None:
-        from inkhorn.model.layouts import fetch_export  # most pages never need it
+        from inkhorn.model.exports.layouts import fetch_export  # most pages never need it
 
         stock = await fetch_export(folder, precision, on_progress, options)
     else:

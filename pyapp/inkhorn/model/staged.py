@@ -5,12 +5,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from inkhorn.model.grouped import GroupedCache
-from inkhorn.model.groups import GroupRunner
-from inkhorn.model.in_place import InPlaceCache, common_length
+from inkhorn.model.exports.grouped import GroupedCache
+from inkhorn.model.exports.groups import GroupRunner
 from inkhorn.model.manifest import Manifest
 from inkhorn.model.plan import StagePlan
-from inkhorn.model.sources import Sources
+from inkhorn.model.static.in_place import InPlaceCache, common_length
+from inkhorn.model.static.sources import Sources
 from inkhorn.model.steps import Cache, CacheSlot, Ints, Picks, Step, Traits
 from inkhorn.runtime.interface import Engine
 from inkhorn.runtime.progress import OnProgress, Progress, notify

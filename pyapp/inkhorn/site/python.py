@@ -11,12 +11,10 @@ from inkhorn.site.workshop import Files, cached, fingerprint, read_files, write_
 
 SCRIPT = Path(__file__).with_name("precompile.py")
 STDLIB = "python_stdlib.zip"
-CPYTHON_ONLY = tuple(
-    f"inkhorn/{part}" for part in ("cli", "commands/", "convert/", "site/", "runtime/native/")
-)
+CPYTHON_ONLY = tuple(f"inkhorn/{part}" for part in ("cli/", "convert/", "site/", "runtime/native/"))
 # What Inkhorn imports in the browser, beside what micropip does. A test finds any that a start lacks.
 IMPORTS = [
-    *("numpy.typing", "numpy.random", "sentencex", "bs4", "jinja2.sandbox", "jinja2.ext", "markdown_it"),
+    *("numpy.typing", "numpy.random", "sentencex", "jinja2.sandbox", "jinja2.ext", "markdown_it"),
     *(
         "pyodide.code",
         "pyodide.http",

@@ -1,0 +1,101 @@
+"""Whole files, in CPython.
+
+python -m bench.documents identity FILE...          a translator that returns its input
+python -m bench.documents real FILE... --out DIR    t5-small; writes the results, to be read
+python -m bench.documents subtitles FILE.srt        against the same sentences as plain text
+python -m bench.documents scaling FILE.txt          a tenth of the text against all of it
+"""
+
+import argparse
+import asyncio
+import io
+import re
+import statistics
+import time
+import zipfile
+from pathlib import Path
+
+import inkhorn
+from inkhorn.documents.encoding import decode_text
+from inkhorn.tasks.translation.translator import Translator
+from tests.support.translating import FunctionModel, markdown_structure
+
+
+def structure(name, text):
+    if name.endswith(".md"):
+        return markdown_structure(text)
+    if name.endswith((".srt", ".vtt")):
+        return re.findall(r".*-->.*|<[^<>\n]*>|\{\\[^{}]*\}", text), len(re.findall(r"\n\s*\n", text))
+    return len(re.findall(r"\n\s*\n", text))
+
+
+async def content(data):
+    if not data.startswith(b"PK"):
+        return await decode_text(data)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+async def identity(paths):
+    for path in paths:
+        data = path.read_bytes()
+        output = await inkhorn.translate_file(FunctionModel(str), data, path.name, "de", on_warning=id)
+        print(path.name, "same" if await content(output) == await content(data) else "DIFFERENT")
+
+
+async def real(model, paths, out):
+    out.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        data, warnings, progress = path.read_bytes(), [], []
+        output = await inkhorn.translate_file(
+            model, data, path.name, "de", on_warning=warnings.append, on_progress=progress.append
+        )
+        (out / path.name).write_bytes(output)
+        (out / f"{path.name}.warnings").write_text("\n".join(map(str, warnings)), encoding="utf-8")
+        print(f"{path.name}: {progress[-1].total} segments, {len(warnings)} warnings", end="")
+        if path.suffix != ".docx":
+            is_same = structure(path.name, await decode_text(data)) == structure(path.name, output.decode())
+            print(", structure", "same" if is_same else "DIFFERENT", end="")
+        print(flush=True)
+
+
+async def compare(model, files, rounds):
+    seconds = {name: [] for name in files}
+    for _ in range(rounds):
+        for name, data in files.items():
+            start = time.perf_counter()
+            await inkhorn.translate_file(model, data, name, "de", on_warning=id)
+            seconds[name].append(time.perf_counter() - start)
+    for name, times in seconds.items():
+        print(f"{name}: {statistics.median(times):.1f} s ({min(times):.1f} to {max(times):.1f})")
+    first, second = map(statistics.median, seconds.values())
+    print(f"ratio {second / first:.2f}")
+
+
+async def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("check", choices=["identity", "real", "subtitles", "scaling"])
+    parser.add_argument("paths", type=Path, nargs="+")
+    parser.add_argument("--out", type=Path, default=Path("build/translated"))
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--threads", type=int)
+    arguments = parser.parse_args()
+    if arguments.check == "identity":
+        await identity(arguments.paths)
+        return
+    path = arguments.paths[0]
+    async with await inkhorn.load("google-t5/t5-small", threads=arguments.threads) as model:
+        if arguments.check == "real":
+            await real(model, arguments.paths, arguments.out)
+        elif arguments.check == "subtitles":
+            job = await Translator(model).prepare_file(path.read_bytes(), path.name)
+            plain = "\n\n".join(segment.source for segment in job.segments).encode()
+            await compare(model, {"plain.txt": plain, path.name: path.read_bytes()}, arguments.rounds)
+        else:
+            text = await decode_text(path.read_bytes())
+            tenth = text[len(text) * 9 // 20 : len(text) * 11 // 20]
+            await compare(model, {"tenth.txt": tenth.encode(), "whole.txt": text.encode()}, arguments.rounds)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,71 @@
+"""All that is made before measuring. It is kept in build/bench/, and made again only if it is deleted."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from inkhorn.site import build_site
+from tests.exports.environment import exporter_python
+
+HERE = Path(__file__).parent
+WEB = HERE / "web"
+BUILD = HERE.parent / "build" / "bench"
+
+TRANSLATE = "google-t5/t5-small"
+PROMPT = "google/flan-t5-small"
+CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def prepare_site():
+    """Built anew, so that it is today's code that is measured."""
+    return build_site(BUILD / "site", [TRANSLATE, PROMPT, CHAT])
+
+
+def prepare_peers():
+    folder, lock = BUILD / "npm", WEB / "package-lock.json"
+    if folder.exists() and (folder / lock.name).read_bytes() != lock.read_bytes():
+        shutil.rmtree(folder)
+
+    def install(partial):
+        for name in ("package.json", lock.name):
+            shutil.copy(WEB / name, partial)
+        _run(shutil.which("npm") or "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=partial)
+
+    return _made(folder, install)
+
+
+def prepare_optimum(model):
+    folder = BUILD / "models" / Path(model).name
+    return _made(folder, lambda partial: _export("optimum_export.py", model, partial))
+
+
+def prepare_gguf(model):
+    folder = BUILD / "gguf" / Path(model).name
+    return (
+        _made(folder, lambda partial: _export("gguf_export.py", model, partial / "q8_0.gguf")) / "q8_0.gguf"
+    )
+
+
+def url_of(path):
+    return f"/{path.relative_to(BUILD).as_posix()}"
+
+
+def _export(script, model, out):
+    _run(exporter_python(), HERE / "exports" / script, model, out)
+
+
+def _made(folder, make):
+    """The folder appears whole or not at all."""
+    if not folder.exists():
+        print(f"  making {folder}", file=sys.stderr)
+        partial = folder.with_name(f"{folder.name}.partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(parents=True)
+        make(partial)
+        partial.rename(folder)
+    return folder
+
+
+def _run(*command, cwd=None):
+    subprocess.run(command, cwd=cwd, check=True, stdout=sys.stderr)

@@ -1,0 +1,1 @@
+"""What inkhorn.js asks for."""

@@ -1,0 +1,57 @@
+"""`inkhorn generate`"""
+
+import argparse
+import asyncio
+import json
+
+from inkhorn.cli.model_flags import add_model_flags, loaded_model
+from inkhorn.cli.option_flags import add_option_flags, options_from
+from inkhorn.cli.streams import STANDARD, read_input
+from inkhorn.cli.terminal import show, show_warning
+
+USAGE = "PROMPT"
+_FIELDS = ("text", "token_ids", "finish_reason", "score", "logprobs", "constraints_met")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "prompt", metavar="PROMPT", help="given to the model as it is; - reads standard input"
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print each sequence as a line of JSON, as --logprobs does"
+    )
+    add_model_flags(parser, "google-t5/t5-small")
+    add_option_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    asyncio.run(_generate(arguments))
+
+
+async def _generate(arguments: argparse.Namespace) -> None:
+    options = options_from(arguments)
+    prompt = await _read_prompt() if arguments.prompt == "-" else arguments.prompt
+    as_json = arguments.json or arguments.logprobs
+    streams = not as_json and options.get("num_return_sequences", 1) == 1
+    if streams:
+        options["on_token"] = lambda chunk: show(chunk.text)
+    async with loaded_model(arguments) as model:
+        result = await model.generate(prompt, **options)
+    for sequence in result.sequences:
+        if as_json:
+            show(json.dumps({name: getattr(sequence, name) for name in _FIELDS}, ensure_ascii=False) + "\n")
+        else:
+            show("\n" if streams else sequence.text + "\n")
+    if not result.constraints_met:
+        show_warning("The result lacks some of the forced words.")
+    if result.finish_reason == "length" and not options.keys() & {"max_new_tokens", "max_length"}:
+        show_warning(f"The text was cut off at the model's limit, after {len(result.token_ids)} tokens.")
+
+
+async def _read_prompt() -> str:
+    from inkhorn.documents.encoding import decode_text
+
+    # The line end that `echo` or an editor adds is no part of the prompt.
+    return (
+        (await decode_text(read_input(STANDARD))).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    )

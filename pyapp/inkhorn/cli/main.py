@@ -1,0 +1,129 @@
+"""The `inkhorn` command. Each subcommand is a module of `commands`, imported only when it is chosen."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from difflib import get_close_matches
+from types import FrameType
+from typing import NoReturn
+
+from inkhorn.errors import InkhornError
+
+COMMANDS = {
+    "translate": "Translate a text, Markdown, subtitle or Word file.",
+    "summarize": "Summarise a text or a file of any length.",
+    "generate": "Give a model a prompt, with any decoding strategy.",
+    "chat": "Talk to a chat model.",
+    "convert": "Convert a checkpoint to Inkhorn's ONNX graphs.",
+    "inspect": "Print a model's stages, with their inputs and outputs.",
+    "build": "Build a site for any static host.",
+    "serve": "Serve a site on this machine.",
+}
+
+# As shells report a command that a signal ended.
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the usage, which would bury the message under forty flags."""
+        self.exit(2, f"{self.prog}: {message}\nSee '{self.prog} --help'.\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if not (sys.stderr and sys.stderr.isatty()):
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    # asyncio's own handler waits for the next `await`, and a conversion has none for a long time.
+    previous = {number: signal.signal(number, _interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except InkhornError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        _discard_output()
+        return _BROKEN_PIPE
+    except OSError as error:
+        _discard_output()
+        subject = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{subject}{error.strerror or error}.")
+    except MemoryError:
+        return _fail("There is not enough memory. Use a smaller model, fewer beams or a lower --batch-size.")
+    except KeyboardInterrupt:
+        print("\ninkhorn: Stopped.", file=sys.stderr)
+        return _INTERRUPTED
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+    return 0
+
+
+def _run(argv: list[str]) -> None:
+    if not argv or argv[0] not in COMMANDS:
+        _explain(argv)
+    command = importlib.import_module(f"inkhorn.cli.commands.{argv[0]}")
+    # With abbreviations, the misspelt --max-new-token would pass, and a new flag could break a script.
+    parser = Parser(prog=f"inkhorn {argv[0]}", description=COMMANDS[argv[0]], allow_abbrev=False)
+    command.add_arguments(parser)
+    parser.usage = f"%(prog)s {command.USAGE} [options]"
+    arguments, unknown = parser.parse_known_args(argv[1:])
+    if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
+        known = [flag for flag in parser._option_string_actions if "_" not in flag]
+        parser.error(f"Unknown option {flags[0]}.{_suggestion(flags[0], known)}")
+    if unknown:
+        parser.error(f"Too many arguments: {' '.join(unknown)}. Put quotes around one that has spaces.")
+    command.run(arguments)
+
+
+def _explain(argv: list[str]) -> NoReturn:
+    """Whatever is not a command: help, the version, or a mistake."""
+    commands = "\n".join(f"  {name:<11} {summary}" for name, summary in COMMANDS.items())
+    parser = Parser(
+        prog="inkhorn",
+        usage="inkhorn COMMAND [options]",
+        description="Translate, summarise and chat on this device, or build a web page that does.\n\n"
+        f"commands:\n{commands}",
+        epilog="'inkhorn COMMAND --help' lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    arguments, unknown = parser.parse_known_args(argv[:1])
+    if arguments.version:
+        from importlib.metadata import version
+
+        print(f"inkhorn {version('inkhorn')}")
+        parser.exit()
+    if unknown:
+        advice = _suggestion(unknown[0], list(COMMANDS)) or f" Start with one of {', '.join(COMMANDS)}."
+        parser.error(f"Unknown command {unknown[0]!r}.{advice}")
+    parser.exit(2, parser.format_help())
+
+
+def _suggestion(word: str, known: list[str]) -> str:
+    close = get_close_matches(word.lower(), known, n=1, cutoff=0.7)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
+    """Either signal unwinds the stack, which removes whatever is half written."""
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
+def _fail(message: str) -> int:
+    print(f"inkhorn: {message}", file=sys.stderr)
+    return 1
+
+
+def _discard_output() -> None:
+    """If standard output is what failed, keep Python from trying it again at exit, and complaining."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,80 @@
+"""The flags that choose a model, and loading what they choose."""
+
+import argparse
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from inkhorn.cli.streams import check_writable
+from inkhorn.cli.terminal import ProgressBar
+from inkhorn.errors import OptionError
+
+if TYPE_CHECKING:
+    from inkhorn.api import Model
+
+SOURCES = "a Hub id, a folder or a URL"
+
+
+def add_precision(parser: argparse.ArgumentParser, default: str = "what the model has, int8 first") -> None:
+    parser.add_argument("--precision", choices=("int8", "fp32"), type=str.lower, help=f"default: {default}")
+
+
+def add_model_flags(parser: argparse.ArgumentParser, default: str | None) -> None:
+    """Without a default, the model is the command's argument."""
+    if default is None:
+        parser.add_argument("model", metavar="MODEL", help=SOURCES)
+    else:
+        parser.add_argument("-m", "--model", default=default, help=f"{SOURCES} (default: {default})")
+    add_precision(parser)
+    parser.add_argument("--threads", type=int, metavar="N", help="default: every core, up to four")
+    add_export_flags(parser)
+    parser.add_argument("--trace", type=Path, metavar="FILE", help="save where the time goes, for Perfetto")
+    parser.add_argument("--trace-operators", action="store_true", help="with --trace: time each operator too")
+
+
+def add_export_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("other tools' exports")
+    group.add_argument(
+        "--layout", help="fastt5, genai, optimum or vespa (default: what a folder's files show)"
+    )
+    group.add_argument("--model-name", metavar="NAME", help="fastT5's NAME, as in NAME-encoder.onnx")
+    for flag, subject in (("--model-file", "a file"), ("--model-port", "an input or output")):
+        group.add_argument(
+            flag, action="append", type=_pair, metavar="ROLE=NAME", help=f"{subject} of another name"
+        )
+
+
+def export_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """What `add_export_flags` chose, as options of `load`."""
+    given = {"layout": arguments.layout, "name": arguments.model_name}
+    given |= {"files": dict(arguments.model_file or ()), "ports": dict(arguments.model_port or ())}
+    return {name: value for name, value in given.items() if value}
+
+
+def _pair(text: str) -> tuple[str, str]:
+    role, _, name = text.partition("=")
+    if not (role and name):
+        raise argparse.ArgumentTypeError(f"expected ROLE=NAME, such as encoder=reader.onnx, not {text!r}")
+    return role, name
+
+
+@asynccontextmanager
+async def loaded_model(arguments: argparse.Namespace) -> AsyncIterator["Model"]:
+    from inkhorn.api import load
+    from inkhorn.tracing import trace
+
+    settings = export_settings(arguments)
+    if arguments.threads is not None:
+        settings["threads"] = arguments.threads
+    if arguments.trace_operators and not arguments.trace:
+        raise OptionError("--trace-operators needs --trace FILE, which says where to save the times.")
+    async with AsyncExitStack() as stack:
+        if arguments.trace:
+            check_writable(arguments.trace)
+            # Saved after the trace has ended, which is when the operators' times come in.
+            stack.callback(lambda: recording.save(arguments.trace))
+            recording = stack.enter_context(trace(operators=arguments.trace_operators))
+        with ProgressBar("Loading", unit="B") as bar:
+            model = await load(arguments.model, arguments.precision, on_progress=bar, **settings)
+        yield await stack.enter_async_context(model)

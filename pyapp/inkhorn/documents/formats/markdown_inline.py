@@ -1,0 +1,133 @@
+"""Where the inline markup of a Markdown paragraph stands.
+
+markdown-it keeps no positions inside a paragraph, so its rules are wrapped to note them.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from inkhorn.documents.limits import MAX_MARKDOWN_NESTING
+from inkhorn.documents.text.passage import MarkKind
+
+Rule = Callable[[StateInline, bool], bool]
+
+# A raised number after a word or a punctuation mark refers to a note. After a unit or a digit it is a power.
+_FOOTNOTE = r"\[\^[^\]\s]{1,100}\]|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?\"”]))<sup>[^\s<>]{1,100}</sup>"
+_EXTENSION = re.compile(
+    rf"{_FOOTNOTE}|<(code|kbd|samp|var|tt|script|style)\b[^<>]{{0,200}}>.{{0,2000}}?</\1>|<!--.{{0,2000}}?-->"
+    r"|\$\$[^$]{1,500}\$\$|\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$(?!\w)|\{\{[^{}]{0,200}\}\}|\{%[^{}]{0,200}%\}"
+    r"|\[\[[^\[\]\n]{1,200}\]\](?![(\[])|:[a-z][a-z_]{1,40}:(?!\w)|\[TOC\](?![(\[])"
+    r"|<(su[bp])>[^\s<>]{1,20}</\2>",
+    re.DOTALL | re.IGNORECASE,
+)
+_BESIDE_WORDS = re.compile(f"{_FOOTNOTE}|<!--", re.IGNORECASE)
+
+
+class InlineMarkup(NamedTuple):
+    start: int
+    end: int
+    kind: MarkKind | Literal["atom", "text"]
+    shown: str = ""  # what a reader sees; for the end of a link whose text is its label, that label
+
+
+def make_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_NESTING + 2})
+    parser.enable(["table", "strikethrough"]).disable(["inline", "text_join", "fragments_join"])
+    ruler = parser.inline.ruler
+    ruler.before("link", "extension", _extension)
+    for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
+        if name != "text":
+            ruler.at(name, _noting_positions(name, rule))
+    return parser
+
+
+def find_inline_markup(parser: MarkdownIt, text: str, references: dict[str, object]) -> list[InlineMarkup]:
+    tokens = parser.inline.parse(text, parser, references, [])
+    found = []
+    for index, token in enumerate(tokens):
+        if "span" in token.meta:
+            following = tokens[index + 1] if index + 1 < len(tokens) else token
+            if markup := _describe(token, following, text):
+                found.append(markup)
+    return _join_spaced_references(sorted(found), text)
+
+
+def _join_spaced_references(found: list[InlineMarkup], text: str) -> list[InlineMarkup]:
+    """The first Markdown allowed "[text] [label]". CommonMark takes the label alone for the link."""
+    joined: list[InlineMarkup] = []
+    for markup in found:
+        if markup.kind == "close" and markup.shown and joined and joined[-1].kind == "open":
+            end = joined[-1].start - 2
+            bracket = text.rfind("[", joined[-2].end if len(joined) > 1 else 0, max(0, end))
+            if bracket >= 0 and text.startswith("] [", end):
+                joined[-1] = InlineMarkup(bracket, bracket + 1, "open")
+                markup = InlineMarkup(end, markup.end, "close")
+        joined.append(markup)
+    return joined
+
+
+def _describe(token: Token, following: Token, text: str) -> InlineMarkup | None:
+    start, end = token.meta["span"]
+    if token.type == "text":
+        # Half of a "**" is left as an empty token. One that pairs with nothing is only text.
+        side: MarkKind = "open" if following.type == "strong_open" else "close"
+        return None if token.content else InlineMarkup(start, end, side)
+    if token.type in ("softbreak", "hardbreak"):
+        return InlineMarkup(start, end, "wrap")
+    if token.markup == "autolink":
+        return InlineMarkup(start, end, "atom", text[start + 1 : end - 1])
+    if token.nesting:
+        return InlineMarkup(start, end, "open" if token.nesting > 0 else "close", token.meta.get("label", ""))
+    if token.type == "html_inline":
+        if re.match(r"<br\b", token.content, re.IGNORECASE):
+            return InlineMarkup(start, end, "cut")
+        if not re.match(r"<img\b", token.content, re.IGNORECASE):
+            return InlineMarkup(start, end, "close" if token.content.startswith("</") else "edge")
+    if token.type == "extension" and _BESIDE_WORDS.match(text, start):
+        return InlineMarkup(start, end, "edge")
+    # An entity that joins two words, such as "&mdash;", must not hide them from the model.
+    if token.info == "entity" and not token.content.isascii() and text[start - 1 : start].isalnum():
+        return InlineMarkup(start, end, "text", token.content)
+    if token.type == "extension" and token.content.startswith("<"):
+        return InlineMarkup(start, end, "atom", token.content.partition(">")[2].rpartition("<")[0])
+    return InlineMarkup(start, end, "atom", "" if token.type in ("image", "html_inline") else token.content)
+
+
+def _extension(state: StateInline, silent: bool) -> bool:
+    found = _EXTENSION.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    if not silent:
+        state.push("extension", "", 0).content = found[0]
+    state.pos = found.end()
+    return True
+
+
+def _noting_positions(name: str, rule: Rule) -> Rule:
+    def noting(state: StateInline, silent: bool) -> bool:
+        start, count, had_text = state.pos, len(state.tokens), bool(state.pending)
+        if not rule(state, silent):
+            return False
+        tokens = state.tokens[count + had_text :]
+        if silent or not tokens:
+            return True
+        if name == "link":
+            label_end = state.md.helpers.parseLinkLabel(state, start, True)
+            tokens[0].meta["span"] = start, start + 1
+            tokens[-1].meta["span"] = label_end, state.pos
+            if state.src[label_end : state.pos] in ("]", "][]"):
+                tokens[-1].meta["label"] = state.src[start + 1 : label_end].replace("\n", " ")
+        elif name in ("emphasis", "strikethrough"):
+            for token in tokens:
+                token.meta["span"] = start, start + len(token.content)
+                start += len(token.content)
+        else:
+            tokens[-1].meta["span"] = start, state.pos
+        return True
+
+    return noting

@@ -1,0 +1,155 @@
+"""SRT and WebVTT.
+
+Only the words of cues are replaced; times, numbers, settings, notes and styles are never parsed and written
+again, which is where subtitle libraries lose things.
+"""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from inkhorn.documents.document import TextDocument, line_spans
+from inkhorn.documents.text.passage import MarkKind, Passage, PassageBuilder
+from inkhorn.documents.text.sentences import ends_sentence, has_sentence_end, starts_sentence
+from inkhorn.errors import DocumentError
+
+_TIME = r"((?:\d{1,4}:){1,2}\d{1,2})(?:[,.:](\d{1,3}))?"
+_TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,2}}>\s*{_TIME}")
+_TAG = r"(?:</?[A-Za-z\d][^<>]{0,200}>|\{(?:\\|[A-Za-z]:)[^{}]{0,200}\}|\\[Nnh])"
+_TAGS = re.compile(f"({_TAG})")
+_LEAD = re.compile(rf"(?:{_TAG}|\s|[-–—](?!\d)|>>|&gt;|[♪♫#])*+(?P<dots>\.\.\.+|…)?")
+_NEW_VOICE = re.compile(r"^(?:<[^<>]*>|\s)*(?:[-–—♪♫#]|>>|&gt;|<v[ .])")
+_LABEL = re.compile(r"[A-Z][A-Z .]{1,20}:|[(\[]")
+_DOTS = re.compile(r"(?:\.\.\.|…)$")
+_VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_LONGEST_SILENCE = 3.0  # seconds inside one sentence
+_LONGEST_RUN = 250  # characters; automatic captions have no full stops
+
+
+class _Line(NamedTuple):
+    number: int
+    start: int  # of the words, inside the tags and dashes around them
+    end: int
+    words: str
+    cue: int
+    times: tuple[float, float]
+    is_new_voice: bool
+    leading_dots: int
+
+
+class _Subtitles(TextDocument):
+    def spell(self, passage: Passage, original: Passage) -> str:
+        return passage.markup(lambda text: re.sub("--+>", "→", text))
+
+
+class _WebVtt(TextDocument):
+    def spell(self, passage: Passage, original: Passage) -> str:
+        return passage.markup(lambda text: html.escape(text, quote=False))
+
+
+def read_subtitles(source: str) -> TextDocument:
+    is_vtt = source.lstrip().upper().startswith("WEBVTT")
+    if not is_vtt and not any(_TIMING.match(source, *span) for span in line_spans(source)):
+        raise DocumentError(
+            "The file has no subtitles: no line has times such as 00:00:01,000 --> 00:00:04,000. "
+            "To have it read as plain text, rename it to .txt."
+        )
+    lines = list(_cue_lines(source, is_vtt))
+    passages = [_passage(source, run, is_vtt) for run in _runs(lines)]
+    return (_WebVtt if is_vtt else _Subtitles)(source, passages)
+
+
+def _cue_lines(source: str, is_vtt: bool) -> Iterator[_Line]:
+    spans = list(line_spans(source))
+    timings = [_TIMING.match(source, *span) for span in spans]
+    cue, times, after_blank = 0, None, False
+    for index, (start, end) in enumerate(spans):
+        if timing := timings[index]:
+            cue, after_blank = cue + 1, False
+            times = _seconds(*timing.group(1, 2)), _seconds(*timing.group(3, 4))
+            continue
+        line = source[start:end]
+        if not line.strip():
+            after_blank = True
+            continue
+        is_identifier = after_blank and index + 1 < len(spans) and timings[index + 1]
+        if is_vtt and after_blank and (is_identifier or _VTT_BLOCK.match(line)):
+            times = None
+        lead = _LEAD.match(line)
+        assert lead is not None
+        parts = _TAGS.split(line[lead.end() :])
+        while len(parts) > 1 and not parts[-1].strip(" \t♪♫"):
+            del parts[-2:]
+        parts[-1] = parts[-1].rstrip(" \t♪♫")
+        words = "".join(parts[::2])
+        if times and any(map(str.isalpha, words) if words.isdigit() else map(str.isalnum, words)):
+            first = start + lead.end()
+            is_new_voice = bool(_NEW_VOICE.match(line) or _LABEL.match(words))
+            last = first + sum(map(len, parts))
+            yield _Line(index + 1, first, last, words, cue, times, is_new_voice, len(lead["dots"] or ""))
+
+
+def _seconds(clock: str, fraction: str | None) -> float:
+    whole = sum(int(part) * 60.0**power for power, part in enumerate(reversed(clock.split(":"))))
+    return whole + float(f"0.{fraction or 0}")
+
+
+def _runs(lines: Sequence[_Line]) -> Iterator[Sequence[_Line]]:
+    """Lines that share a sentence."""
+    first = length = 0
+    for index, line in enumerate(lines):
+        length += len(line.words)
+        following = lines[index + 1 : index + 4]
+        if not following or not _runs_on(line, following, length):
+            yield lines[first : index + 1]
+            first, length = index + 1, 0
+
+
+def _runs_on(line: _Line, following: Sequence[_Line], length: int) -> bool:
+    below = following[0]
+    if below.is_new_voice or line.words.endswith((")", "]")) or line.words == below.words:
+        return False
+    starts_small = below.words.lstrip("\"'“‘")[:1].islower()
+    if below.cue != line.cue:
+        if below.cue > line.cue + 1 or not -0.5 <= below.times[0] - line.times[1] <= _LONGEST_SILENCE:
+            return False
+        if length > _LONGEST_RUN and not any(has_sentence_end(each.words) for each in following):
+            return False
+    if _DOTS.search(line.words):
+        return starts_small or below.leading_dots > 0
+    if ends_sentence(line.words):
+        return line.words.endswith(("Mr.", "Mrs.", "Ms.", "Dr."))
+    if starts_small or line.words.endswith(","):
+        return True
+    if starts_sentence(below.words) and not below.words.isupper():
+        return False
+    # A capital may be a name, or the next line of a song. Songs have no full stops.
+    return line.words.isupper() == below.words.isupper() and any(
+        has_sentence_end(each.words) for each in following if each.cue <= below.cue
+    )
+
+
+def _passage(source: str, lines: Sequence[_Line], is_vtt: bool) -> Passage:
+    builder = PassageBuilder()
+    end = lines[0].start
+    for index, line in enumerate(lines):
+        if index:
+            between = source[end : line.start]
+            builder.mark("wrap" if between.isspace() else "cut", between)
+        text = source[line.start : line.end]
+        if line is not lines[-1]:
+            text = _DOTS.sub("", text).rstrip()  # these dots only say that the sentence goes on
+        for place, part in enumerate(_TAGS.split(text)):
+            if place % 2:
+                builder.mark(_kind(part), part)
+            else:
+                builder.text(html.unescape(part) if is_vtt else part)
+        end = line.start + len(text)
+    return builder.build(lines[0].number, lines[0].start, end)
+
+
+def _kind(tag: str) -> MarkKind:
+    if tag.startswith("\\"):
+        return "cut"
+    return "close" if tag.startswith("</") else "edge"

@@ -1,0 +1,1 @@
+"""Prose: its sentences, what is hidden from a model, and where its markup goes."""

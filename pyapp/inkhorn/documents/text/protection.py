@@ -1,0 +1,156 @@
+"""What must reach the result unchanged is hidden from the model behind stand-ins, which it copies."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from inkhorn.documents.text.passage import ATOMS
+
+Span = tuple[int, int]
+
+# Each repeat is bounded, or starts only where its run of characters does, so a search takes linear time.
+_VERBATIM = rf"""
+      [{ATOMS}]
+    | (?<!`)(`{{1,3}})[^`]{{1,300}}\1                                       # `code`
+    | (?<![\w+.-])(?:[a-zA-Z][\w+.-]{{0,20}}://|www\.|mailto:)
+        (?:[^\s<>"()]|\([^\s<>"()]{{0,200}}\))*(?:[^\s<>"().,;:!?'”’»\]]|\([^\s<>"()]{{0,200}}\))
+    | (?<![\w.+%-])[\w.+%-]++@\w[\w-]*+(?:\.[\w-]++)*                       # mail address
+    | [$%\#]?\{{\{{[^{{}}]{{0,200}}\}}\}} | [$%\#]?\{{[^{{}}]{{0,200}}\}}   # {{name}}
+    | (?<!\d)%(?:\(\w{{1,50}}\)|\d\$)?[-+0]?\d{{0,3}}(?:\.\d)?[sdifx@](?!\w) | %\w{{1,50}}%
+    | </?[A-Za-z][^<>]{{0,200}}> | &\#?\w{{2,10}};
+    | (?<!\w)[$@\#][A-Za-z_]\w*+(?:[-/.]\w++)*                              # $HOME, @name, #tag
+    | (?<![^\s(\[/|="'“‘])--[a-z][\w-]*+(?:=\S*\w)?                           # --flag
+    | (?<![\w/.~])(?:~|\.{{1,2}})?/[\w.-]*\w(?:/[\w.-]*\w)*/?               # /a/path
+    | (?<![\w:\\])(?:[A-Z]:)?\w*+(?:\\++[\w.-]*\w)+                         # C:\a\path
+    | (?<![\w./-])[\w/-]++(?:\.[\w-]++)*\.[a-z][a-z0-9]{{1,4}}(?!\w)(?:/[^\s<>"()]*[\w/])?  # file.txt, a.org
+    | (?<![\w.])[\w.]++\(\)                                                 # call()
+    | (?<!\w)(?=\w*?[^\W_]_+[^\W_])\w++                                     # snake_case
+    | (?<![!-~])[!-~]{{80,}}                                                # keys and hashes
+    | (?<![\d,])\d{{1,3}}(?:,\d{{3}}){{1,6}}\.\d+                           # 1,200.50, which gets garbled
+    | [$£€]\d{{1,4}}(?:\.\d{{1,3}})?(?:bn|tn)(?!\w)                         # €2bn, which becomes millions
+    | X\d+                                                                  # looks like a stand-in
+    """
+# Each of those has one of these. Most prose has none, and need not wait for the long pattern to compile.
+_MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$£€#/\\_]|[.:][^\s\"]|--|\(\)|X\d|(?<![!-~])[!-~]{{80}}")
+_STAND_IN = re.compile(r"X(\d+)")
+_SPACED_STAND_IN = re.compile(r"( ?)X(\d+)( ?)")
+_ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say
+_CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
+_PLAIN_FORMS = str.maketrans({"’": "'", "\u2010": "-", "\u2011": "-", "\xad": None})
+
+
+def protected_spans(text: str) -> list[Span]:
+    """URLs, addresses, code and placeholders, in order."""
+    if not _MAYBE_VERBATIM.search(text):
+        return []
+    return [found.span() for found in re.finditer(_VERBATIM, text, re.VERBOSE)]
+
+
+@dataclass(frozen=True, slots=True)
+class Masked:
+    """A sentence as the model gets it: `X1` stands for the first of `hidden`, and so on."""
+
+    text: str
+    hidden: tuple[str, ...] = ()
+    in_capitals: bool = False
+    # Whether the model got a space before and after each stand-in that the source does not have.
+    spaced: tuple[tuple[bool, bool], ...] = ()
+
+    @property
+    def has_words(self) -> bool:
+        words = _STAND_IN.sub(" ", self.text)
+        return re.search(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]", words) is not None
+
+    def restore(self, translation: str) -> str:
+        def reveal(found: re.Match[str]) -> str:
+            index = int(found[2][:9]) - 1
+            if not 0 <= index < len(self.hidden):
+                return found[0]
+            before, after = self.spaced[index]
+            return ("" if before else found[1]) + self.hidden[index] + ("" if after else found[3])
+
+        translation = " ".join(translation.split()).lstrip(",; ")
+        if self.text[-1:].isalnum():
+            translation = _ADDED_STOP.sub("", translation)
+        return _SPACED_STAND_IN.sub(reveal, translation.upper() if self.in_capitals else translation)
+
+
+def stand_ins(text: str) -> list[str]:
+    return sorted(_STAND_IN.findall(text))
+
+
+def mask(sentence: str, knows: Callable[[str], bool]) -> Masked:
+    """Hide what is protected, and each word that has a character which the model does not know."""
+    spans = _whole_words(sentence, sorted([*protected_spans(sentence), *_unknown_spans(sentence, knows)]))
+    edges = [0, *(edge for span in spans for edge in span), len(sentence)]
+    visible = [sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    # Capitals split into odd tokens, which derail a small model.
+    in_capitals = "".join(visible).isupper()
+    if in_capitals:
+        visible = [re.sub(r"\bi\b", "I", part.lower()) for part in visible]
+    else:
+        visible = [_CAPITALS.sub(_lower_shouting, part) for part in visible]
+    if in_capitals or sentence[:1].isupper():
+        visible[0] = re.sub(r"\w", lambda letter: letter[0].upper(), visible[0], count=1)
+    spaced = tuple((_is_letter(left[-1:]), _is_letter(right[:1])) for left, right in pairwise(visible))
+    text = visible[0] + "".join(
+        f"{' ' * before}X{number}{' ' * after}{visible[number]}"
+        for number, (before, after) in enumerate(spaced, 1)
+    )
+    text = " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS).split())
+    return Masked(text, tuple(sentence[start:end] for start, end in spans), in_capitals, spaced)
+
+
+def _is_letter(character: str) -> bool:
+    # From U+2E80 on come the scripts that are written without spaces.
+    return character.isalpha() and character < "\u2e80"
+
+
+def _is_pictograph(character: str) -> bool:
+    """An emoji, its skin tone or its variation selector, or a sign such as ™. None is part of a word."""
+    return unicodedata.category(character) == "So" or character in "\ufe0f🏻🏼🏽🏾🏿"
+
+
+def _lower_shouting(run: re.Match[str]) -> str:
+    is_list_of_acronyms = run[0].count(",") * 2 >= run[0].count(" ") or len(run[0]) < 12
+    return run[0] if is_list_of_acronyms else run[0].lower()
+
+
+def _unknown_spans(text: str, knows: Callable[[str], bool]) -> Iterable[Span]:
+    if all(map(knows, set(text))):
+        return
+    start = 0
+    for end in range(1, len(text) + 1):
+        if end == len(text) or not unicodedata.combining(text[end]):
+            if not all(map(knows, unicodedata.normalize("NFC", text[start:end]))):
+                yield start, end
+            start = end
+
+
+def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Widen the spans to whole words and numbers, and join those that are neighbours."""
+
+    def in_word(index: int) -> bool:
+        character = text[index]
+        if character in ".,":
+            return text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit()
+        return character < "\u2e80" and (character.isalnum() or unicodedata.combining(character) > 0)
+
+    def joins(inner: int, outer: int) -> bool:
+        return in_word(outer) and not (_is_pictograph(text[inner]) and text[outer].isalpha())
+
+    words: list[Span] = []
+    for start, end in spans:
+        floor = words[-1][1] if words else 0
+        if end <= floor:
+            continue
+        while start > floor and joins(start, start - 1):
+            start -= 1
+        while end < len(text) and joins(end - 1, end):
+            end += 1
+        if words and not text[floor:start].strip():
+            start = words.pop()[0]
+        words.append((start, end))
+    return words

@@ -1,0 +1,108 @@
+"""Cut a passage into the pieces that a model translates one at a time, and join their translations."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+
+from inkhorn.documents.text.passage import ATOMS, Mark, Passage
+from inkhorn.documents.text.protection import Span, protected_spans
+from inkhorn.documents.text.sentences import sentence_spans
+
+# Where to split a long sentence, best first.
+_PAUSES = tuple(map(re.compile, (r"(?<=[;:.!?])\s|\s(?=[-–—]{1,2}\s)", r"(?<=[,，、；])\s?(?!\d)", r"\s")))
+_WORDLIKE = re.compile(rf"[^\W_]|[{ATOMS}]")
+_PUNCTUATION = "\"'“”‘’„«»()[].,;:!?…%$£€。！？"
+_QUOTES = {'"': '"', "“": "”", "(": ")", "[": "]", "«": "»"}
+_LONGEST_PIECE = 1000  # characters; keeps the work on a text without full stops linear
+
+
+def split_passage(passage: Passage, language: str, fits: Callable[[str], bool]) -> list[Passage]:
+    """Gaps and sentences in turn, with a gap first and last. A sentence that does not fit is split."""
+    text = passage.text
+    edges = [0]
+    for start, end in sentence_spans(text, language):
+        for piece in _fitting(text, start, end, fits):
+            if core := _trim(text, *piece):
+                edges += core
+    edges.append(len(text))
+
+    marks: list[list[Mark]] = [[] for _ in edges[1:]]
+    for mark in passage.marks:
+        index = min(bisect_right(edges, mark.offset), len(marks)) - 1
+        if index % 2 and mark.offset == edges[index]:
+            index -= 1  # what stands at a sentence's edge stays there
+        marks[index].append(mark._replace(offset=mark.offset - edges[index]))
+    pieces, line = [], passage.line
+    for index, own in enumerate(marks):
+        pieces.append(Passage(text[edges[index] : edges[index + 1]], tuple(own), passage.atoms, line))
+        line += sum(mark.markup.count("\n") or mark.markup.count("\r") for mark in own if mark.is_break)
+    return pieces
+
+
+def join_pieces(pieces: Sequence[Passage]) -> Passage:
+    marks: list[Mark] = []
+    length = 0
+    for piece in pieces:
+        marks += (mark._replace(offset=mark.offset + length) for mark in piece.marks)
+        length += len(piece.text)
+    return Passage("".join(piece.text for piece in pieces), tuple(marks), pieces[0].atoms)
+
+
+def _fitting(text: str, start: int, end: int, fits: Callable[[str], bool]) -> Iterator[Span]:
+    if end - start <= _LONGEST_PIECE and fits(text[start:end]):
+        yield start, end
+        return
+    protected = [(start + left, start + right) for left, right in protected_spans(text[start:end])]
+    pending = [(start, end)]
+    while pending:
+        left, right = pending.pop()
+        is_short = right - left <= _LONGEST_PIECE
+        pause = None
+        if not (is_short and fits(text[left:right])):
+            pause = _pause(text, left, min(right, left + _LONGEST_PIECE), protected)
+        if pause is None or not left < pause < right:
+            yield left, right
+        else:
+            pending += (pause, right), (left, pause)
+
+
+def _pause(text: str, start: int, end: int, protected: Sequence[Span]) -> int:
+    """The best place near the middle that is not inside protected text."""
+
+    def clear_of_protected(offset: int) -> int:
+        index = bisect_left(protected, (offset, 0)) - 1
+        if index < 0 or protected[index][1] <= offset:
+            return offset
+        return protected[index][0] if protected[index][0] > start else protected[index][1]
+
+    middle, margin = (start + end) // 2, (end - start) // 5
+    for pattern in _PAUSES:
+        found = (each.start() for each in pattern.finditer(text, start + margin, end - margin))
+        if offsets := [offset for offset in found if clear_of_protected(offset) == offset]:
+            return min(offsets, key=lambda offset: abs(offset - middle))
+    return clear_of_protected(middle)
+
+
+def _trim(text: str, start: int, end: int) -> Span | None:
+    """Leave out what a model would drop or pair up: ornaments, and a quotation mark without its partner."""
+    piece = text[start:end]
+    first, last = _WORDLIKE.search(piece), _WORDLIKE.search(piece[::-1])
+    if not (first and last):
+        return None
+    words = [(first.start(), len(piece) - last.start()), *protected_spans(piece)]
+    left, right = min(words)[0], max(end for _, end in words)
+    while left and piece[left - 1] in "\"'“‘„«([$£€¥":
+        left -= 1
+    if left and piece[left - 1] in "-+.#" and piece[left].isdigit():
+        left -= 1
+    # Combining accents belong to the last word.
+    right = len(piece) - len(re.sub(r"^[\u0300-\u036f]+", "", piece[right:]).lstrip(_PUNCTUATION + " \xa0"))
+    right = len(piece[:right].rstrip())
+    for opener, closer in _QUOTES.items():
+        opened, closed = piece.count(opener, left, right), piece.count(closer, left, right)
+        is_unpaired = opened % 2 if opener == closer else opened != closed
+        if is_unpaired and piece[left] == opener:
+            left += 1
+        elif is_unpaired and piece[right - 1] == closer:
+            right = len(piece[: right - 1].rstrip())
+    return start + left, start + right

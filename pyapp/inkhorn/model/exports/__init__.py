@@ -1,0 +1,1 @@
+"""Other tools' graphs, and their cache."""

@@ -1,0 +1,80 @@
+"""Getting an export's files. No list names its weights: each graph does, inside."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from inkhorn.errors import ModelError
+from inkhorn.model.exports.layouts.completing import complete
+from inkhorn.model.exports.layouts.export import Export
+from inkhorn.model.manifest import Precision, Stage, Variant
+from inkhorn.model.stock import Stock, check_size
+from inkhorn.runtime.interface import Engine, FileSpec, Folder
+from inkhorn.runtime.names import check_name
+from inkhorn.runtime.progress import OnProgress, Progress, notify
+
+_USUAL_DATA_ENDINGS = ("_data", ".data")
+_LONGEST_NAME = 260
+# As they stand in the protobuf: a tensor's "location" entry, and a node's operator.
+_LOCATION = b"\n\x08location\x12"
+_QUANTISED = [
+    bytes([0x22, len(operator)]) + operator.encode()
+    for operator in ("MatMulInteger", "MatMulNBits", "DequantizeLinear", "DynamicQuantizeMatMul")
+]
+
+
+async def fetch_files(
+    export: Export, folder: Folder, engine: Engine, on_progress: OnProgress | None
+) -> Stock:
+    graphs = [stage.graph for stage in export.stages]
+    # Weights under the usual names come with the graphs, so that the progress counts them.
+    usual = [name + end for name in graphs for end in _USUAL_DATA_ENDINGS if await folder.has(name + end)]
+    size = earlier = 0
+
+    async def report(progress: Progress) -> None:
+        nonlocal size
+        size = earlier + progress.total
+        check_size(engine, export.facts.name, size)
+        # The fraction must not fall, so it waits just short of its end while other weights follow.
+        if not earlier and progress.loaded < progress.total:
+            await notify(on_progress, progress)
+
+    names = dict.fromkeys([*export.facts.tokenizer.files.values(), *graphs, *usual])
+    files = await folder.fetch([FileSpec(name) for name in names], report)
+    markers = [_LOCATION, *([] if export.precision else _QUANTISED)]
+    found = {graph: await engine.search(files[graph], markers, _LONGEST_NAME) for graph in graphs}
+    stages = [replace(stage, data=_locations(found[stage.graph][0], folder)) for stage in export.stages]
+    parts = _places(stages, folder)
+    if others := [FileSpec(name) for (name,) in parts.values() if name not in files]:
+        earlier = size
+        files |= await folder.fetch(others, report)
+    await notify(on_progress, Progress(size, size))
+
+    quantised = any(any(hits[1:]) for hits in found.values())
+    precision: Precision = export.precision or ("int8" if quantised else "fp32")
+    variants = {precision: Variant(tuple(stages), (), "none")}
+    manifest = replace(export.facts, variants=variants, files=tuple(map(FileSpec, files)), parts=parts)
+    return Stock(engine, manifest, precision, files, size, export.wire, partial(complete, engine))
+
+
+def _locations(tails: Sequence[bytes], folder: Folder) -> tuple[str, ...]:
+    """Each tail starts with a string: its length in one byte or two, and its text."""
+    names = set()
+    for tail in filter(None, tails):
+        start, length = (1, tail[0]) if tail[0] < 128 else (2, tail[0] - 128 + 128 * sum(tail[1:2]))
+        names.add(check_name(tail[start : start + length].decode(errors="replace"), folder.location))
+    return tuple(sorted(names))
+
+
+def _places(stages: Sequence[Stage], folder: Folder) -> dict[str, tuple[str, ...]]:
+    """A graph names its weights from where it lies."""
+    places: dict[str, tuple[str, ...]] = {}
+    for stage in stages:
+        for name in stage.data:
+            place = (posixpath.normpath(posixpath.join(posixpath.dirname(stage.graph), name)),)
+            if places.setdefault(name, place) != place:
+                raise ModelError(
+                    f"Two graphs in {folder.location} keep different weights in files called {name}."
+                )
+    return places

@@ -1,0 +1,1 @@
+"""Translating texts and files."""

@@ -1,0 +1,145 @@
+"""Required words in a text of several sentences: each goes where the model minds it least.
+
+Constrained beam search tends to finish the sentence and then append the word. So the word is first tried in
+the place of each word of the translation that is there, and the model goes on from it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from inkhorn.decoding.results import Result
+from inkhorn.model.steps import Floats, Ints
+from inkhorn.tasks.translation.leg import Direction, outcome_of, with_warning
+from inkhorn.tasks.translation.memory import Outcome
+from inkhorn.tasks.translation.segments import Job, Segment
+
+_SENTENCES = 4  # the likeliest, in which places are looked for
+_PLACES = 4  # the likeliest, from which the sentence is written to its end
+
+
+class _Requirement(NamedTuple):
+    option: str
+    value: Any  # one entry of that option
+    choices: dict[str, Sequence[int]]  # any one will do
+
+    def is_in(self, outcome: Outcome | None) -> bool:
+        text = (outcome and outcome.text) or ""
+        return any(re.search(rf"(?<!\w){re.escape(choice)}(?!\w)", text) for choice in self.choices)
+
+
+class _Trial(NamedTuple):
+    segment: Segment
+    outcome: Outcome
+    loss: float  # of log-probability, against the free translation
+
+
+async def force_words(job: Job, direction: Direction) -> tuple[list[Segment], list[str]]:
+    """Translate some segments again. Gives those, and the words that found no place."""
+    requirements = list(_requirements(direction))
+    changed, unplaced = [], []
+    for wanted in requirements:
+        if any(wanted.is_in(segment.outcome) for segment in job.segments):
+            continue
+        segments = await _likeliest_segments(job, direction, wanted)
+        needs = {
+            segment: [each for each in requirements if each is wanted or each.is_in(segment.outcome)]
+            for segment in segments
+        }
+        for search in (_substitute, _search_with_beams):
+            trials = [
+                trial
+                for trial in await search(direction, wanted, needs)
+                if all(each.is_in(trial.outcome) for each in needs[trial.segment])
+            ]
+            if trials:
+                best = min(trials, key=lambda trial: (trial.outcome.warning is not None, trial.loss))
+                job.finish(best.segment, best.outcome)
+                changed.append(best.segment)
+                break
+        else:
+            unplaced.append(" or ".join(map(repr, wanted.choices)))
+    return changed, unplaced
+
+
+def _requirements(direction: Direction) -> Iterator[_Requirement]:
+    tokenizer = direction.model.tokenizer
+    for words in direction.forced.get("force_words", ()):
+        yield _Requirement("force_words", words, {word: tokenizer.encode_target(word) for word in words})
+    for phrases in direction.forced.get("force_words_ids", ()):
+        yield _Requirement(
+            "force_words_ids", phrases, {tokenizer.decode(ids).strip(): ids for ids in phrases}
+        )
+
+
+async def _likeliest_segments(job: Job, direction: Direction, wanted: _Requirement) -> list[Segment]:
+    """A model is readier to start with a word where the source has its meaning. That is cheap to ask."""
+    segments = list({each.masked.text: each for each in reversed(job.segments)}.values())
+    if len(segments) <= _SENTENCES:
+        return segments
+    word, scores = next(iter(wanted.choices.values())), {}
+    for segment in segments:
+        scores[segment] = sum(await direction.model.score(direction.prompt(segment.masked.text), word))
+    return sorted(segments, key=lambda segment: -scores[segment])[:_SENTENCES]
+
+
+async def _substitute(
+    direction: Direction, wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
+) -> list[_Trial]:
+    model, places = direction.model, []
+    for segment in needs:
+        prompt, written = direction.prompt(segment.masked.text), list(segment.token_ids)
+        words = [len(model.tokenizer.decode(written[:end]).split()) for end in range(len(written) + 1)]
+        for start in (place for place in range(len(written)) if words[place + 1] > words[place]):
+            for word in wanted.choices.values():
+                opening = [*written[:start], *word]
+                places.append(
+                    (sum((await model.score(prompt, opening))[start:]), segment, opening, len(word))
+                )
+    trials = []
+    for score, segment, opening, length in sorted(places, key=lambda place: -place[0])[:_PLACES]:
+        processors = [*(direction.options.get("processors") or ()), _BeginWith(opening)]
+        [result] = await direction.generate([segment.masked.text], processors=processors)
+        # The model's doubt about a word that it was given says nothing about the rest.
+        count = len(result.token_ids)
+        rest = replace(result, confidence=(result.confidence * count - score) / max(1, count - length))
+        trials.append(_trial(direction, segment, rest, result.confidence * count))
+    return trials
+
+
+async def _search_with_beams(
+    direction: Direction, _wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
+) -> list[_Trial]:
+    trials = []
+    for segment, requirements in needs.items():
+        options: dict[str, Any] = {"num_beams": direction.forcing_beams}
+        for each in requirements:
+            options.setdefault(each.option, []).append(each.value)
+        [result] = await direction.generate([segment.masked.text], **options)
+        trials.append(_trial(direction, segment, result, result.confidence * len(result.token_ids)))
+    return trials
+
+
+def _trial(direction: Direction, segment: Segment, result: Result, logprob: float) -> _Trial:
+    direction.new_tokens += len(result.token_ids)
+    signs = direction.signs(segment.masked.text, result.text, [result])
+    before = segment.outcome.confidence * len(segment.token_ids) if segment.outcome else 0.0
+    return _Trial(segment, with_warning(signs, outcome_of(result.text, [result])), before - logprob)
+
+
+class _BeginWith:
+    """A logits processor that dictates the first tokens."""
+
+    def __init__(self, tokens: Sequence[int]) -> None:
+        self._tokens = tokens
+
+    def __call__(self, token_ids: Ints, scores: Floats) -> Floats:
+        written = token_ids.shape[1] - 1  # after the decoder's start token
+        if written >= len(self._tokens):
+            return scores
+        dictated = np.full_like(scores, -np.inf)
+        dictated[:, self._tokens[written]] = 0
+        return dictated

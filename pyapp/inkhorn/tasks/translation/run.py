@@ -1,0 +1,157 @@
+"""One pass over a job: recall what is known, translate the rest, and report as it goes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+
+from inkhorn.decoding.results import Chunk, OnToken, Result
+from inkhorn.runtime.progress import OnProgress, Progress, notify
+from inkhorn.tasks.translation.leg import Direction, outcome_of
+from inkhorn.tasks.translation.memory import Memory, Outcome
+from inkhorn.tasks.translation.segments import Job, Segment
+from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
+
+OnUpdate = Callable[[list[Segment]], object]
+
+# Sentences are sorted by length within a window: wide enough for even batches, narrow enough that a long
+# text fills in from the top.
+_WINDOW = 256
+_FIRST_SCREEN = 24  # sentences that go ahead of a long text which someone is watching
+
+
+class Run:
+    def __init__(
+        self,
+        job: Job,
+        direction: Direction,
+        memory: Memory,
+        on_update: OnUpdate | None,
+        on_progress: OnProgress | None,
+        on_token: OnToken | None,
+    ) -> None:
+        self._job = job
+        self._direction = direction
+        self._memory = memory
+        self._on_update = on_update
+        self._on_progress = on_progress
+        self._on_token = on_token
+        self._waiting: dict[str, list[Segment]] = {}
+        self._finished = 0
+        self._is_stopped = False
+
+    async def translate(
+        self, draft_for: Callable[[str], Sequence[int]], on_warning: OnWarning | None
+    ) -> None:
+        job = self._job
+        job.restart(self._direction)
+        for segment in job.segments:
+            outcome = self._memory.recall(self._direction.setting, segment.masked.text)
+            if outcome is None or self._unknown_phrases([segment]):
+                self._waiting.setdefault(segment.masked.text, []).append(segment)
+            else:
+                self._finish(segment, outcome)
+        await self._report(job.segments)
+
+        sentences = list(self._waiting)
+        first = _FIRST_SCREEN if self._on_update and len(sentences) > _WINDOW // 2 else _WINDOW
+        for start, end in pairwise([0, *range(first, len(sentences), _WINDOW), len(sentences)]):
+            if start < end and not self._is_stopped:
+                await self._translate_window(sentences[start:end], draft_for)
+        unplaced: list[str] = []
+        if self._direction.forced and not self._is_stopped:
+            from inkhorn.tasks.translation.forcing import force_words
+
+            changed, unplaced = await force_words(job, self._direction)
+            await self._report(changed)
+
+        for segment in job.segments:
+            if reason := segment.warning if segment.is_finished else "Kept untranslated: it was stopped.":
+                await warn(on_warning, SegmentWarning(segment.line, reason))
+        for word in unplaced:
+            await warn(
+                on_warning, SegmentWarning(1, f"No sentence could be translated with the word {word}.")
+            )
+
+    async def _translate_window(
+        self, window: Sequence[str], draft_for: Callable[[str], Sequence[int]]
+    ) -> None:
+        direction = self._direction
+        await self._translate_phrases(segment for each in window for segment in self._waiting[each])
+        sentences = []
+        for sentence in window:
+            if outcome := self._memory.recall(direction.setting, sentence):
+                await self._settle(sentence, outcome)
+            else:
+                sentences.append(sentence)
+        so_far = [""] * len(sentences)
+        failed: dict[str, Result] = {}
+
+        async def on_token(chunk: Chunk) -> bool:
+            if segments := self._waiting.get(sentences[chunk.index]):
+                so_far[chunk.index] += chunk.text
+                self._job.show(segments[0], so_far[chunk.index])
+            direction.new_tokens += len(chunk.token_ids)
+            self._job.new_tokens = direction.new_tokens
+            if segments and chunk.finish_reason is None:
+                await notify(self._on_update, segments[:1])
+            own = Chunk(chunk.text, chunk.token_ids, first_places[chunk.index], chunk.finish_reason)
+            self._is_stopped = await notify(self._on_token, own) is False
+            return not self._is_stopped
+
+        async def on_result(index: int, result: Result) -> None:
+            if result.finish_reason == "cancelled":
+                return
+            result = direction.spelled(result)
+            if direction.signs(sentences[index], result.text, [result]):
+                failed[sentences[index]] = result
+            else:
+                await self._settle(sentences[index], outcome_of(result.text, [result]))
+
+        first_places = [self._waiting[sentence][0].index for sentence in sentences]
+        await direction.generate(
+            sentences,
+            drafts=[draft_for(sentence) for sentence in sentences],
+            on_token=on_token if self._on_update or self._on_token else None,
+            on_result=on_result,
+        )
+        if not self._is_stopped:
+            await direction.retry(failed, draft_for, self._settle)
+
+    async def _translate_phrases(self, segments: Iterable[Segment]) -> None:
+        """A link's text, translated alone, shows where the link belongs. Nobody sees it: no guard."""
+        if phrases := self._unknown_phrases(segments):
+            for phrase, result in zip(phrases, await self._direction.generate(phrases), strict=True):
+                self._memory.keep(self._phrase_setting, phrase, Outcome(result.text))
+
+    @property
+    def _phrase_setting(self) -> tuple[str, object]:
+        return "phrase", self._direction.setting
+
+    def _unknown_phrases(self, segments: Iterable[Segment]) -> list[str]:
+        phrases = dict.fromkeys(
+            masked.text for segment in segments for masked in segment.phrases.values() if masked.has_words
+        )
+        return [phrase for phrase in phrases if self._memory.recall(self._phrase_setting, phrase) is None]
+
+    def _phrase_translations(self, segment: Segment) -> Mapping[str, str]:
+        return {
+            phrase: masked.restore(outcome.text or "")
+            for phrase, masked in segment.phrases.items()
+            if (outcome := self._memory.recall(self._phrase_setting, masked.text))
+        }
+
+    async def _settle(self, sentence: str, outcome: Outcome) -> None:
+        self._memory.keep(self._direction.setting, sentence, outcome)
+        segments = self._waiting.pop(sentence)
+        for segment in segments:
+            self._finish(segment, outcome)
+        await self._report(segments)
+
+    def _finish(self, segment: Segment, outcome: Outcome) -> None:
+        segment.phrase_translations = self._phrase_translations(segment)
+        self._job.finish(segment, outcome)
+        self._finished += 1
+
+    async def _report(self, changed: list[Segment]) -> None:
+        self._job.new_tokens = self._direction.new_tokens
+        await notify(self._on_update, changed)
+        await notify(self._on_progress, Progress(self._finished, len(self._job.segments)))

@@ -1,0 +1,69 @@
+"""`translate` and `translate_file`."""
+
+from typing import Unpack
+from weakref import WeakKeyDictionary
+
+from inkhorn.api import Model
+from inkhorn.decoding.options import Options, read_options
+from inkhorn.runtime.progress import OnProgress
+from inkhorn.tasks.translation.memory import Memory
+from inkhorn.tasks.translation.segments import Job
+from inkhorn.tasks.translation.translator import Translator
+from inkhorn.tasks.warning import OnWarning
+from inkhorn.tracing import span
+
+# What a call had finished when it was stopped, for the next call to go on from.
+_interrupted: WeakKeyDictionary[Model, Memory] = WeakKeyDictionary()
+
+
+async def translate(
+    model: Model,
+    text: str,
+    to: str | None = None,
+    *,
+    on_progress: OnProgress | None = None,
+    on_warning: OnWarning | None = None,
+    **options: Unpack[Options],
+) -> str:
+    """Translate plain text of any length, sentence by sentence, and keep its layout."""
+    with span("translate", "request", "handle text"):
+        job = await Translator(model).prepare(text, _prompt_limit(options))
+        await _run(model, job, to, on_progress, on_warning, options)
+        return job.text()
+
+
+async def translate_file(
+    model: Model,
+    data: bytes,
+    name: str,
+    to: str | None = None,
+    *,
+    on_progress: OnProgress | None = None,
+    on_warning: OnWarning | None = None,
+    **options: Unpack[Options],
+) -> bytes:
+    """Translate plain text, Markdown, SRT, WebVTT or .docx, as the suffix of `name` says."""
+    with span("translate_file", "request", "handle text"):
+        job = await Translator(model).prepare_file(data, name, _prompt_limit(options))
+        await _run(model, job, to, on_progress, on_warning, options)
+        return job.data()
+
+
+def _prompt_limit(options: Options) -> int | None:
+    return read_options(options).get("max_prompt_tokens")
+
+
+async def _run(
+    model: Model,
+    job: Job,
+    to: str | None,
+    on_progress: OnProgress | None,
+    on_warning: OnWarning | None,
+    options: Options,
+) -> None:
+    translator = Translator(model, _interrupted.pop(model, None))
+    try:
+        await translator.run(job, to, on_progress=on_progress, on_warning=on_warning, **options)
+    finally:
+        if not all(segment.is_finished for segment in job.segments):
+            _interrupted[model] = translator.memory

@@ -1,0 +1,131 @@
+"""Translation that goes on over time, as in the page: it remembers, streams, and offers alternatives."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from os.path import commonprefix
+from typing import Any
+
+from inkhorn.api import Model
+from inkhorn.documents.formats.plain import read_plain
+from inkhorn.errors import DocumentError, OptionError
+from inkhorn.runtime.progress import OnProgress
+from inkhorn.tasks.translation.leg import Direction, outcome_of, with_warning
+from inkhorn.tasks.translation.memory import Memory, Outcome
+from inkhorn.tasks.translation.run import OnUpdate, Run
+from inkhorn.tasks.translation.segments import Job, Segment
+from inkhorn.tasks.warning import OnWarning
+
+__all__ = ["Alternative", "Job", "Segment", "Translator"]
+
+_MOST_DRAFTS = 8  # more sentences than this do not change in one edit
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    score: float | None
+    token_ids: Sequence[int]
+    logprobs: Sequence[float] | None
+    outcome: Outcome = field(repr=False)
+
+
+class Translator:
+    def __init__(self, model: Model, memory: Memory | None = None) -> None:
+        self.model = model
+        self.memory = memory or Memory()
+        self._previous: Job | None = None
+        self._replaced: dict[str, Sequence[int]] = {}  # lately edited sentences, with their translations
+
+    async def prepare(self, text: str, max_prompt_tokens: int | None = None) -> Job:
+        if not isinstance(text, str):
+            raise DocumentError(f"The text must be a string, not {type(text).__name__}. See translate_file.")
+        return await Job.plan(read_plain(text), self.model, max_prompt_tokens)
+
+    async def prepare_file(self, data: bytes, name: str, max_prompt_tokens: int | None = None) -> Job:
+        from inkhorn.documents.formats.table import read_document
+
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise DocumentError(f"The file must be given as bytes, not {type(data).__name__}.")
+        return await Job.plan(await read_document(bytes(data), name), self.model, max_prompt_tokens)
+
+    async def run(
+        self,
+        job: Job,
+        to: str | None = None,
+        *,
+        on_update: OnUpdate | None = None,
+        on_progress: OnProgress | None = None,
+        on_warning: OnWarning | None = None,
+        **options: Any,
+    ) -> None:
+        """Translate the job. `on_update` first gets all segments, and from then on those that change.
+
+        Cancel the task to stop. What was finished is remembered, so the next run goes on from there.
+        """
+        direction = Direction(self.model, to, options)
+        draft_for = self._drafts(job, direction)
+        run = Run(job, direction, self.memory, on_update, on_progress, options.get("on_token"))
+        await run.translate(draft_for, on_warning)
+
+    async def alternatives(self, job: Job, index: int, count: int = 4, **options: Any) -> list[Alternative]:
+        """Up to `count` different translations of one segment, best first, less those that fail the guard."""
+        segment, beams = job.segments[index], max(2, 2 * count)
+        search: dict[str, Any] = {"num_beams": beams, "logprobs": True} | options
+        direction = Direction(self.model, _direction_of(job).to, search)
+        sequences = max(search["num_beams"] or 1, count)
+        # Where the sentence as it stands made the model invent, beams only invent more fluently.
+        way = segment.outcome.rewording if segment.outcome else None
+        if segment.state == "kept" or (way and len(way.parts) > 1):
+            return []
+        [best] = await direction.generate(
+            way.parts if way else [segment.masked.text], num_return_sequences=sequences, **direction.forced
+        )
+        found: dict[str, Alternative] = {}
+        for result in map(direction.spelled, best.sequences):
+            written = way.join([result.text.strip()]) if way else result.text
+            signs = direction.signs(segment.masked.text, written, [result], is_retry=way is not None)
+            outcome = with_warning(signs, replace(outcome_of(written, [result]), rewording=way))
+            if outcome.text is not None:
+                text = job.restore(segment, written)
+                found.setdefault(
+                    text, Alternative(text, result.score, result.token_ids, result.logprobs, outcome)
+                )
+        return list(found.values())[:count]
+
+    def choose(self, job: Job, index: int, alternative: Alternative) -> Segment:
+        """Use an alternative for this segment, and remember it for the same sentence in later runs."""
+        segment = job.segments[index]
+        self.memory.keep(_direction_of(job).setting, segment.masked.text, alternative.outcome)
+        job.finish(segment, alternative.outcome)
+        return segment
+
+    def _drafts(self, job: Job, direction: Direction) -> Callable[[str], Sequence[int]]:
+        """A new sentence is most likely an edit of one that has just gone."""
+        previous, self._previous = self._previous, job
+        if previous and previous.direction and previous.direction.to == direction.to:
+            present = {segment.masked.text for segment in job.segments}
+            for segment in previous.segments:
+                if segment.token_ids and segment.masked.text not in present:
+                    self._replaced[segment.masked.text] = segment.token_ids
+            self._replaced = dict(list(self._replaced.items())[-_MOST_DRAFTS:])
+        else:
+            self._replaced = {}
+        replaced = self._replaced
+
+        def draft_for(sentence: str) -> Sequence[int]:
+            shared = {old: _shared_ends(old, sentence) for old in reversed(replaced)}
+            edits = [old for old, length in shared.items() if 2 * length >= min(len(old), len(sentence))]
+            # All of them, because a model goes back and forth between wordings as a sentence grows.
+            return [token for old in sorted(edits, key=lambda old: -shared[old]) for token in replaced[old]]
+
+        return draft_for
+
+
+def _shared_ends(one: str, other: str) -> int:
+    return len(commonprefix([one, other])) + len(commonprefix([one[::-1], other[::-1]]))  # noqa: RUF071
+
+
+def _direction_of(job: Job) -> Direction:
+    if job.direction is None:
+        raise OptionError("This text has not been translated yet, so it has no target language.")
+    return job.direction

@@ -1,0 +1,135 @@
+"""The command line without a model: whatever can be refused is refused before one is loaded."""
+
+import argparse
+import os
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from inkhorn.cli.commands import generate
+from inkhorn.cli.main import COMMANDS, main
+from inkhorn.cli.option_flags import options_from
+from inkhorn.cli.streams import write_output
+from inkhorn.cli.terminal import printable
+from inkhorn.decoding.options import OPTIONS
+from tests.support.translating import word_file
+
+
+def status_of(argv):
+    try:
+        return main(argv)
+    except SystemExit as ended:
+        return ended.code
+
+
+@pytest.fixture
+def parser():
+    parser = argparse.ArgumentParser()
+    generate.add_arguments(parser)
+    return parser
+
+
+def test_help_imports_no_heavy_library():
+    code = (
+        "import contextlib, sys; from inkhorn.cli.main import COMMANDS, main\n"
+        "for name in COMMANDS:\n"
+        "    with contextlib.suppress(SystemExit): main([name, '--help'])\n"
+        "assert not sys.modules.keys() & {'numpy', 'onnx', 'onnxruntime', 'huggingface_hub'}"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.count("usage: inkhorn ") == len(COMMANDS)
+
+
+def test_every_option_that_can_be_written_is_a_flag(parser):
+    missing = OPTIONS.keys() - vars(parser.parse_args(["Hi"])).keys()
+    assert missing == {"processors", "on_token"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("", {}),
+        (
+            "--num-beams 4 --top_p=0.5 --length-penalty -1",
+            {"num_beams": 4, "top_p": 0.5, "length_penalty": -1},
+        ),
+        ("--no-do-sample --truncate", {"do_sample": False, "truncate": True}),
+        ("--bad-words a,b --bad-words c", {"bad_words": ["a,b", "c"]}),
+        ("--suppress-tokens 5,6 --suppress-tokens [7]", {"suppress_tokens": [5, 6, 7]}),
+        ("--force-words-ids [[7,8],[[5],[6]]]", {"force_words_ids": [[7, 8], [[5], [6]]]}),
+        ("--early-stopping --shortcuts False", {"early_stopping": True, "shortcuts": False}),
+        (
+            "--early-stopping never --shortcuts drafts,refill",
+            {"early_stopping": "never", "shortcuts": ["drafts", "refill"]},
+        ),
+    ],
+)
+def test_flags_become_options(parser, flags, options):
+    assert options_from(parser.parse_args(["Hi", *flags.split()])) == options
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("", 2, "commands:"),
+        ("summarise", 2, "Did you mean summarize?"),
+        ("generate Hi --max-new-token 5", 2, "Did you mean --max-new-tokens?"),
+        ("generate Good morning", 2, "Put quotes"),
+        ("generate Hi --num-beams many", 2, "--num-beams"),
+        ("generate Hi --precision int4", 2, "int8"),
+        ("generate Hi --top-p 7", 1, "top_p must be a number from 0 to 1"),
+        ("generate Hi --bad-words-ids [[1", 1, "bad_words_ids must be"),
+        ("generate Hi --trace gone/trace.json", 1, "there is no folder"),
+        ("translate gone.txt --to de", 1, "gone.txt: No such file"),
+        ("translate . --to de", 1, "Is a directory"),
+        ("translate paper.pdf --to de -o out.txt", 1, "is a PDF"),
+        ("summarize paper.pdf", 1, "is a PDF"),
+        ("translate text.txt --to de -o gone/out.txt", 1, "there is no folder"),
+        ("translate text.txt --to de -o .", 1, "is a folder"),
+        ("summarize text.txt -o ./text.txt", 1, "which is the input"),
+        ("translate text.txt --to de -o out.docx", 1, "not a Word file"),
+        ("summarize text.txt -o out.DOCX", 1, "not a Word file"),
+        ("translate letter.docx --to de -o out.txt", 1, "Name a .docx"),
+        ("convert somewhere", 2, "--out"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_writes_nothing(command, status, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("paper.pdf").write_bytes(b"%PDF-1.7")
+    Path("text.txt").write_text("Hello.")
+    Path("letter.docx").write_bytes(word_file(""))
+    assert status_of(command.split()) == status
+    printed = capsys.readouterr()
+    assert message in printed.err
+    assert printed.out == ""
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["letter.docx", "paper.pdf", "text.txt"]
+
+
+def test_an_output_is_replaced_whole_or_not_at_all(tmp_path, monkeypatch):
+    target, link = tmp_path / "private.txt", tmp_path / "link.txt"
+    target.write_bytes(b"old")
+    target.chmod(0o600)
+    link.symlink_to(target)
+    write_output(link, b"new")
+    assert (target.read_bytes(), stat.S_IMODE(target.stat().st_mode), link.is_symlink()) == (
+        b"new",
+        0o600,
+        True,
+    )
+
+    def disk_full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(OSError, match=r"private\.txt"):
+        write_output(target, b"newer")
+    assert target.read_bytes() == b"new"
+    assert set(tmp_path.iterdir()) == {target, link}
+
+
+def test_text_cannot_command_a_terminal():
+    assert printable("a\x1b]0;title\x07\rb\x9b\tc\r\n") == "a�]0;title��b�\tc\r\n"
