@@ -8,20 +8,6 @@ from inkhorn.errors import ModelError
 from inkhorn.model.manifest import TokenizerSpec
 from inkhorn.runtime.interface import Folder
 
-# All that `describe_tokenizer` may look at or name.
-TOKENIZER_FILES = (
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "chat_template.jinja",
-    "chat_template.json",
-    "spiece.model",
-    "source.spm",
-    "target.spm",
-    "vocab.json",
-    "target_vocab.json",
-)
-
 _NAMED_TOKENS = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 _T5_EXTRA_IDS = 100
 
