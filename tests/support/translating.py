@@ -12,6 +12,7 @@ from inkhorn.decoding.options import read_options
 from inkhorn.decoding.results import Chunk, Result
 from inkhorn.model.manifest import Tasks
 from inkhorn.runtime.progress import notify
+from inkhorn.tasks.translation.translate import translate_file
 
 UNKNOWN = 2
 
@@ -68,6 +69,12 @@ class FunctionModel:
                 await on_result(index, results[-1])
             await asyncio.sleep(0)
         return results
+
+
+async def through(answer, name, content):
+    data = content.encode() if isinstance(content, str) else content
+    output = await translate_file(FunctionModel(answer), data, name, "de", on_warning=lambda warning: None)
+    return output.decode() if isinstance(content, str) else output
 
 
 def markdown_shape(markdown):

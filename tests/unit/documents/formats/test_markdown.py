@@ -1,0 +1,106 @@
+import random
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+
+from inkhorn.tasks.translation.translator import Translator
+from tests.support.sample_files import MARKDOWN
+from tests.support.translating import (
+    FunctionModel,
+    backwards,
+    markdown_shape,
+    markdown_structure,
+    through,
+    wordy,
+)
+
+
+async def test_markdown_changes_only_in_its_prose():
+    output = await through(backwards, "a.md", MARKDOWN)
+    assert markdown_shape(output) == markdown_shape(MARKDOWN)
+    assert output.startswith("---\ntitle: Keep this\n---\n# kciuQ *trats* {#start}\n")
+    for part in (
+        'nuR `make all` dna daer [eht trohs ediug](https://example.org/a_b "Its title")',
+        "[launam][manual],\nhcihw si **hcum regnol**.[^1] moT &amp; annA etorw <kbd>Ctrl C</kbd>",
+        "> - [x] A detouq ksat taht\n>   snur",
+        "| tfeL edis | thgiR \\| edis |\n|---|---|\n| emas | emas |",
+        "[^1]: A llams eton.",
+    ):
+        assert part in output
+
+
+@pytest.mark.parametrize("answer", ["1. Mai *ist* [da](x)", "- eins <b> | zwei", "# eins `zwei` &amp;"])
+async def test_what_a_model_writes_stays_text(answer):
+    parser = MarkdownIt("commonmark")
+    [_, inline, _] = parser.parse(await through(lambda _: answer, "a.md", "The first of May"))
+    assert [(token.type, token.content) for token in inline.children] == [("text", answer)]
+
+
+async def test_markdown_keeps_its_structure_whatever_the_translation():
+    chance = random.Random(4)
+    words = ["plain", "longer words", "end.", "(aside)", "said,", "`code`", "\n", "Núñez", "12", "snake_case"]
+    spans = ["{}", "{}", "*{}*", "**{}**", "_{}_", "~~{}~~", "[{}](u)", "[**{}**](u)", "<b>{}</b>"]
+
+    def scramble(sentence):
+        parts = [part for part in wordy(sentence).split() if "X" in part or chance.random() > 0.2]
+        parts += chance.choices(["und", "1.", "-", "l'eau", "„so“"], k=2)
+        return " ".join(chance.sample(parts, len(parts)))
+
+    for _ in range(300):
+        pieces = [chance.choice(spans).format(f"some {chance.choice(words)} text") for _ in range(4)]
+        source = chance.choice(["", "> ", "- "]) + " ".join(pieces)
+        output = await through(scramble, "a.md", source)
+        assert markdown_structure(output) == markdown_structure(source), (source, output)
+
+
+async def test_a_reference_link_with_a_space_keeps_its_label():
+    output = await through(backwards, "a.md", "See [the page] [ref] now.\n\n[ref]: /a\n")
+    assert output == "eeS [eht egap] [ref] won.\n\n[ref]: /a\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "asked"),
+    [
+        ("[^1]: First note\n[^2]: Second note\n    goes on.\n", ["First note", "Second note goes on."]),
+        ("Apple pie\n: A sweet\n: Another thing\n", ["Apple pie", "A sweet", "Another thing"]),
+        ('!!! note inline "Some title"\n    Body here.\n', ["Some title", "Body here."]),
+        (
+            '???+ tip\n    Body here.\n\n=== "First tab"\n    Tab here.\n',
+            ["Body here.", "First tab", "Tab here."],
+        ),
+        (
+            ":::note Some title\nFirst part\n:::\n::: tip\nLast part\n:::\n",
+            ["Some title", "First part", "Last part"],
+        ),
+        (
+            "!!! tip\n    ```\n    some\n\n    code\n    ```\n\n    Body here.\n\n        more code\n",
+            ["Body here."],
+        ),
+        (
+            "- !!! tip\n\n      Body here.\n- Next item\n\nThe end.\n\n    some code\n",
+            ["Body here.", "Next item", "The end."],
+        ),
+        ("[^a]: Likewise.\n\n    More here.\n\n[^b]: https://example.org\n", ["Likewise.", "More here."]),
+        ("> [!faq]- Some title\n> Body here.\n", ["Some title", "Body here."]),
+        ("[TOC]\n\n*[CSS]: Style sheets\n*[JS]: Scripts\n", ["Style sheets", "Scripts"]),
+        ("{% if a %}\nFirst part\n{% else %}\nLast part\n{: .wide }\n", ["First part", "Last part"]),
+        ("**Date:** Next week\n**Place**: Big room\n", ["Date: Next week", "Place: Big room"]),
+        ("$$a$$ means some value.\n\n$$\nfirst\n\n", ["X1 means some value."]),
+        ("## 1. First steps\n", ["First steps"]),
+        (
+            "Drink H<sub>2</sub>O daily<sup>3</sup> here.<sup>4</sup> Good.\n",
+            ["Drink X1 daily here.", "Good."],
+        ),
+    ],
+)
+async def test_markdown_extensions_keep_their_markers_and_their_lines(source, asked):
+    def shout(sentence):
+        return re.sub("[a-z]+", lambda letters: letters[0][::-1].upper(), sentence)
+
+    def skeleton(text):
+        return re.sub("[A-Za-z]+", "", text)
+
+    job = await Translator(FunctionModel()).prepare_file(source.encode(), "a.md")
+    assert [segment.masked.text for segment in job.segments] == asked
+    assert skeleton(await through(shout, "a.md", source)) == skeleton(source)

@@ -1,0 +1,123 @@
+import io
+import random
+import re
+import zipfile
+from xml.dom.minidom import parseString
+
+import pytest
+
+from inkhorn.documents import limits
+from inkhorn.documents.formats.table import prose_of
+from inkhorn.errors import DocumentError
+from tests.support.translating import (
+    backwards,
+    paragraph,
+    part_of,
+    run,
+    through,
+    word_file,
+)
+
+
+async def test_word_keeps_styles_links_and_pictures_and_translates_every_part():
+    link = f'<w:hyperlink r:id="hyperlink">{run("our terms")}</w:hyperlink>'
+    body = paragraph(
+        run("Ple"), "<w:proofErr/>", run("ase read "), link, run(" very "), run("closely.", "<w:b/>")
+    )
+    body += (
+        f"<w:tbl><w:tr><w:tc>{paragraph(run('One cell'), '<w:r><w:drawing/></w:r>')}</w:tc></w:tr></w:tbl>"
+    )
+    source = word_file(
+        body, paragraph(run("Top line")), paragraph(run("A note")), {"word/media/a.png": b"\x89\0"}
+    )
+    output = await through(backwards, "a.docx", source)
+
+    def texts(name):
+        return re.findall(r"<w:t [^>]*>([^<]+)", part_of(output, name))
+
+    assert texts("word/document.xml") == ["esaelP daer ", "ruo smret", " yrev ", "ylesolc.", "enO llec"]
+    assert (texts("word/header.xml"), texts("word/footnotes.xml")) == (["poT enil"], ["A eton"])
+    assert re.findall("<[^>]*>", part_of(output)) == re.findall("<[^>]*>", part_of(source))
+    assert zipfile.ZipFile(io.BytesIO(output)).read("word/media/a.png") == b"\x89\0"
+    assert (
+        await prose_of(source, "a.docx")
+        == "Please read our terms very closely.\n\nOne cell\n\nTop line\n\nA note"
+    )
+
+
+async def test_a_damaged_word_file_is_read_or_refused_but_never_crashes():
+    chance, whole = random.Random(1), word_file(paragraph(run("Some words")))
+    refused = 0
+    for _ in range(400):
+        data = bytearray(whole)
+        data[chance.randrange(4, len(data))] ^= 1 << chance.randrange(8)
+        try:
+            assert "emoS sdrow" in part_of(await through(backwards, "a.docx", bytes(data)))
+        except DocumentError:
+            refused += 1
+    assert refused > 200
+
+
+def _raised(text, position="superscript"):
+    return run(text, f'<w:vertAlign w:val="{position}"/>')
+
+
+@pytest.mark.parametrize(
+    ("runs", "answers", "expected"),
+    [
+        (
+            [run("Drink H"), _raised("2", "subscript"), run("O in 20 m"), _raised("2"), run(" rooms.")],
+            {"Drink X1 in 20 X2 rooms.": "Man trinke X1 in Zimmern von 20 X2."},
+            "Man trinke H[2]O in Zimmern von 20 m[2].",
+        ),
+        (
+            [run("Results"), _raised("1,2"), run(" show it."), _raised("3"), run(" Good day.")],
+            {"Results show it.": "Befunde zeigen es.", "Good day.": "Guten Tag."},
+            "Befunde[1,2] zeigen es.[3] Guten Tag.",
+        ),
+        (
+            [run("The 21"), _raised("st"), run(" year ends on May 2"), _raised("nd")],
+            {"The 21st year ends on May 2nd": "Das 21. Jahr endet am 2. Mai"},
+            "Das 21. Jahr endet am 2. Mai",
+        ),
+        (
+            [run("Drink H"), run("2", '<w:position w:val="-2"/>'), run("O daily.")],
+            {"Drink X1 daily.": "Täglich viel X1 trinken."},
+            "Täglich viel H[2]O trinken.",
+        ),
+    ],
+)
+async def test_word_raises_and_lowers_only_what_it_did(runs, answers, expected):
+    output = await through(lambda text: answers.get(text, text), "a.docx", word_file(paragraph(*runs)))
+    texts = re.findall(r"(<w:(?:vertAlign|position) [^>]*>)?</w:rPr><w:t [^>]*>([^<]+)", part_of(output))
+    assert "".join(f"[{text}]" if position else text for position, text in texts) == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (word_file("")[:-40], "damaged"),
+        (word_file("<w:p>"), "not XML"),
+        (word_file("<w:p>" * 300 + "</w:p>" * 300), "levels deep"),
+        (word_file("", extra={"word/header.xml": "<!DOCTYPE a><a/>"}), "DOCTYPE"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_a_word_file_that_cannot_be_read_is_refused_with_its_cause(data, cause):
+    with pytest.raises(DocumentError, match=cause):
+        await through(backwards, "a.docx", data)
+
+
+async def test_a_word_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100_000)
+    with pytest.raises(DocumentError, match="when unpacked"):
+        await through(backwards, "a.docx", word_file("", extra={"big": b"\0" * 200_000}))
+
+
+@pytest.mark.parametrize("answer", ["1. Mai *ist* [da](x)", "- eins <b> | zwei", "# eins `zwei` &amp;"])
+async def test_what_a_model_writes_stays_text(answer):
+    document = part_of(
+        await through(lambda _: answer, "a.docx", word_file(paragraph(run("The first of May"))))
+    )
+    assert parseString(document).getElementsByTagName("w:t")[0].firstChild.data == answer
