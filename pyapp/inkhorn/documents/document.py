@@ -2,13 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import AnyStr
+from typing import AnyStr, NamedTuple
 
 from inkhorn.documents.text.passage import LINE_END, Passage
 
 
+class Omission(NamedTuple):
+    """Text that a reader sees but does not take as prose. Every task warns of it."""
+
+    line: int
+    reason: str  # follows "Kept untranslated: ", as in "embedded objects are not read."
+
+
 class Document(ABC):
     passages: Sequence[Passage]
+    omissions: Sequence[Omission] = ()
 
     @abstractmethod
     def write(self, passages: Sequence[Passage]) -> bytes:

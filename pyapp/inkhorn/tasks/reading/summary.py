@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
 from inkhorn.decoding.results import Chunk, OnToken, Result
+from inkhorn.documents.document import Document
 from inkhorn.documents.formats.plain import read_plain
-from inkhorn.documents.formats.table import prose_of
+from inkhorn.documents.formats.table import read_document
 from inkhorn.documents.limits import MAX_CHARACTERS, check_limit
 from inkhorn.documents.text.sentences import sentence_spans
 from inkhorn.errors import ModelError, OptionError
@@ -54,7 +55,10 @@ async def summarize(
     """Summarise a text, or the bytes of a file called `name`. `on_token` gets the final summary only."""
     with span("summarize", "request", "handle text"):
         summarizer = _Summarizer(model, await _prompter(model), options, on_progress, on_warning)
-        return await summarizer.run(await _prose(text, name))
+        document = await _read(text, name)
+        for line, reason in document.omissions:
+            await warn(on_warning, SegmentWarning(line, f"Left out of the summary: {reason}"))
+        return await summarizer.run(document.prose())
 
 
 class SummaryWarning(SegmentWarning):
@@ -64,15 +68,15 @@ class SummaryWarning(SegmentWarning):
         return self.reason
 
 
-async def _prose(text: str | bytes, name: str) -> str:
+async def _read(text: str | bytes, name: str) -> Document:
     if isinstance(text, bytes | bytearray | memoryview):
-        return await prose_of(bytes(text), name)
+        return await read_document(bytes(text), name)
     if not isinstance(text, str):
         raise OptionError(f"summarize takes a string or a file's bytes, not {reprlib.repr(text)}.")
     check_limit(len(text), MAX_CHARACTERS, "The text", "characters")
     if name:
-        return await prose_of(text.encode(errors="replace"), name)
-    return read_plain(text.removeprefix("\ufeff")).prose()
+        return await read_document(text.encode(errors="replace"), name)
+    return read_plain(text.removeprefix("\ufeff"))
 
 
 async def _prompter(model: Model) -> Prompter:

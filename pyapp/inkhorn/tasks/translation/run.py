@@ -63,9 +63,12 @@ class Run:
             changed, unplaced = await force_words(job, self._direction)
             await self._report(changed)
 
+        reasons = [(line, f"Kept untranslated: {reason}") for line, reason in job.omissions]
         for segment in job.segments:
             if reason := segment.warning if segment.is_finished else "Kept untranslated: it was stopped.":
-                await warn(on_warning, SegmentWarning(segment.line, reason))
+                reasons.append((segment.line, reason))
+        for line, reason in sorted(reasons, key=lambda each: each[0]):
+            await warn(on_warning, SegmentWarning(line, reason))
         for word in unplaced:
             await warn(
                 on_warning, SegmentWarning(1, f"No sentence could be translated with the word {word}.")

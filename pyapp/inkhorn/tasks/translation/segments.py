@@ -69,6 +69,7 @@ class Job:
         self.tail = ""
         self.new_tokens = 0  # generated in the latest run
         self.direction: Direction | None = None  # of the latest run
+        self.omissions = document.omissions
         self._document = document
         self._passages: list[list[Passage | Segment]] = []
 
