@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from inkhorn.errors import InputTooLongError as InputTooLongError
     from inkhorn.errors import ModelError as ModelError
     from inkhorn.errors import OptionError as OptionError
-    from inkhorn.model.steps import CacheSlot as CacheSlot
+    from inkhorn.model.interface import CacheSlot as CacheSlot
     from inkhorn.runtime.progress import Progress as Progress
     from inkhorn.tasks.chat.chat import Chat as Chat
     from inkhorn.tasks.reading.summary import summarize as summarize
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from inkhorn.tracing import trace as trace
 
 _MODULES = {
-    "CacheSlot": "model.steps",
+    "CacheSlot": "model.interface",
     "Chat": "tasks.chat.chat",
     "Chunk": "decoding.results",
     "DocumentError": "errors",

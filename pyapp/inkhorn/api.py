@@ -6,7 +6,6 @@ from typing import Self, Unpack
 from weakref import WeakValueDictionary
 
 from inkhorn.decoding.job import Job
-from inkhorn.decoding.language_model import LanguageModel
 from inkhorn.decoding.lease import Lease
 from inkhorn.decoding.loop import Generation
 from inkhorn.decoding.options import Options
@@ -17,11 +16,11 @@ from inkhorn.decoding.settings import Settings, resolve, warn_of_unsupported
 from inkhorn.decoding.stream import Stream
 from inkhorn.decoding.words import Vocabulary
 from inkhorn.errors import ModelError, OptionError
+from inkhorn.model.interface import CacheSlot, LanguageModel
 from inkhorn.model.load_options import LoadOptions, check_load_options, export_options
 from inkhorn.model.loading import OpenModel, is_checkpoint, open_model
 from inkhorn.model.manifest import Manifest, Precision
 from inkhorn.model.plan import StagePlan
-from inkhorn.model.steps import CacheSlot
 from inkhorn.runtime import host
 from inkhorn.runtime.interface import Folder, Tokenizer
 from inkhorn.runtime.progress import OnProgress

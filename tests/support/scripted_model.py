@@ -4,8 +4,8 @@ from functools import cache
 from types import SimpleNamespace
 
 from inkhorn.api import Model
+from inkhorn.model.interface import Traits
 from inkhorn.model.manifest import Tasks
-from inkhorn.model.steps import Traits
 from tests.support.table_model import TableModel, scripted
 from tests.support.tokenizer_checks import describe, open_from
 from tests.support.tokenizer_folders import tokenizer_files

@@ -8,7 +8,7 @@ import numpy as np
 
 from inkhorn.api import Model
 from inkhorn.decoding.scores import log_sum_exp
-from inkhorn.model.steps import Picks, Step, Traits
+from inkhorn.model.interface import Picks, Step, Traits
 
 PAD, END = 0, 1
 PIECES = [b"", b"", b" the", b" cat", b" sat", b" c", b"at", b"s", b".", b" ", b"\xf0\x9f", b"\x98", b"\x80"]

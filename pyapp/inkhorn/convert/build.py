@@ -7,8 +7,8 @@ from inkhorn.convert.int8 import Int8Products
 from inkhorn.convert.layers import Decoder, Encoder, Heads
 from inkhorn.convert.products import Matrix, Products
 from inkhorn.convert.shards import ShardWriter
+from inkhorn.model.interface import Floats
 from inkhorn.model.manifest import Precision, Variant
-from inkhorn.model.steps import Floats
 
 
 @dataclass

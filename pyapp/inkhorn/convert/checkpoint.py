@@ -12,7 +12,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from inkhorn.errors import ModelError
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 _REQUIRED: Any = object()
 TensorReaders = dict[str, Callable[[], Any]]

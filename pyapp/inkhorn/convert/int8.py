@@ -16,7 +16,7 @@ import numpy as np
 from inkhorn.convert.graph import Graph, WeightFiles
 from inkhorn.convert.nodes import Nodes, Value
 from inkhorn.convert.products import Matrix, Products, describe_best, rms_norm
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 from inkhorn.runtime.interface import Array
 
 _TILE_WIDTHS = range(256, 0, -16)  # web/kernel takes multiples of 16

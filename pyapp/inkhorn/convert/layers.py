@@ -10,8 +10,8 @@ from inkhorn.convert.attention import attend, attend_in_place
 from inkhorn.convert.nodes import Value
 from inkhorn.convert.products import Matrix, Products
 from inkhorn.model.facts import MAX_CONTEXT
+from inkhorn.model.interface import Floats
 from inkhorn.model.manifest import CacheEntry
-from inkhorn.model.steps import Floats
 
 ACTIVATIONS = ("relu", "gelu", "gelu_new", "gelu_pytorch_tanh", "silu", "swish")
 

@@ -8,7 +8,7 @@ from onnx import TensorProto
 
 from inkhorn.convert.graph import Graph, WeightFiles
 from inkhorn.convert.nodes import Nodes, Value
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 _LANES = 16
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkhorn.decoding.job import Job
-from inkhorn.decoding.language_model import LanguageModel
 from inkhorn.decoding.lookahead import Lookahead, Picked
 from inkhorn.decoding.processors import run_processors
 from inkhorn.decoding.search import Prediction, Search
-from inkhorn.model.steps import Cache, Floats
+from inkhorn.model.interface import Cache, Floats, LanguageModel
 from inkhorn.tracing import span
 
 

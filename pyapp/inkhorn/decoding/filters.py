@@ -4,7 +4,7 @@ import numpy as np
 
 from inkhorn.decoding.scores import Indices, at_least_kth, log_sum_exp, softmax
 from inkhorn.decoding.settings import Settings
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 
 def narrow(

@@ -8,7 +8,7 @@ from inkhorn.decoding.settings import Phrase, Settings
 from inkhorn.decoding.stop_strings import StopStrings
 from inkhorn.decoding.words import Vocabulary, forced_phrases
 from inkhorn.errors import OptionError
-from inkhorn.model.steps import Traits
+from inkhorn.model.interface import Traits
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,10 @@ import numpy as np
 
 from inkhorn.decoding.drafts import Drafter
 from inkhorn.decoding.job import Job
-from inkhorn.decoding.language_model import LanguageModel
 from inkhorn.decoding.scores import log_sum_exp
 from inkhorn.decoding.search import Prediction, Search
 from inkhorn.errors import ModelError
-from inkhorn.model.steps import Cache, Floats, Ints
+from inkhorn.model.interface import Cache, Floats, Ints, LanguageModel
 
 Picked = list[tuple[int, float]]  # each row's best token and its log-probability
 

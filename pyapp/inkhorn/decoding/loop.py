@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from inkhorn.decoding.batch import Batch
 from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.language_model import LanguageModel
 from inkhorn.decoding.lease import Lease
 from inkhorn.decoding.refill import Queue
 from inkhorn.decoding.results import Chunk, OnResult, Result
 from inkhorn.decoding.strategies import search_for
 from inkhorn.decoding.transcript import Transcript
 from inkhorn.errors import InkhornError
-from inkhorn.model.steps import CacheSlot
+from inkhorn.model.interface import CacheSlot, LanguageModel
 from inkhorn.runtime.progress import OnProgress, notify
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from inkhorn.decoding.job import Job
 from inkhorn.decoding.settings import Phrase
 from inkhorn.errors import OptionError
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 _HUGE = 1e20
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from inkhorn.decoding.settings import Phrase, Settings
 from inkhorn.decoding.words import BannedWords, Vocabulary, banned_phrases
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 if TYPE_CHECKING:
     from inkhorn.decoding.job import Request

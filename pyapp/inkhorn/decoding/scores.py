@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 Indices = NDArray[np.intp]
 

@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator
 import numpy as np
 
 from inkhorn.decoding.job import Request
-from inkhorn.decoding.language_model import LanguageModel
 from inkhorn.decoding.scores import log_sum_exp
 from inkhorn.decoding.settings import Phrase
 from inkhorn.errors import InputTooLongError
+from inkhorn.model.interface import LanguageModel
 
 _WINDOW = 32  # positions whose logits are in memory at once
 

@@ -9,7 +9,7 @@ from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.results import FinishReason
 from inkhorn.decoding.settings import Phrase
 from inkhorn.errors import OptionError
-from inkhorn.model.steps import Cache, Floats
+from inkhorn.model.interface import Cache, Floats
 
 
 class Hypothesis(NamedTuple):

@@ -10,7 +10,7 @@ from inkhorn.decoding.options import MAX_ROWS, OPTIONS, Processor, read_options
 from inkhorn.decoding.results import OnToken
 from inkhorn.decoding.values import SHORTCUTS
 from inkhorn.errors import ModelError, OptionError
-from inkhorn.model.steps import Traits
+from inkhorn.model.interface import Traits
 
 Phrase = tuple[int, ...]
 Strategy = Literal[

@@ -7,11 +7,11 @@ import numpy as np
 
 from inkhorn.model.exports.grouped import GroupedCache
 from inkhorn.model.exports.groups import GroupRunner
+from inkhorn.model.interface import Cache, CacheSlot, Ints, Picks, Step, Traits
 from inkhorn.model.manifest import Manifest
 from inkhorn.model.plan import StagePlan
 from inkhorn.model.static.in_place import InPlaceCache, common_length
 from inkhorn.model.static.sources import Sources
-from inkhorn.model.steps import Cache, CacheSlot, Ints, Picks, Step, Traits
 from inkhorn.runtime.interface import Engine
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from inkhorn import InkhornError, ModelError
-from inkhorn.model.steps import CacheSlot
+from inkhorn.model.interface import CacheSlot
 from tests.support.table_model import END, STRATEGIES, VOCAB, random_table, scripted, table_model
 
 SENTENCE = [2, 3, 4, 8, 2, 5, 6, 7]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from inkhorn.convert import convert
+from inkhorn.model.interface import CacheSlot
 from inkhorn.model.loading import open_model
-from inkhorn.model.steps import CacheSlot
 from inkhorn.runtime.native.engine import NativeEngine
 from inkhorn.runtime.native.folders import LocalFolder
 from tests.support.tiny_checkpoints import write_checkpoint

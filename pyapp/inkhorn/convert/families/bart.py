@@ -9,8 +9,8 @@ from inkhorn.convert.checkpoint import Checkpoint
 from inkhorn.convert.layers import ACTIVATIONS, Attention, Heads, Layers, Linear
 from inkhorn.convert.nodes import Value
 from inkhorn.convert.products import Matrix
+from inkhorn.model.interface import Floats
 from inkhorn.model.manifest import Variant
-from inkhorn.model.steps import Floats
 
 _BART_POSITION_OFFSET = 2
 

@@ -10,8 +10,8 @@ from inkhorn.convert.layers import ACTIVATIONS, Attention, Heads, Linear
 from inkhorn.convert.nodes import Value
 from inkhorn.errors import ModelError
 from inkhorn.model.facts import context_length
+from inkhorn.model.interface import Floats
 from inkhorn.model.manifest import Variant
-from inkhorn.model.steps import Floats
 
 
 def build_llama(checkpoint: Checkpoint, build: Build) -> Variant:

@@ -6,8 +6,8 @@ from inkhorn.convert.build import Build
 from inkhorn.convert.checkpoint import Checkpoint
 from inkhorn.convert.layers import ACTIVATIONS, Attention, Heads, Layers, Linear
 from inkhorn.convert.nodes import Value
+from inkhorn.model.interface import Ints
 from inkhorn.model.manifest import Variant
-from inkhorn.model.steps import Ints
 
 
 def build_t5(checkpoint: Checkpoint, build: Build) -> Variant:

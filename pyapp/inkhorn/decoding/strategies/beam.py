@@ -8,7 +8,7 @@ import numpy as np
 from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.scores import best, best_totals, log_sum_exp
 from inkhorn.decoding.search import Hypothesis, Prediction, Search, dead_end
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 
 class Candidate(NamedTuple):

@@ -7,7 +7,7 @@ from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.search import Prediction
 from inkhorn.decoding.strategies.beam import BeamSearch, Candidate
 from inkhorn.decoding.strategies.sampling import dice, draw
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 
 class BeamSampling(BeamSearch):

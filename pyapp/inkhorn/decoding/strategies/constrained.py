@@ -11,7 +11,7 @@ from inkhorn.decoding.search import Hypothesis, Prediction
 from inkhorn.decoding.strategies.beam import Candidate, first_beams
 from inkhorn.decoding.strategies.constraints import Checklist
 from inkhorn.decoding.strategies.grouped import GroupedBeamSearch
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 # Beams this bad are never returned. They take up places, as they do in transformers.
 _HOPELESS = -1e9

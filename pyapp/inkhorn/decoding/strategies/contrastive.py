@@ -5,7 +5,7 @@ import numpy as np
 from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.scores import best, softmax
 from inkhorn.decoding.search import Prediction, Search, dead_end
-from inkhorn.model.steps import Cache, Floats
+from inkhorn.model.interface import Cache, Floats
 
 
 class ContrastiveSearch(Search):

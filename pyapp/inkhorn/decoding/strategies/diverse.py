@@ -7,7 +7,7 @@ from inkhorn.decoding.processors import run_processors
 from inkhorn.decoding.search import Prediction
 from inkhorn.decoding.strategies.beam import Candidate, Ranking, by_score, first_beams
 from inkhorn.decoding.strategies.grouped import GroupedBeamSearch
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 
 class DiverseBeamSearch(GroupedBeamSearch):

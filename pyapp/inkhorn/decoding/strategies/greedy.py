@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkhorn.decoding.search import Prediction, Search, dead_end
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 
 class GreedySearch(Search):

@@ -7,7 +7,7 @@ import numpy as np
 from inkhorn.decoding.filters import narrow
 from inkhorn.decoding.job import Job, Request
 from inkhorn.decoding.search import Hypothesis, Prediction, Search, dead_end
-from inkhorn.model.steps import Floats
+from inkhorn.model.interface import Floats
 
 
 class Sampling(Search):

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from inkhorn.model.checking import EMPTY
+from inkhorn.model.interface import Ints
 from inkhorn.model.manifest import CacheEntry, Phase
 from inkhorn.model.plan import StagePlan
-from inkhorn.model.steps import Ints
 from inkhorn.runtime.interface import Array, Engine, Move, Port, Tensor
 
 

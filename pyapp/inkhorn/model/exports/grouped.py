@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from inkhorn.model.exports.groups import Group, GroupRunner
+from inkhorn.model.interface import Floats, Ints, Picks, Step
 from inkhorn.model.plan import StagePlan
-from inkhorn.model.steps import Floats, Ints, Picks, Step
 from inkhorn.runtime.interface import Array, Engine
 from inkhorn.tracing import span
 

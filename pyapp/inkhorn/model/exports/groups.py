@@ -7,8 +7,8 @@ import numpy as np
 
 from inkhorn.errors import ModelError
 from inkhorn.model.exports.feeding import Feeder
+from inkhorn.model.interface import Ints, Traits
 from inkhorn.model.plan import StagePlan
-from inkhorn.model.steps import Ints, Traits
 from inkhorn.runtime.interface import Array, Engine, Move, Tensor
 
 

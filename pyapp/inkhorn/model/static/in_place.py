@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from inkhorn.model.interface import Floats, Ints
 from inkhorn.model.plan import StagePlan
 from inkhorn.model.static.buffers import Buffers, seat
 from inkhorn.model.static.sources import Sources
-from inkhorn.model.steps import Floats, Ints
 from inkhorn.runtime.interface import Array, Engine
 
 _ROOM_STEP = 16

@@ -10,7 +10,7 @@ from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
 from inkhorn.decoding.results import Chunk, Result
 from inkhorn.errors import InputTooLongError, ModelError, OptionError
-from inkhorn.model.steps import CacheSlot
+from inkhorn.model.interface import CacheSlot
 from inkhorn.runtime.progress import OnProgress, notify
 from inkhorn.tasks.chat.context import fit_context
 from inkhorn.tasks.chat.template import open_chat_template

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inkhorn.decoding.results import Result
-from inkhorn.model.steps import Floats, Ints
+from inkhorn.model.interface import Floats, Ints
 from inkhorn.tasks.translation.leg import Direction, outcome_of, with_warning
 from inkhorn.tasks.translation.memory import Outcome
 from inkhorn.tasks.translation.segments import Job, Segment
