@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from inkhorn.decoding.stream import Stream as Stream
     from inkhorn.errors import DocumentError as DocumentError
     from inkhorn.errors import DownloadError as DownloadError
+    from inkhorn.errors import EncodingError as EncodingError
     from inkhorn.errors import InkhornError as InkhornError
     from inkhorn.errors import InputTooLongError as InputTooLongError
     from inkhorn.errors import ModelError as ModelError
@@ -31,6 +32,7 @@ _MODULES = {
     "Chunk": "decoding.results",
     "DocumentError": "errors",
     "DownloadError": "errors",
+    "EncodingError": "errors",
     "InkhornError": "errors",
     "InputTooLongError": "errors",
     "Model": "api",

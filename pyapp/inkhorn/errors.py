@@ -23,3 +23,7 @@ class DownloadError(InkhornError):
 
 class DocumentError(InkhornError):
     """A document is damaged, too large, or of a kind that Inkhorn does not read."""
+
+
+class EncodingError(DocumentError):
+    """A text file's encoding cannot be told, or is not the one that was named. Naming it may help."""

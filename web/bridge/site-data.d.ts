@@ -14,6 +14,8 @@ export interface ModelEntry extends SiteModel {
 
 declare const data: {
   defaults: Record<Task, string | null>;
+  /** The kinds of file that Python reads. */
+  formats: { name: string; suffixes: string[] }[];
   models: ModelEntry[];
   vendor: Record<string, string>;
   /** For each distribution, the wheels that it needs, by their distributions' names. */

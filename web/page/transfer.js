@@ -1,5 +1,6 @@
 /** Text and files on their way into and out of the page. */
 
+import { data } from "../bridge/site.js";
 import { box, find, icon, make } from "./dom.js";
 import { formatSize } from "./format.js";
 import { showProblem } from "./notices.js";
@@ -64,6 +65,12 @@ export class FileSlot {
     this.#card = box(`${tab}-file-card`);
     this.#input = find(`${tab}-file`, HTMLInputElement);
     this.#onChange = onChange;
+    // A phone's picker has no "All files", so a filter would lock out prose with another suffix.
+    if (matchMedia("(pointer: fine)").matches)
+      this.#input.accept = data.formats.flatMap((each) => each.suffixes).join();
+    document
+      .getElementById(`${tab}-file-formats`)
+      ?.append(data.formats.map((each) => each.suffixes[0]).join(" "));
     this.#input.addEventListener("change", () => {
       const file = this.#input.files?.[0];
       this.#input.value = ""; // or choosing the same file again would do nothing

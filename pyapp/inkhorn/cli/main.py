@@ -14,7 +14,7 @@ from typing import NoReturn
 from inkhorn.errors import InkhornError
 
 COMMANDS = {
-    "translate": "Translate a text, Markdown, subtitle or Word file.",
+    "translate": "Translate a text or a file, and keep its form.",
     "summarize": "Summarise a text or a file of any length.",
     "generate": "Give a model a prompt, with any decoding strategy.",
     "chat": "Talk to a chat model.",

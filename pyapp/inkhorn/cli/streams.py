@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from inkhorn.cli.terminal import show
+from inkhorn.documents.formats.table import FORMATS, list_formats
 from inkhorn.documents.limits import MAX_FILE_BYTES, MEGABYTE
 from inkhorn.errors import DocumentError, OptionError
 
@@ -22,9 +23,9 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--format",
-        choices=("txt", "md", "srt", "vtt", "docx"),
+        choices=[each.suffixes[0][1:] for each in FORMATS],
         type=str.lower,
-        help="default: by the file's suffix; subtitles and Word files are also known by their content",
+        help=f"Inkhorn reads {list_formats()}; default: by the file's content and suffix",
     )
 
 

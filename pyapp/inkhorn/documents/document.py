@@ -19,8 +19,8 @@ class Document(ABC):
     omissions: Sequence[Omission] = ()
 
     @abstractmethod
-    def write(self, passages: Sequence[Passage]) -> bytes:
-        """The file, with one of `passages` in the place of each of its own."""
+    def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
+        """The file, with one of `passages` in the place of each of its own. They are in `language`."""
 
     def prose(self) -> str:
         """The words alone, with a blank line between passages."""
@@ -46,7 +46,7 @@ class TextDocument(Document):
     def write_text(self, passages: Sequence[Passage]) -> str:
         return splice(self.source, zip(self.passages, passages, strict=True), self.spell)
 
-    def write(self, passages: Sequence[Passage]) -> bytes:
+    def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
         return self.write_text(passages).encode()
 
 

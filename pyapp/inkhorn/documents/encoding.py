@@ -5,16 +5,8 @@ import re
 
 from inkhorn.documents.limits import MAX_FILE_BYTES, check_limit
 from inkhorn.documents.text.passage import LINE_END
-from inkhorn.errors import DocumentError
+from inkhorn.errors import EncodingError, OptionError
 
-_ADVICE = "Save it as .txt, .md, .srt, .vtt or .docx."
-_OTHER_FORMATS = {
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "an RTF document",
-    b"PK\x03\x04": "a ZIP archive",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-}
 # Not tabs, line and page breaks, the escape of coloured logs, or the end-of-file mark of DOS.
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
 # UTF-32's mark starts with UTF-16's, so it comes first.
@@ -31,19 +23,18 @@ _SAMPLE_LENGTH = 100_000
 _FEW_LETTERS = 8
 
 
-async def decode_text(data: bytes) -> str:
+async def decode_text(data: bytes, encoding: str | None = None) -> str:
     """Read UTF-8, UTF-16 or Windows-1252. A byte order mark is dropped; line ends stay as they are."""
     check_limit(len(data), MAX_FILE_BYTES, "The file", "bytes")
-    for signature, kind in _OTHER_FORMATS.items():
-        if data.startswith(signature):
-            raise DocumentError(f"The file is {kind}, which Inkhorn does not read. {_ADVICE}")
+    if encoding is not None:
+        return _decode_as(data, encoding)
     mark = next(filter(data.startswith, _BYTE_ORDER_MARKS), b"")
     data, encoding = data.removeprefix(mark), _BYTE_ORDER_MARKS.get(mark, "UTF-8")
     text = data.decode(encoding, errors="replace")
     if _CONTROL_CHARACTER.search(text):
-        raise DocumentError(
+        raise EncodingError(
             "The file has NUL or other control characters, so it is binary, damaged, or UTF-16 without a "
-            f"byte order mark. {_ADVICE} For text, choose UTF-8."
+            "byte order mark. Save it as UTF-8."
         )
     try:
         return data.decode(encoding)
@@ -51,10 +42,19 @@ async def decode_text(data: bytes) -> str:
         if not (mark or _SURELY_UTF8.search(data) or _is_mostly_valid(text[:_SAMPLE_LENGTH])):
             return _decode_windows_1252(data)
         line = len(LINE_END.findall(data[: error.start].decode(encoding))) + 1
-        raise DocumentError(
+        raise EncodingError(
             f"The file is {encoding}, but line {line} is damaged, cut off or in another encoding. "
             "Mend that line, and save the file as UTF-8."
         ) from None
+
+
+def _decode_as(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise OptionError(f"There is no encoding {encoding!r}. Name one such as windows-1250.") from None
+    except UnicodeError:
+        raise EncodingError(f"The file is damaged, or is not in {encoding}.") from None
 
 
 def _is_mostly_valid(text: str) -> bool:
@@ -69,7 +69,7 @@ def _decode_windows_1252(data: bytes) -> str:
     letters = list(filter(str.isalpha, text[:_SAMPLE_LENGTH]))
     accented = sum(not letter.isascii() for letter in letters)
     if "\ufffd" in text or accented > max(_FEW_LETTERS, len(letters) / 2):
-        raise DocumentError(
+        raise EncodingError(
             "The file is damaged, or in an encoding other than UTF-8, UTF-16 and Windows-1252. "
             "Save it as UTF-8."
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from inkhorn.documents.formats.table import FORMATS
 from inkhorn.model.manifest import Precision, dump_manifest
 from inkhorn.runtime.native.cache import user_cache
 from inkhorn.site.entries import entry_files, host_files
@@ -45,6 +46,7 @@ def build_site(
     data = _write_runtime(output, npm, python) | {
         "models": described,
         "defaults": choose_defaults(site_models),
+        "formats": [{"name": each.name, "suffixes": each.suffixes} for each in FORMATS],
     }
     sources = read_files(WEB, *SOURCES)
     sources["bridge/site-data.js"] = f"export default {json.dumps(data)};\n".encode()

@@ -52,8 +52,7 @@ def read_subtitles(source: str) -> TextDocument:
     is_vtt = source.lstrip().upper().startswith("WEBVTT")
     if not is_vtt and not any(_TIMING.match(source, *span) for span in line_spans(source)):
         raise DocumentError(
-            "The file has no subtitles: no line has times such as 00:00:01,000 --> 00:00:04,000. "
-            "To have it read as plain text, rename it to .txt."
+            "The file has no subtitles: no line has times such as 00:00:01,000 --> 00:00:04,000."
         )
     lines = list(_cue_lines(source, is_vtt))
     passages = [_passage(source, run, is_vtt) for run in _runs(lines)]

@@ -1,53 +1,131 @@
-"""Choose the reader for a file. Each is imported on first use, so that start-up does not pay for it."""
+"""The table of formats. Messages, the command's help and the page's file picker all come from it."""
 
-import re
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 
 from inkhorn.documents.document import Document
 from inkhorn.documents.encoding import decode_text
-from inkhorn.documents.formats.plain import read_plain
+from inkhorn.documents.formats import unread
+from inkhorn.documents.formats.signatures import CONTAINERS, opens_with, zip_with
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
 from inkhorn.errors import DocumentError
-from inkhorn.runtime.host import packages
-
-_MARKDOWN = (".md", ".markdown", ".mdown", ".mkd")
-_SUBTITLES = (".srt", ".vtt")
-
-# Text that would come out broken if it were read as prose.
-_STRUCTURED = re.compile(r"\.(x?html?|xml|svg|jsonl?|ya?ml|toml|csv|tsv|ass|ssa|ipynb|tex|po)")
-_STARTS_AS_SUBTITLES = re.compile(r"\s*(WEBVTT|(\d+\s+)?\d+:\d+:\d+[,.]\d+ *-->)")
-_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-async def read_document(data: bytes, name: str) -> Document:
-    check_limit(len(data), MAX_FILE_BYTES, "The file", "bytes")
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]  # the usual one first
+    media_type: str
+    reader: str  # "module.function" in this package. It gets a text format's text, or else the bytes.
+    has_bytes: Callable[[bytes], bool] | None = None  # recognises a binary format, whatever its name
+    has_text: Callable[[str], bool] | None = None  # recognises a text format whose name does not tell
+    packages: tuple[str, ...] = ()
+
+    @property
+    def is_text(self) -> bool:
+        return self.has_bytes is None
+
+    async def read(self, content: str | bytes) -> Document:
+        """The reader is imported only now, so that start-up does not pay for it."""
+        from inkhorn.runtime.host import packages  # the command's help needs only the table
+
+        await packages.require(*self.packages)
+        module, _, function = self.reader.partition(".")
+        document: Document = getattr(importlib.import_module(f"{__package__}.{module}"), function)(content)
+        return document
+
+
+PLAIN = Format("plain text", (".txt", ".text"), "text/plain", "plain.read_plain")
+FORMATS = (
+    PLAIN,
+    Format(
+        "Markdown",
+        (".md", ".markdown", ".mdown", ".mkd"),
+        "text/markdown",
+        "markdown.read_markdown",
+        packages=("markdown-it-py",),
+    ),
+    Format(
+        "SRT",
+        (".srt",),
+        "application/x-subrip",
+        "subtitles.read_subtitles",
+        has_text=opens_with(r"(?:\d++\s++)?-?\d+:-?\d+:-?\d+[,.]-?\d+ *-->"),
+    ),
+    Format("WebVTT", (".vtt",), "text/vtt", "subtitles.read_subtitles", has_text=opens_with("WEBVTT")),
+    Format(
+        "Word",
+        (".docx", ".docm", ".dotx", ".dotm"),
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+        "word.read_word",
+        has_bytes=zip_with("word/"),
+    ),
+)
+
+
+class OpenFile(NamedTuple):
+    format: Format
+    document: Document
+
+
+def list_formats() -> str:
+    """For a message: "plain text (.txt), Markdown (.md) and …"."""
+    *others, last = (f"{each.name} ({each.suffixes[0]})" for each in FORMATS)
+    return f"{', '.join(others)} and {last}"
+
+
+def format_named(name: str) -> Format | None:
+    """The format that a file's name claims."""
     suffix = PurePath(name).suffix.lower()
-    if data.startswith(_OFFICE_SIGNATURES):
-        from inkhorn.documents.formats.word import read_word
+    return next((each for each in FORMATS if suffix in each.suffixes), None)
 
-        return read_word(data)
-    if _STRUCTURED.fullmatch(suffix):
-        raise DocumentError(
-            f"Inkhorn does not read {suffix} files, only .txt, .md, .srt, .vtt and .docx. "
-            "To have it read as plain text, rename it to .txt."
-        )
-    text = await decode_text(data)
+
+async def open_file(data: bytes, name: str, *, encoding: str | None = None) -> OpenFile:
+    """Read a file in the format that its content or its name shows. Only text has an `encoding`."""
+    check_limit(len(data), MAX_FILE_BYTES, "The file", "bytes")
+    named = format_named(name)
+    if binary := _binary_format(data, named):
+        return OpenFile(binary, await binary.read(data))
+    _refuse(unread.kind_of_bytes(data) or (None if named else unread.kind_of_name(name)))
+    text = await decode_text(data, encoding)
     check_limit(len(text), MAX_CHARACTERS, "The text", "characters")
     if not text.strip():
-        return read_plain(text)
-    if suffix == ".docx":
-        raise DocumentError("The file is named .docx, but it is not a Word document. Is it a .txt?")
-    if suffix in _MARKDOWN:
-        await packages.require("markdown-it-py")
-        from inkhorn.documents.formats.markdown import read_markdown
-
-        return read_markdown(text)
-    if suffix in _SUBTITLES or _STARTS_AS_SUBTITLES.match(text):
-        from inkhorn.documents.formats.subtitles import read_subtitles
-
-        return read_subtitles(text)
-    return read_plain(text)
+        return OpenFile(named or PLAIN, await PLAIN.read(text))
+    found = _text_format(text, named)
+    return OpenFile(found, await found.read(text))
 
 
-async def prose_of(data: bytes, name: str) -> str:
-    return (await read_document(data, name)).prose()
+async def read_document(data: bytes, name: str, *, encoding: str | None = None) -> Document:
+    return (await open_file(data, name, encoding=encoding)).document
+
+
+async def prose_of(data: bytes, name: str, *, encoding: str | None = None) -> str:
+    return (await read_document(data, name, encoding=encoding)).prose()
+
+
+def _binary_format(data: bytes, named: Format | None) -> Format | None:
+    found = next((each for each in FORMATS if each.has_bytes and each.has_bytes(data)), None)
+    # An encrypted or damaged file shows only its container. The reader can say what is wrong with it.
+    if not found and named and not named.is_text and unread.kind_of_bytes(data) in CONTAINERS.values():
+        return named
+    return found
+
+
+def _text_format(text: str, named: Format | None) -> Format:
+    if named and not named.is_text:
+        raise DocumentError(
+            f"The file is named {named.suffixes[0]}, but it is not a {named.name} document. It holds text."
+        )
+    found = next((each for each in FORMATS if each.has_text and each.has_text(text)), None)
+    # One reader may serve several formats, as with subtitles, and then the content says which it is.
+    if named and named is not PLAIN and not (found and found.reader == named.reader):
+        return named
+    return found or PLAIN
+
+
+def _refuse(kind: str | None) -> None:
+    if kind:
+        raise DocumentError(f"The file is {kind}, which Inkhorn does not read. It reads {list_formats()}.")

@@ -31,7 +31,7 @@ class _Word(Document):
         self._parts = parts
         self.passages = [passage for passages in parts.values() for passage in passages]
 
-    def write(self, passages: Sequence[Passage]) -> bytes:
+    def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
         pairs = zip(self.passages, passages, strict=True)
         changes = {name: list(islice(pairs, len(own))) for name, own in self._parts.items()}
         output = io.BytesIO()
@@ -107,7 +107,6 @@ def _text_parts(archive: zipfile.ZipFile) -> list[str]:
         body.append(present["word/document.xml"])
     if not body:
         raise DocumentError(
-            "The file is a ZIP archive, but not a Word document: word/document.xml is missing. "
-            "Save it as .docx, .txt, .md, .srt or .vtt."
+            "The file is a ZIP archive, but not a Word document: word/document.xml is missing."
         )
     return list(dict.fromkeys(body + others))

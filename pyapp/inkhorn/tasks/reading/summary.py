@@ -48,6 +48,7 @@ async def summarize(
     text: str | bytes,
     *,
     name: str = "",
+    encoding: str | None = None,
     on_progress: OnProgress | None = None,
     on_warning: OnWarning | None = None,
     **options: Unpack[Options],
@@ -55,7 +56,7 @@ async def summarize(
     """Summarise a text, or the bytes of a file called `name`. `on_token` gets the final summary only."""
     with span("summarize", "request", "handle text"):
         summarizer = _Summarizer(model, await _prompter(model), options, on_progress, on_warning)
-        document = await _read(text, name)
+        document = await _read(text, name, encoding)
         for line, reason in document.omissions:
             await warn(on_warning, SegmentWarning(line, f"Left out of the summary: {reason}"))
         return await summarizer.run(document.prose())
@@ -68,14 +69,14 @@ class SummaryWarning(SegmentWarning):
         return self.reason
 
 
-async def _read(text: str | bytes, name: str) -> Document:
+async def _read(text: str | bytes, name: str, encoding: str | None) -> Document:
     if isinstance(text, bytes | bytearray | memoryview):
-        return await read_document(bytes(text), name)
+        return await read_document(bytes(text), name, encoding=encoding)
     if not isinstance(text, str):
         raise OptionError(f"summarize takes a string or a file's bytes, not {reprlib.repr(text)}.")
     check_limit(len(text), MAX_CHARACTERS, "The text", "characters")
     if name:
-        return await read_document(text.encode(errors="replace"), name)
+        return await read_document(text.encode(errors="replace"), name, encoding="utf-8")
     return read_plain(text.removeprefix("\ufeff"))
 
 

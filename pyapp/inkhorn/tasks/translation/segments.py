@@ -111,7 +111,8 @@ class Job:
         def current(piece: Passage | Segment) -> Passage:
             return piece if isinstance(piece, Passage) else piece.translation or piece.sentence
 
-        return self._document.write([join_pieces(list(map(current, each))) for each in self._passages])
+        passages = [join_pieces(list(map(current, each))) for each in self._passages]
+        return self._document.write(passages, self.direction.to if self.direction else None)
 
     def restart(self, direction: "Direction") -> None:
         self.direction, self.new_tokens = direction, 0

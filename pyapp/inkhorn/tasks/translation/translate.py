@@ -38,13 +38,14 @@ async def translate_file(
     name: str,
     to: str | None = None,
     *,
+    encoding: str | None = None,
     on_progress: OnProgress | None = None,
     on_warning: OnWarning | None = None,
     **options: Unpack[Options],
 ) -> bytes:
-    """Translate plain text, Markdown, SRT, WebVTT or .docx, as the suffix of `name` says."""
+    """Translate a file in the format that its content or `name` shows. A text's `encoding` is detected."""
     with span("translate_file", "request", "handle text"):
-        job = await Translator(model).prepare_file(data, name, _prompt_limit(options))
+        job = await Translator(model).prepare_file(data, name, _prompt_limit(options), encoding)
         await _run(model, job, to, on_progress, on_warning, options)
         return job.data()
 

@@ -41,12 +41,16 @@ class Translator:
             raise DocumentError(f"The text must be a string, not {type(text).__name__}. See translate_file.")
         return await Job.plan(read_plain(text), self.model, max_prompt_tokens)
 
-    async def prepare_file(self, data: bytes, name: str, max_prompt_tokens: int | None = None) -> Job:
+    async def prepare_file(
+        self, data: bytes, name: str, max_prompt_tokens: int | None = None, encoding: str | None = None
+    ) -> Job:
         from inkhorn.documents.formats.table import read_document
 
         if not isinstance(data, bytes | bytearray | memoryview):
             raise DocumentError(f"The file must be given as bytes, not {type(data).__name__}.")
-        return await Job.plan(await read_document(bytes(data), name), self.model, max_prompt_tokens)
+        return await Job.plan(
+            await read_document(bytes(data), name, encoding=encoding), self.model, max_prompt_tokens
+        )
 
     async def run(
         self,
