@@ -31,6 +31,21 @@ export function showProblem(text) {
   shown.get("problem")?.scrollIntoView({ block: "nearest" });
 }
 
+/**
+ * Says what was just removed or replaced, and offers it back. Call `hideNotice` once the offer no longer holds.
+ * @param {string} topic
+ * @param {string} text
+ * @param {() => void} undo called after the notice has gone, so it may show another
+ */
+export function offerUndo(topic, text, undo) {
+  const run = () => {
+    hideNotice(topic);
+    undo();
+  };
+  showNotice(topic, text, { action: { label: "Undo", run } });
+  shown.get(topic)?.classList.add("undo");
+}
+
 /** @param {string} topic */
 export function hideNotice(topic) {
   shown.get(topic)?.remove();
