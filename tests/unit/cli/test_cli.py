@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from inkhorn.cli.commands import generate
+from inkhorn.cli.files import write_output
 from inkhorn.cli.main import COMMANDS, main
 from inkhorn.cli.option_flags import options_from
-from inkhorn.cli.streams import write_output
-from inkhorn.cli.terminal import printable
+from inkhorn.cli.streams import printable
 from inkhorn.decoding.options import OPTIONS
 from tests.support.translating import word_file
 

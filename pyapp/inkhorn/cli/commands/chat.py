@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from inkhorn.cli.model_flags import add_model_flags, loaded_model
+from inkhorn.cli.flags import add_model_flags, loaded_model
 from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
-from inkhorn.cli.terminal import show, show_warning
+from inkhorn.cli.streams import show, show_warning
 from inkhorn.errors import InputTooLongError, OptionError
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from inkhorn.cli.model_flags import add_export_flags, add_precision, export_settings
+from inkhorn.cli.flags import add_export_flags, add_precision, export_settings
 
 USAGE = "MODEL --out DIR"
 

@@ -4,10 +4,10 @@ import argparse
 import asyncio
 import json
 
-from inkhorn.cli.model_flags import add_model_flags, loaded_model
+from inkhorn.cli.files import STANDARD, read_input
+from inkhorn.cli.flags import add_model_flags, loaded_model
 from inkhorn.cli.option_flags import add_option_flags, options_from
-from inkhorn.cli.streams import STANDARD, read_input
-from inkhorn.cli.terminal import show, show_warning
+from inkhorn.cli.streams import show, show_warning
 
 USAGE = "PROMPT"
 _FIELDS = ("text", "token_ids", "finish_reason", "score", "logprobs", "constraints_met")

@@ -5,8 +5,8 @@ import asyncio
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from inkhorn.cli.model_flags import add_model_flags, loaded_model
-from inkhorn.cli.terminal import show
+from inkhorn.cli.flags import add_model_flags, loaded_model
+from inkhorn.cli.streams import show
 
 if TYPE_CHECKING:
     from inkhorn.api import Model

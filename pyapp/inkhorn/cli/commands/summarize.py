@@ -3,10 +3,10 @@
 import argparse
 import asyncio
 
-from inkhorn.cli.model_flags import add_model_flags, loaded_model
+from inkhorn.cli.files import add_file_arguments, check_suffix, read_file_argument, write_output
+from inkhorn.cli.flags import add_model_flags, loaded_model
 from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
-from inkhorn.cli.streams import add_file_arguments, check_suffix, read_file_argument, write_output
-from inkhorn.cli.terminal import ProgressBar, show_warning
+from inkhorn.cli.streams import ProgressBar, show_warning
 
 USAGE = "[FILE] [-o OUT]"
 

@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inkhorn.cli.streams import check_writable
-from inkhorn.cli.terminal import ProgressBar
+from inkhorn.cli.files import check_writable
+from inkhorn.cli.streams import ProgressBar
 from inkhorn.errors import OptionError
 
 if TYPE_CHECKING:
