@@ -1,5 +1,6 @@
 """Text generation in a static web page, and in Python. Each name is imported on first use."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from inkhorn.tasks.translation.translate import translate_file as translate_file
     from inkhorn.tasks.warning import SegmentWarning as SegmentWarning
     from inkhorn.tracing import trace as trace
+
+# ONNX Runtime reads this once, as it is imported. Without it, it calls its maker and keeps a device id.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _MODULES = {
     "CacheSlot": "model.interface",
