@@ -17,7 +17,7 @@ from pathlib import Path
 
 import inkhorn
 from inkhorn.documents.encoding import decode_text
-from inkhorn.tasks.translation.translator import Translator
+from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from tests.support.translating import FunctionModel, markdown_structure
 
 
@@ -88,7 +88,7 @@ async def main():
         if arguments.check == "real":
             await real(model, arguments.paths, arguments.out)
         elif arguments.check == "subtitles":
-            job = await Translator(model).prepare_file(path.read_bytes(), path.name)
+            job = await IncrementalTranslator(model).prepare_file(path.read_bytes(), path.name)
             plain = "\n\n".join(segment.source for segment in job.segments).encode()
             await compare(model, {"plain.txt": plain, path.name: path.read_bytes()}, arguments.rounds)
         else:

@@ -16,14 +16,14 @@ from pathlib import Path
 import sacrebleu
 
 import inkhorn
-from inkhorn.tasks.translation.translator import Translator
+from inkhorn.tasks.translation.incremental import IncrementalTranslator
 
 
 async def bare_and_guarded(model, sentences, to):
     """For each sentence: the bare model's text, `translate`'s, and its warnings."""
     prefix = model.manifest.tasks.translate[to]
     bare = await model.generate_batch([prefix + each for each in sentences], max_new_tokens=256)
-    translator = Translator(model)
+    translator = IncrementalTranslator(model)
     job = await translator.prepare("\n\n".join(sentences))
     warnings = [[] for _ in sentences]
     await translator.run(

@@ -4,7 +4,7 @@ from time import perf_counter
 
 import inkhorn
 from inkhorn.runtime.browser.bridge import import_bridge
-from inkhorn.tasks.translation.translator import Translator
+from inkhorn.tasks.translation.incremental import IncrementalTranslator
 
 model = unfused = None
 
@@ -75,7 +75,7 @@ async def generate_each(sentences, **options):
 async def typing(sentences, **options):
     start, texts = perf_counter(), []
     for sentence in sentences:
-        translator, words = Translator(model), sentence.split()
+        translator, words = IncrementalTranslator(model), sentence.split()
         for count in range(1, len(words) + 1):
             job = await translator.prepare(" ".join(words[:count]))
             await translator.run(job, "de", on_warning=ignore, **options)

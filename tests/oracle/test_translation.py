@@ -3,7 +3,7 @@
 import pytest
 
 from inkhorn import translate
-from inkhorn.tasks.translation.translator import Translator
+from inkhorn.tasks.translation.incremental import IncrementalTranslator
 
 
 async def test_characters_that_the_model_lacks_reach_the_result(t5_int8):
@@ -25,7 +25,7 @@ async def test_capitals_give_the_meaning_of_lower_case(t5_int8):
 async def test_a_sentence_that_the_model_replaces_is_faithful_or_kept_and_so_are_its_alternatives(
     t5_int8, sentence, word
 ):
-    translator, warnings = Translator(t5_int8), []
+    translator, warnings = IncrementalTranslator(t5_int8), []
     job = await translator.prepare(sentence)
     await translator.run(job, "de", on_warning=warnings.append)
     assert word in job.text() or (job.text() == sentence and warnings)
@@ -33,7 +33,7 @@ async def test_a_sentence_that_the_model_replaces_is_faithful_or_kept_and_so_are
 
 
 async def test_a_chosen_alternative_stays_in_later_runs(t5_int8):
-    translator = Translator(t5_int8)
+    translator = IncrementalTranslator(t5_int8)
     job = await translator.prepare("The meeting begins at noon.")
     await translator.run(job, "de")
     other = next(each for each in await translator.alternatives(job, 0) if each.text != job.text())

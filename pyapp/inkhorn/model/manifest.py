@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from inkhorn.errors import ModelError
+from inkhorn.model.calibration import Calibration
 from inkhorn.model.records import read_record
 from inkhorn.runtime.interface import FileSpec, SessionSettings
 from inkhorn.runtime.names import check_name
@@ -74,6 +75,7 @@ class Tasks:
     summarize: str | None = None  # the prompt's prefix
     chat_template: str | None = None
     template_tokens: dict[str, str] = field(default_factory=dict)  # such as bos_token, for the template
+    calibration: Calibration = field(default_factory=Calibration)
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,10 @@ class Manifest:
 
 
 def dump_manifest(manifest: Manifest) -> bytes:
-    return json.dumps({"format": FORMAT} | asdict(manifest), indent=1).encode()
+    fields = asdict(manifest)
+    if manifest.tasks.calibration == Calibration():  # not measured, so it follows later defaults
+        del fields["tasks"]["calibration"]
+    return json.dumps({"format": FORMAT} | fields, indent=1).encode()
 
 
 def parse_manifest(data: bytes, location: str = "the model's folder") -> Manifest:

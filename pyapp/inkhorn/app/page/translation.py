@@ -9,9 +9,10 @@ from inkhorn.app.page.request import Emit, Request, open_request
 from inkhorn.app.page.settings import options_for
 from inkhorn.app.page.tokens import describe_tokens
 from inkhorn.errors import InkhornError
-from inkhorn.tasks.translation.leg import Direction
-from inkhorn.tasks.translation.memory import Memory
-from inkhorn.tasks.translation.translator import Alternative, Job, Segment, Translator
+from inkhorn.tasks.translation.cache import SentenceCache
+from inkhorn.tasks.translation.incremental import Alternative, IncrementalTranslator
+from inkhorn.tasks.translation.leg import Leg
+from inkhorn.tasks.translation.segments import Bitext, Segment
 from inkhorn.tasks.warning import SegmentWarning
 
 _SECONDS_BETWEEN_DRAWS = 0.03
@@ -25,8 +26,8 @@ _STILL_DOUBTFUL = "The model had trouble with this sentence, so its translation 
 @dataclass
 class _Shown:
     number: int
-    translator: Translator
-    job: Job
+    translator: IncrementalTranslator
+    job: Bitext
     name: str
     language: str
     options: dict[str, Any]
@@ -35,12 +36,12 @@ class _Shown:
 
 _shown: _Shown | None = None
 # They outlive a released model, so that a stopped file goes on from there after a chat.
-_memories: dict[str, Memory] = {}
+_caches: dict[str, SentenceCache] = {}
 
 
-def _translator_for(request: Request) -> Translator:
-    memory = _memories.setdefault(request.source, Memory())
-    return request.kept("translator", lambda model: Translator(model, memory))
+def _translator_for(request: Request) -> IncrementalTranslator:
+    cache = _caches.setdefault(request.source, SentenceCache())
+    return request.kept("translator", lambda model: IncrementalTranslator(model, cache))
 
 
 def _latest(number: int) -> _Shown:
@@ -64,7 +65,7 @@ def _describe(segment: Segment) -> dict[str, object]:
 class _Feed:
     """Sends the page all segments, and then those that change, no more often than it can draw them."""
 
-    def __init__(self, request: Request, job: Job) -> None:
+    def __init__(self, request: Request, job: Bitext) -> None:
         self._request = request
         self._job = job
         self._changed: dict[int, Segment] = {}
@@ -148,7 +149,9 @@ def _doubted(alternative: Alternative) -> Alternative:
     return replace(alternative, outcome=replace(outcome, warning=outcome.warning or _STILL_DOUBTFUL))
 
 
-async def _find_alternatives(translator: Translator, shown: _Shown, index: int) -> list[Alternative]:
+async def _find_alternatives(
+    translator: IncrementalTranslator, shown: _Shown, index: int
+) -> list[Alternative]:
     """The best by beam search, and among them the one that is shown, so that a choice can be undone."""
     segment = shown.job.segments[index]
     found = await translator.alternatives(
@@ -159,7 +162,7 @@ async def _find_alternatives(translator: Translator, shown: _Shown, index: int) 
         found = [_doubted(each) for each in found]
     if segment.outcome is None or any(_is_chosen(each, segment) for each in found):
         return found
-    prompt = Direction(translator.model, shown.language, {}).prompt(segment.masked.text)
+    prompt = Leg(translator.model, shown.language, {}).prompt(segment.masked.text)
     ids = list(segment.token_ids)
     logprobs = await translator.model.score(prompt, ids) if ids else []
     return [Alternative(segment.text, None, ids, logprobs, segment.outcome), *found]

@@ -7,32 +7,26 @@ from typing import NamedTuple
 
 from inkhorn.documents.text.protection import stand_ins
 from inkhorn.documents.text.sentences import ends_sentence
+from inkhorn.languages.language import Language
+from inkhorn.languages.tables import LANGUAGES
+from inkhorn.model.calibration import Calibration
 
 _WORD = re.compile(r"[^\W\d_]+")
 _NUMBER = re.compile(r"(?<![X\d])\d+(?:[.,:\xa0 ]\d{3}(?!\d))*")
 _CLOCK = re.compile(r"\d{1,2}(?:[:.]\d\d)?(?:\s?(?:-|–|to|and)\s?\d{1,2}(?:[:.]\d\d)?)?\s?[ap]\.?m\b", re.I)
 _LARGEST_SPELLED = 20
 _NEGATIVE = re.compile(r"(?<![^\s(])(?<!\d )[-−][$£€]?\d")
-_MINUS = re.compile(r"(?<!\w)[-−–] ?[$£€]?\d|minus|moins|menos|meno", re.I)
-# How each is written in most languages, and what else a source may call it.
+_MINUS_WORDS = "|".join(each.minus for each in LANGUAGES.values() if each.minus)
+_MINUS = re.compile(rf"(?<!\w)[-−–] ?[$£€]?\d|{_MINUS_WORDS}", re.I)
+# How each is written in most languages.
 _CURRENCIES = {
-    "dollars": (re.compile(r"\$|\bUSD\b|\bdoll?ar", re.I), re.compile(r"buck|cent|dime|nickel|penn", re.I)),
-    "euros": (re.compile(r"€|\beur(?:os?)?\b", re.I), re.compile(r"euro", re.I)),
-    "pounds": (re.compile(r"£|\bGBP\b"), re.compile(r"pound|sterling|quid|pfund|livre|libra", re.I)),
-}
-
-# The small words that a language cannot do without. Other languages have the second kind too.
-_FUNCTION_WORDS = {
-    "en": (
-        re.compile(
-            "the|and|were|with|this|that|it|they|you|not|very|would|there|our|your|their|from|which|what|she"
-        ),
-        re.compile("is|we|have|had|but|my|of|to|for|at|be|been|his|too|no|was|are"),
-    ),
+    "dollars": re.compile(r"\$|\bUSD\b|\bdoll?ar", re.I),
+    "euros": re.compile(r"€|\beur(?:os?)?\b", re.I),
+    "pounds": re.compile(r"£|\bGBP\b"),
 }
 
 
-class Sign(NamedTuple):
+class Finding(NamedTuple):
     reason: str
     is_fatal: bool  # such a translation is worse than none
 
@@ -45,43 +39,49 @@ class Attempt(NamedTuple):
     is_retry: bool
 
 
-def find_signs(source: str, attempt: Attempt, language: str | None) -> list[Sign]:
+def check_attempt(
+    source: str, attempt: Attempt, language: Language, calibration: Calibration
+) -> list[Finding]:
     """What is wrong with a translation out of `language`, the worst first."""
-    return sorted(_signs(source, attempt, language), key=lambda sign: not sign.is_fatal)
+    return sorted(_findings(source, attempt, language, calibration), key=lambda finding: not finding.is_fatal)
 
 
-def _signs(source: str, attempt: Attempt, language: str | None) -> Iterator[Sign]:
+def _findings(
+    source: str, attempt: Attempt, language: Language, calibration: Calibration
+) -> Iterator[Finding]:
     text = attempt.text
     ours, theirs = _WORD.findall(source), _WORD.findall(text)
     if _repeats(text) > max(2, _repeats(source) + 1):
-        yield Sign("the model repeated itself", True)
+        yield Finding("the model repeated itself", True)
     if not attempt.is_complete:
-        yield Sign("the translation reached the length limit", True)
+        yield Finding("the translation reached the length limit", True)
     if not theirs:
-        yield Sign("the model gave no words", True)
+        yield Finding("the model gave no words", True)
     if stand_ins(text) != stand_ins(source):
-        yield Sign("the model lost or repeated a link, a placeholder or a symbol", True)
+        yield Finding("the model lost or repeated a link, a placeholder or a symbol", True)
     if _is_untranslated(ours, theirs, language):
-        yield Sign("the model answered in the source language", True)
+        yield Finding("the model answered in the source language", True)
     if lost := _lost_numbers(source, text):
-        yield Sign(f"the number {lost[0]} is missing from the translation", False)
+        yield Finding(f"the number {lost[0]} is missing from the translation", False)
     if _NEGATIVE.search(source) and not _MINUS.search(text):
-        yield Sign("a minus sign is missing from the translation", False)
+        yield Finding("a minus sign is missing from the translation", False)
     if added := _added_currency(source, text):
-        yield Sign(f"the translation has {added}, which the source does not", False)
+        yield Finding(f"the translation has {added}, which the source does not", False)
     ratio = (_size(text) + 10) / (_size(source) + 10)
-    if not 0.68 <= ratio <= 1.75:
-        yield Sign(f"the translation is oddly {'short' if ratio < 1 else 'long'}", not 0.45 <= ratio <= 2.3)
+    if not min(calibration.usual_length) <= ratio <= max(calibration.usual_length):
+        is_possible = min(calibration.possible_length) <= ratio <= max(calibration.possible_length)
+        yield Finding(f"the translation is oddly {'short' if ratio < 1 else 'long'}", not is_possible)
     if attempt.has_unknown_token:
-        yield Sign("the model lacks a character that the translation needs", False)
-    # A few words, or a sentence that is still being typed, leave a model unsure without its being wrong.
-    least = -0.78 - 0.7 / (len(ours) + 1) - (0 if ends_sentence(source) else 0.35)
+        yield Finding("the model lacks a character that the translation needs", False)
+    least = calibration.least_confidence - calibration.few_words_allowance / (len(ours) + 1)
+    if not ends_sentence(source):
+        least -= calibration.unended_allowance
     if attempt.is_retry:
         # Pushed, a model that has failed once invents in the target language, and only its doubt shows that.
-        if attempt.confidence < least + 0.2:
-            yield Sign("the model is unsure of it", True)
+        if attempt.confidence < least + calibration.retry_margin:
+            yield Finding("the model is unsure of it", True)
     elif attempt.confidence < least:
-        yield Sign("the model is unsure of it", attempt.confidence < least - 0.15)
+        yield Finding("the model is unsure of it", attempt.confidence < least - calibration.fatal_margin)
 
 
 def _size(text: str) -> int:
@@ -97,7 +97,7 @@ def _repeats(text: str) -> int:
     return max(Counter(zip(words, words[1:], words[2:], strict=False)).values(), default=0)
 
 
-def _is_untranslated(ours: list[str], theirs: list[str], language: str | None) -> bool:
+def _is_untranslated(ours: list[str], theirs: list[str], language: Language) -> bool:
     # Names and titles are rightly copied, and have capitals.
     small = [word for word in theirs if word.islower()]
     longer = [word for word in small if len(word) > 2]
@@ -106,18 +106,21 @@ def _is_untranslated(ours: list[str], theirs: list[str], language: str | None) -
     copied = sum(word in ours for word in longer)
     if copied >= 2 and (copied >= 0.5 * len(theirs) or (copied > 2 and copied >= 0.8 * len(longer))):
         return True
-    if language not in _FUNCTION_WORDS or len(small) < 0.5 * len(theirs):
+    if len(small) < 0.5 * len(theirs):
         return False
     words = [*small, *(word.lower() for word in theirs[:1] if not word.islower())]
-    own, shared = (sum(map(bool, map(kind.fullmatch, words))) for kind in _FUNCTION_WORDS[language])
+    own = sum(word in language.own_function_words for word in words)
+    shared = sum(word in language.shared_function_words for word in words)
     return own > 0 and own + shared >= max(2, 0.2 * len(theirs))
 
 
 def _added_currency(source: str, text: str) -> str | None:
     """T5 turns pounds into euros, and gives a bare price a currency."""
-    for name, (written, otherwise) in _CURRENCIES.items():
-        if written.search(text) and not (written.search(source) or otherwise.search(source)):
-            return name
+    for name, written in _CURRENCIES.items():
+        if written.search(text) and not written.search(source):
+            words = (word for each in LANGUAGES.values() for word in each.currency_words.get(name, ()))
+            if not any(word in source.lower() for word in words):
+                return name
     return None
 
 

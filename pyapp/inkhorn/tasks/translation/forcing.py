@@ -13,9 +13,9 @@ import numpy as np
 
 from inkhorn.decoding.results import Result
 from inkhorn.model.interface import Floats, Ints
-from inkhorn.tasks.translation.leg import Direction, outcome_of, with_warning
-from inkhorn.tasks.translation.memory import Outcome
-from inkhorn.tasks.translation.segments import Job, Segment
+from inkhorn.tasks.translation.cache import Outcome
+from inkhorn.tasks.translation.leg import Leg, outcome_of, with_warning
+from inkhorn.tasks.translation.segments import Bitext, Segment
 
 _SENTENCES = 4  # the likeliest, in which places are looked for
 _PLACES = 4  # the likeliest, from which the sentence is written to its end
@@ -37,14 +37,14 @@ class _Trial(NamedTuple):
     loss: float  # of log-probability, against the free translation
 
 
-async def force_words(job: Job, direction: Direction) -> tuple[list[Segment], list[str]]:
+async def force_words(bitext: Bitext, leg: Leg) -> tuple[list[Segment], list[str]]:
     """Translate some segments again. Gives those, and the words that found no place."""
-    requirements = list(_requirements(direction))
+    requirements = list(_requirements(leg))
     changed, unplaced = [], []
     for wanted in requirements:
-        if any(wanted.is_in(segment.outcome) for segment in job.segments):
+        if any(wanted.is_in(segment.outcome) for segment in bitext.segments):
             continue
-        segments = await _likeliest_segments(job, direction, wanted)
+        segments = await _likeliest_segments(bitext, leg, wanted)
         needs = {
             segment: [each for each in requirements if each is wanted or each.is_in(segment.outcome)]
             for segment in segments
@@ -52,12 +52,12 @@ async def force_words(job: Job, direction: Direction) -> tuple[list[Segment], li
         for search in (_substitute, _search_with_beams):
             trials = [
                 trial
-                for trial in await search(direction, wanted, needs)
+                for trial in await search(leg, wanted, needs)
                 if all(each.is_in(trial.outcome) for each in needs[trial.segment])
             ]
             if trials:
                 best = min(trials, key=lambda trial: (trial.outcome.warning is not None, trial.loss))
-                job.finish(best.segment, best.outcome)
+                bitext.finish(best.segment, best.outcome)
                 changed.append(best.segment)
                 break
         else:
@@ -65,33 +65,33 @@ async def force_words(job: Job, direction: Direction) -> tuple[list[Segment], li
     return changed, unplaced
 
 
-def _requirements(direction: Direction) -> Iterator[_Requirement]:
-    tokenizer = direction.model.tokenizer
-    for words in direction.forced.get("force_words", ()):
+def _requirements(leg: Leg) -> Iterator[_Requirement]:
+    tokenizer = leg.model.tokenizer
+    for words in leg.forced.get("force_words", ()):
         yield _Requirement("force_words", words, {word: tokenizer.encode_target(word) for word in words})
-    for phrases in direction.forced.get("force_words_ids", ()):
+    for phrases in leg.forced.get("force_words_ids", ()):
         yield _Requirement(
             "force_words_ids", phrases, {tokenizer.decode(ids).strip(): ids for ids in phrases}
         )
 
 
-async def _likeliest_segments(job: Job, direction: Direction, wanted: _Requirement) -> list[Segment]:
+async def _likeliest_segments(bitext: Bitext, leg: Leg, wanted: _Requirement) -> list[Segment]:
     """A model is readier to start with a word where the source has its meaning. That is cheap to ask."""
-    segments = list({each.masked.text: each for each in reversed(job.segments)}.values())
+    segments = list({each.masked.text: each for each in reversed(bitext.segments)}.values())
     if len(segments) <= _SENTENCES:
         return segments
     word, scores = next(iter(wanted.choices.values())), {}
     for segment in segments:
-        scores[segment] = sum(await direction.model.score(direction.prompt(segment.masked.text), word))
+        scores[segment] = sum(await leg.model.score(leg.prompt(segment.masked.text), word))
     return sorted(segments, key=lambda segment: -scores[segment])[:_SENTENCES]
 
 
 async def _substitute(
-    direction: Direction, wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
+    leg: Leg, wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
 ) -> list[_Trial]:
-    model, places = direction.model, []
+    model, places = leg.model, []
     for segment in needs:
-        prompt, written = direction.prompt(segment.masked.text), list(segment.token_ids)
+        prompt, written = leg.prompt(segment.masked.text), list(segment.token_ids)
         words = [len(model.tokenizer.decode(written[:end]).split()) for end in range(len(written) + 1)]
         for start in (place for place in range(len(written)) if words[place + 1] > words[place]):
             for word in wanted.choices.values():
@@ -101,33 +101,33 @@ async def _substitute(
                 )
     trials = []
     for score, segment, opening, length in sorted(places, key=lambda place: -place[0])[:_PLACES]:
-        processors = [*(direction.options.get("processors") or ()), _BeginWith(opening)]
-        [result] = await direction.generate([segment.masked.text], processors=processors)
+        processors = [*(leg.options.get("processors") or ()), _BeginWith(opening)]
+        [result] = await leg.generate([segment.masked.text], processors=processors)
         # The model's doubt about a word that it was given says nothing about the rest.
         count = len(result.token_ids)
         rest = replace(result, confidence=(result.confidence * count - score) / max(1, count - length))
-        trials.append(_trial(direction, segment, rest, result.confidence * count))
+        trials.append(_trial(leg, segment, rest, result.confidence * count))
     return trials
 
 
 async def _search_with_beams(
-    direction: Direction, _wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
+    leg: Leg, _wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
 ) -> list[_Trial]:
     trials = []
     for segment, requirements in needs.items():
-        options: dict[str, Any] = {"num_beams": direction.forcing_beams}
+        options: dict[str, Any] = {"num_beams": leg.forcing_beams}
         for each in requirements:
             options.setdefault(each.option, []).append(each.value)
-        [result] = await direction.generate([segment.masked.text], **options)
-        trials.append(_trial(direction, segment, result, result.confidence * len(result.token_ids)))
+        [result] = await leg.generate([segment.masked.text], **options)
+        trials.append(_trial(leg, segment, result, result.confidence * len(result.token_ids)))
     return trials
 
 
-def _trial(direction: Direction, segment: Segment, result: Result, logprob: float) -> _Trial:
-    direction.new_tokens += len(result.token_ids)
-    signs = direction.signs(segment.masked.text, result.text, [result])
+def _trial(leg: Leg, segment: Segment, result: Result, logprob: float) -> _Trial:
+    leg.new_tokens += len(result.token_ids)
+    findings = leg.check(segment.masked.text, result.text, [result])
     before = segment.outcome.confidence * len(segment.token_ids) if segment.outcome else 0.0
-    return _Trial(segment, with_warning(signs, outcome_of(result.text, [result])), before - logprob)
+    return _Trial(segment, with_warning(findings, outcome_of(result.text, [result])), before - logprob)
 
 
 class _BeginWith:

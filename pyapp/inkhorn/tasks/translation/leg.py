@@ -6,26 +6,28 @@ from typing import Any
 
 from inkhorn.api import Model
 from inkhorn.decoding.options import read_options
-from inkhorn.decoding.results import Result
-from inkhorn.errors import ModelError, OptionError
-from inkhorn.tasks.translation.checks import Attempt, Sign, find_signs
-from inkhorn.tasks.translation.memory import Outcome
+from inkhorn.decoding.results import OnToken, Result
+from inkhorn.errors import OptionError
+from inkhorn.languages.tables import find_language
+from inkhorn.tasks.translation.cache import Outcome
+from inkhorn.tasks.translation.checks import Attempt, Finding, check_attempt
 from inkhorn.tasks.translation.retries import Rewording, rewordings
 from inkhorn.tasks.translation.spelling import fill_unknown
 
 _GREEDY = {"num_beams": 1, "do_sample": False}
 _FORCING = ("force_words", "force_words_ids")
 _FORCING_BEAMS = 4
-_LANGUAGE_NAMES = {"german": "de", "french": "fr", "romanian": "ro"}
 
 OnOutcome = Callable[[str, Outcome], Awaitable[None]]
 
 
-class Direction:
-    def __init__(self, model: Model, to: str | None, options: Mapping[str, Any]) -> None:
+class Leg:
+    def __init__(self, model: Model, to: str, options: Mapping[str, Any]) -> None:
         self.model = model
-        self.to = _target_language(model, to)
+        self.to = to
         self.new_tokens = 0
+        self._source = find_language(model.manifest.tasks.source_language or "en")
+        self._target = find_language(to)
         self._prefix = model.manifest.tasks.translate[self.to]
         given = {name: value for name, value in options.items() if name != "on_token"}
         checked = read_options(options)
@@ -38,7 +40,7 @@ class Direction:
             name: value for name, value in given.items() if name not in _FORCING
         }
         self.forcing_beams = checked.get("num_beams") or _FORCING_BEAMS
-        # Equal where a remembered translation is still right. Processors may have state.
+        # Equal where a cached translation is still right. Processors may have state.
         same = repr(sorted(self.options.items()))
         self.setting: Hashable = object() if checked.get("processors") else (self.to, same)
         if given:
@@ -68,11 +70,11 @@ class Direction:
         tokenizer = self.model.tokenizer
         if tokenizer.unknown_id not in result.token_ids or result.finish_reason == "stop":
             return None
-        return fill_unknown(result.token_ids, tokenizer, self.to)
+        return fill_unknown(result.token_ids, tokenizer, self._target)
 
-    def signs(
+    def check(
         self, sentence: str, text: str, results: Sequence[Result], is_retry: bool = False
-    ) -> list[Sign]:
+    ) -> list[Finding]:
         unknown = self.model.tokenizer.unknown_id
         attempt = Attempt(
             text,
@@ -81,18 +83,41 @@ class Direction:
             any(unknown in result.token_ids and self._filled(result) is None for result in results),
             is_retry,
         )
-        return find_signs(sentence, attempt, self.model.manifest.tasks.source_language)
+        return check_attempt(sentence, attempt, self._source, self.model.manifest.tasks.calibration)
+
+    async def translate(
+        self,
+        sentences: Sequence[str],
+        draft_for: Callable[[str], Sequence[int]],
+        on_token: OnToken | None,
+        on_outcome: OnOutcome,
+    ) -> dict[str, Result]:
+        """The first attempt. Reports the sentences that pass the checks, and gives the others."""
+        failed: dict[str, Result] = {}
+
+        async def on_result(index: int, result: Result) -> None:
+            if result.finish_reason == "cancelled":
+                return
+            result = self.spelled(result)
+            if self.check(sentences[index], result.text, [result]):
+                failed[sentences[index]] = result
+            else:
+                await on_outcome(sentences[index], outcome_of(result.text, [result]))
+
+        drafts = [draft_for(sentence) for sentence in sentences]
+        await self.generate(sentences, drafts=drafts, on_token=on_token, on_result=on_result)
+        return failed
 
     async def retry(
         self, failed: Mapping[str, Result], draft_for: Callable[[str], Sequence[int]], on_outcome: OnOutcome
     ) -> None:
         """Try each sentence in other ways until one passes. Else give the least bad, or keep the source."""
         unknown = self.model.tokenizer.unknown_id
-        best: dict[str, tuple[list[Sign], Outcome]] = {}
+        best: dict[str, tuple[list[Finding], Outcome]] = {}
         ways: dict[str, list[Rewording]] = {}
         for sentence, result in failed.items():
-            best[sentence] = self.signs(sentence, result.text, [result]), outcome_of(result.text, [result])
-            ways[sentence] = rewordings(sentence, had_unknown_token=unknown in result.token_ids)
+            best[sentence] = self.check(sentence, result.text, [result]), outcome_of(result.text, [result])
+            ways[sentence] = rewordings(sentence, self._source, had_unknown_token=unknown in result.token_ids)
         while ways:
             for sentence in [each for each in ways if not (ways[each] and best[each][0])]:
                 del ways[sentence]
@@ -109,9 +134,9 @@ class Direction:
                 own = [results[part, way.forbids_unknown] for part in way.parts]
                 self.new_tokens += sum(len(result.token_ids) for result in own)
                 text = way.join([result.text.strip() for result in own])
-                signs = self.signs(sentence, text, own, is_retry=True)
-                if _badness(signs) < _badness(best[sentence][0]):
-                    best[sentence] = signs, replace(outcome_of(text, own), rewording=way)
+                findings = self.check(sentence, text, own, is_retry=True)
+                if _badness(findings) < _badness(best[sentence][0]):
+                    best[sentence] = findings, replace(outcome_of(text, own), rewording=way)
 
     async def _generate_parts(
         self, ways: Sequence[Rewording], drafts: Mapping[str, Sequence[int]]
@@ -132,30 +157,14 @@ def outcome_of(text: str, results: Sequence[Result]) -> Outcome:
     return Outcome(text.strip(), token_ids, logprobs or None, min(result.confidence for result in results))
 
 
-def with_warning(signs: Sequence[Sign], outcome: Outcome) -> Outcome:
-    if not signs:
+def with_warning(findings: Sequence[Finding], outcome: Outcome) -> Outcome:
+    if not findings:
         return outcome
-    if signs[0].is_fatal:
-        return Outcome(None, warning=f"Kept untranslated: {signs[0].reason}.")
-    return replace(outcome, warning=f"Check this translation: {signs[0].reason}.")
+    if findings[0].is_fatal:
+        return Outcome(None, warning=f"Kept untranslated: {findings[0].reason}.")
+    return replace(outcome, warning=f"Check this translation: {findings[0].reason}.")
 
 
-def _badness(signs: Sequence[Sign]) -> tuple[bool, int]:
-    is_fatal = any(sign.is_fatal for sign in signs)
-    return is_fatal, 0 if is_fatal else len(signs)
-
-
-def _target_language(model: Model, to: str | None) -> str:
-    name, targets = model.manifest.name, model.manifest.tasks.translate
-    if not targets:
-        raise ModelError(f"{name} does not translate. Use a T5, FLAN-T5 or Opus-MT model.")
-    known = ", ".join(targets)
-    if to is None:
-        if len(targets) > 1:
-            raise OptionError(f"Say which language to translate to. {name} knows {known}.")
-        return next(iter(targets))
-    wanted = str(to).strip().lower()
-    for code in targets:
-        if code.lower() == _LANGUAGE_NAMES.get(wanted, wanted):
-            return code
-    raise OptionError(f"{name} cannot translate to the language {to!r}. It knows {known}.")
+def _badness(findings: Sequence[Finding]) -> tuple[bool, int]:
+    is_fatal = any(finding.is_fatal for finding in findings)
+    return is_fatal, 0 if is_fatal else len(findings)

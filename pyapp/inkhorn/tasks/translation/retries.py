@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from inkhorn.documents.text.sentences import ends_sentence
+from inkhorn.languages.language import Language
 
 _QUOTES = '"“”„«» '
-_CLAUSE_BREAK = re.compile(r"(?<=[,;:.!?])\s+|\s+(?=[-–—]\s|(?:but|because|although|while|so)\s)")
 
 
 class Rewording(NamedTuple):
@@ -47,9 +47,11 @@ def _bracketed(sentence: str) -> Rewording:
     return Rewording([marked], lambda texts: re.sub(r"\[(\d+)\]", r"X\1", texts[0]))
 
 
-def _by_clause(sentence: str) -> Rewording:
+def _by_clause(sentence: str, language: Language) -> Rewording:
     """Two halves. A model that skips or loops in a long sentence rarely does so in a short one."""
-    breaks = [found for found in _CLAUSE_BREAK.finditer(sentence) if 8 < found.start() < len(sentence) - 8]
+    openers = "|".join(["[-–—]", *language.conjunctions])
+    pauses = re.finditer(rf"(?<=[,;:.!?])\s+|\s+(?=(?:{openers})\s)", sentence)
+    breaks = [found for found in pauses if 8 < found.start() < len(sentence) - 8]
     if not breaks:
         return _unchanged(sentence)
     middle = min(breaks, key=lambda found: abs(2 * found.start() - len(sentence)))
@@ -62,9 +64,9 @@ def _by_clause(sentence: str) -> Rewording:
     return Rewording([first, second], join)
 
 
-def rewordings(sentence: str, *, had_unknown_token: bool) -> list[Rewording]:
+def rewordings(sentence: str, language: Language, *, had_unknown_token: bool) -> list[Rewording]:
     """In the order to try them. With the unknown token forbidden, a model finds another word."""
-    ways = [way(sentence) for way in (_bracketed, _quoted, _as_dialogue, _by_clause)]
+    ways = [_bracketed(sentence), _quoted(sentence), _as_dialogue(sentence), _by_clause(sentence, language)]
     return [Rewording([sentence], " ".join, forbids_unknown=True)] * had_unknown_token + [
         way for way in ways if way.parts != [sentence]
     ]

@@ -6,7 +6,7 @@ from asyncio import sleep
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
@@ -15,13 +15,9 @@ from inkhorn.documents.text.passage import Passage
 from inkhorn.documents.text.protection import Masked, mask
 from inkhorn.documents.text.segmenting import join_pieces, split_passage
 from inkhorn.errors import OptionError
-from inkhorn.tasks.translation.memory import Outcome
+from inkhorn.tasks.translation.cache import Outcome
+from inkhorn.tasks.translation.route import Route
 
-if TYPE_CHECKING:
-    from inkhorn.tasks.translation.leg import Direction
-
-# Translation models are trained on sentences. On much longer ones they start to leave things out.
-_LONGEST_SENTENCE = 120  # tokens
 _ROOM_FOR_RETRIES = 4  # tokens
 _LEAST_ROOM = 8  # tokens; with less, words would be cut in two
 _SECONDS_BETWEEN_PAUSES = 0.05
@@ -61,21 +57,24 @@ class Segment:
         return self.outcome.logprobs if self.outcome else None
 
 
-class Job:
-    """Each segment's `before` and `text`, and then `tail`, joined, are a live view of the output."""
+class Bitext:
+    """A document's segments, each beside its translation.
+
+    Each segment's `before` and `text`, and then `tail`, joined, are a live view of the output.
+    """
 
     def __init__(self, document: Document) -> None:
         self.segments: list[Segment] = []
         self.tail = ""
         self.new_tokens = 0  # generated in the latest run
-        self.direction: Direction | None = None  # of the latest run
+        self.route: Route | None = None  # of the latest run
         self.omissions = document.omissions
         self._document = document
         self._passages: list[list[Passage | Segment]] = []
 
     @classmethod
-    async def plan(cls, document: Document, model: Model, max_prompt_tokens: int | None = None) -> "Job":
-        job, reader = cls(document), _SentenceReader(model, max_prompt_tokens)
+    async def plan(cls, document: Document, model: Model, max_prompt_tokens: int | None = None) -> "Bitext":
+        bitext, reader = cls(document), _SentenceReader(model, max_prompt_tokens)
         layout: list[str] = []
         paused = time.monotonic()
         for index, passage in enumerate(document.passages):
@@ -86,19 +85,19 @@ class Job:
                     phrases = {phrase: reader.mask(phrase) for phrase in _marked_phrases(piece)}
                     before, layout = "".join(layout), []
                     shown = document.preview(piece)
-                    job.segments.append(
-                        Segment(len(job.segments), piece.line, before, shown, piece, masked, phrases)
+                    bitext.segments.append(
+                        Segment(len(bitext.segments), piece.line, before, shown, piece, masked, phrases)
                     )
-                    pieces.append(job.segments[-1])
+                    pieces.append(bitext.segments[-1])
                 else:
                     layout.append(document.preview(piece))
                     pieces.append(piece)
                 if time.monotonic() - paused > _SECONDS_BETWEEN_PAUSES:
                     await sleep(0.001)  # lets "stop" in
                     paused = time.monotonic()
-            job._passages.append(pieces)
-        job.tail = "".join(layout) + document.preview_gap(len(document.passages))
-        return job
+            bitext._passages.append(pieces)
+        bitext.tail = "".join(layout) + document.preview_gap(len(document.passages))
+        return bitext
 
     def text(self) -> str:
         """The live view, with the source where a segment is not finished."""
@@ -112,10 +111,10 @@ class Job:
             return piece if isinstance(piece, Passage) else piece.translation or piece.sentence
 
         passages = [join_pieces(list(map(current, each))) for each in self._passages]
-        return self._document.write(passages, self.direction.to if self.direction else None)
+        return self._document.write(passages, self.route.to if self.route else None)
 
-    def restart(self, direction: "Direction") -> None:
-        self.direction, self.new_tokens = direction, 0
+    def restart(self, route: Route) -> None:
+        self.route, self.new_tokens = route, 0
         for segment in self.segments:
             segment.text, segment.state = "", "waiting"
             segment.warning = segment.outcome = segment.translation = None
@@ -171,7 +170,7 @@ class _SentenceReader:
             raise OptionError(
                 f"A translation needs prompts of {needed + _LEAST_ROOM} tokens; the limit is {most}."
             )
-        self._limit = min(_LONGEST_SENTENCE, most - needed)
+        self._limit = min(tasks.calibration.longest_sentence, most - needed)
         self._known = _alphabets.setdefault(model, {})
         self.mask = lru_cache(256)(lambda text: mask(text, self._knows))
 

@@ -6,14 +6,14 @@ from weakref import WeakKeyDictionary
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
 from inkhorn.runtime.progress import OnProgress
-from inkhorn.tasks.translation.memory import Memory
-from inkhorn.tasks.translation.segments import Job
-from inkhorn.tasks.translation.translator import Translator
+from inkhorn.tasks.translation.cache import SentenceCache
+from inkhorn.tasks.translation.incremental import IncrementalTranslator
+from inkhorn.tasks.translation.segments import Bitext
 from inkhorn.tasks.warning import OnWarning
 from inkhorn.tracing import span
 
 # What a call had finished when it was stopped, for the next call to go on from.
-_interrupted: WeakKeyDictionary[Model, Memory] = WeakKeyDictionary()
+_interrupted: WeakKeyDictionary[Model, SentenceCache] = WeakKeyDictionary()
 
 
 async def translate(
@@ -27,9 +27,9 @@ async def translate(
 ) -> str:
     """Translate plain text of any length, sentence by sentence, and keep its layout."""
     with span("translate", "request", "handle text"):
-        job = await Translator(model).prepare(text, _prompt_limit(options))
-        await _run(model, job, to, on_progress, on_warning, options)
-        return job.text()
+        bitext = await IncrementalTranslator(model).prepare(text, _prompt_limit(options))
+        await _run(model, bitext, to, on_progress, on_warning, options)
+        return bitext.text()
 
 
 async def translate_file(
@@ -45,9 +45,9 @@ async def translate_file(
 ) -> bytes:
     """Translate a file in the format that its content or `name` shows. A text's `encoding` is detected."""
     with span("translate_file", "request", "handle text"):
-        job = await Translator(model).prepare_file(data, name, _prompt_limit(options), encoding)
-        await _run(model, job, to, on_progress, on_warning, options)
-        return job.data()
+        bitext = await IncrementalTranslator(model).prepare_file(data, name, _prompt_limit(options), encoding)
+        await _run(model, bitext, to, on_progress, on_warning, options)
+        return bitext.data()
 
 
 def _prompt_limit(options: Options) -> int | None:
@@ -56,15 +56,15 @@ def _prompt_limit(options: Options) -> int | None:
 
 async def _run(
     model: Model,
-    job: Job,
+    bitext: Bitext,
     to: str | None,
     on_progress: OnProgress | None,
     on_warning: OnWarning | None,
     options: Options,
 ) -> None:
-    translator = Translator(model, _interrupted.pop(model, None))
+    translator = IncrementalTranslator(model, _interrupted.pop(model, None))
     try:
-        await translator.run(job, to, on_progress=on_progress, on_warning=on_warning, **options)
+        await translator.run(bitext, to, on_progress=on_progress, on_warning=on_warning, **options)
     finally:
-        if not all(segment.is_finished for segment in job.segments):
-            _interrupted[model] = translator.memory
+        if not all(segment.is_finished for segment in bitext.segments):
+            _interrupted[model] = translator.cache

@@ -4,7 +4,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from inkhorn.tasks.translation.translator import Translator
+from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from tests.support.sample_files import MARKDOWN
 from tests.support.translating import (
     FunctionModel,
@@ -101,6 +101,6 @@ async def test_markdown_extensions_keep_their_markers_and_their_lines(source, as
     def skeleton(text):
         return re.sub("[A-Za-z]+", "", text)
 
-    job = await Translator(FunctionModel()).prepare_file(source.encode(), "a.md")
+    job = await IncrementalTranslator(FunctionModel()).prepare_file(source.encode(), "a.md")
     assert [segment.masked.text for segment in job.segments] == asked
     assert skeleton(await through(shout, "a.md", source)) == skeleton(source)

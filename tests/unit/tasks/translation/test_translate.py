@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from inkhorn.errors import ModelError, OptionError
-from inkhorn.tasks.translation.memory import Memory, Outcome
+from inkhorn.tasks.translation.cache import Outcome, SentenceCache
+from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from inkhorn.tasks.translation.translate import translate
-from inkhorn.tasks.translation.translator import Translator
 from inkhorn.tasks.warning import SegmentWarning
 from tests.support.translating import FunctionModel, backwards, wordy
 
@@ -130,7 +130,7 @@ async def test_stopping_from_on_token_keeps_the_rest_and_says_so():
 
 async def test_a_growing_sentence_has_its_earlier_translations_as_drafts_the_closest_first():
     model = FunctionModel()
-    translator = Translator(model)
+    translator = IncrementalTranslator(model)
     for text in ("Snow fell", "We are", "We are going", "We are going home"):
         await translator.run(await translator.prepare(text), "de")
     assert model.drafts[-1] == "eW era gniog" + "eW era"
@@ -138,7 +138,7 @@ async def test_a_growing_sentence_has_its_earlier_translations_as_drafts_the_clo
 
 async def test_only_an_edited_sentence_is_translated_again_with_its_old_translation_as_a_draft():
     model = FunctionModel()
-    translator = Translator(model)
+    translator = IncrementalTranslator(model)
     for text in ("Good day. We are going", "Good day. We are going home"):
         await translator.run(await translator.prepare(text), "de")
     assert model.asked == ["Good day.", "We are going", "We are going home"]
@@ -149,7 +149,7 @@ async def test_only_an_edited_sentence_is_translated_again_with_its_old_translat
 
 
 async def test_the_live_view_grows_into_the_output():
-    translator = Translator(FunctionModel(wordy))
+    translator = IncrementalTranslator(FunctionModel(wordy))
     job = await translator.prepare("Notes\n\n- Something longer runs\n  over lines. 42\n")
     shown, views = {}, []
 
@@ -163,13 +163,13 @@ async def test_the_live_view_grows_into_the_output():
     assert views[-1] == job.text() == job.data().decode()
 
 
-def test_the_memory_forgets_what_has_gone_unused_for_longest():
-    memory = Memory(capacity=2)
-    memory.keep("de", "a", Outcome("A"))
-    memory.keep("de", "b", Outcome("B"))
-    memory.recall("de", "a")
-    memory.keep("de", "c", Outcome("C"))
-    assert [bool(memory.recall("de", each)) for each in "abc"] == [True, False, True]
+def test_the_cache_forgets_what_has_gone_unused_for_longest():
+    cache = SentenceCache(capacity=2)
+    cache.keep("de", "a", Outcome("A"))
+    cache.keep("de", "b", Outcome("B"))
+    cache.recall("de", "a")
+    cache.keep("de", "c", Outcome("C"))
+    assert [bool(cache.recall("de", each)) for each in "abc"] == [True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -205,7 +205,7 @@ async def test_the_top_of_a_long_text_that_is_watched_goes_first():
         sizes.append(len(prompts)) or generate_batch(prompts, **rest)
     )
     text = "\n\n".join(f"Boat number {number} is back." for number in range(300))
-    translator = Translator(model)
+    translator = IncrementalTranslator(model)
     job = await translator.prepare(text)
     await translator.run(job, "de", on_update=id)
     assert (job.text(), sizes) == (backwards(text), [24, 256, 20])

@@ -9,13 +9,12 @@ from inkhorn.api import Model
 from inkhorn.documents.formats.plain import read_plain
 from inkhorn.errors import DocumentError, OptionError
 from inkhorn.runtime.progress import OnProgress
-from inkhorn.tasks.translation.leg import Direction, outcome_of, with_warning
-from inkhorn.tasks.translation.memory import Memory, Outcome
-from inkhorn.tasks.translation.run import OnUpdate, Run
-from inkhorn.tasks.translation.segments import Job, Segment
+from inkhorn.tasks.translation.cache import Outcome, SentenceCache
+from inkhorn.tasks.translation.leg import outcome_of, with_warning
+from inkhorn.tasks.translation.route import Catalog, Route
+from inkhorn.tasks.translation.segments import Bitext, Segment
+from inkhorn.tasks.translation.translation_pass import OnUpdate, TranslationPass
 from inkhorn.tasks.warning import OnWarning
-
-__all__ = ["Alternative", "Job", "Segment", "Translator"]
 
 _MOST_DRAFTS = 8  # more sentences than this do not change in one edit
 
@@ -29,32 +28,33 @@ class Alternative:
     outcome: Outcome = field(repr=False)
 
 
-class Translator:
-    def __init__(self, model: Model, memory: Memory | None = None) -> None:
+class IncrementalTranslator:
+    def __init__(self, model: Model, cache: SentenceCache | None = None) -> None:
         self.model = model
-        self.memory = memory or Memory()
-        self._previous: Job | None = None
+        self.catalog = Catalog([model])
+        self.cache = cache or SentenceCache()
+        self._previous: Bitext | None = None
         self._replaced: dict[str, Sequence[int]] = {}  # lately edited sentences, with their translations
 
-    async def prepare(self, text: str, max_prompt_tokens: int | None = None) -> Job:
+    async def prepare(self, text: str, max_prompt_tokens: int | None = None) -> Bitext:
         if not isinstance(text, str):
             raise DocumentError(f"The text must be a string, not {type(text).__name__}. See translate_file.")
-        return await Job.plan(read_plain(text), self.model, max_prompt_tokens)
+        return await Bitext.plan(read_plain(text), self.model, max_prompt_tokens)
 
     async def prepare_file(
         self, data: bytes, name: str, max_prompt_tokens: int | None = None, encoding: str | None = None
-    ) -> Job:
+    ) -> Bitext:
         from inkhorn.documents.formats.table import read_document
 
         if not isinstance(data, bytes | bytearray | memoryview):
             raise DocumentError(f"The file must be given as bytes, not {type(data).__name__}.")
-        return await Job.plan(
+        return await Bitext.plan(
             await read_document(bytes(data), name, encoding=encoding), self.model, max_prompt_tokens
         )
 
     async def run(
         self,
-        job: Job,
+        bitext: Bitext,
         to: str | None = None,
         *,
         on_update: OnUpdate | None = None,
@@ -62,52 +62,54 @@ class Translator:
         on_warning: OnWarning | None = None,
         **options: Any,
     ) -> None:
-        """Translate the job. `on_update` first gets all segments, and from then on those that change.
+        """Translate the bitext. `on_update` first gets all segments, and from then on those that change.
 
         Cancel the task to stop. What was finished is remembered, so the next run goes on from there.
         """
-        direction = Direction(self.model, to, options)
-        draft_for = self._drafts(job, direction)
-        run = Run(job, direction, self.memory, on_update, on_progress, options.get("on_token"))
+        route = self.catalog.route(to, options)
+        draft_for = self._drafts(bitext, route)
+        run = TranslationPass(bitext, route, self.cache, on_update, on_progress, options.get("on_token"))
         await run.translate(draft_for, on_warning)
 
-    async def alternatives(self, job: Job, index: int, count: int = 4, **options: Any) -> list[Alternative]:
+    async def alternatives(
+        self, bitext: Bitext, index: int, count: int = 4, **options: Any
+    ) -> list[Alternative]:
         """Up to `count` different translations of one segment, best first, less those that fail the guard."""
-        segment, beams = job.segments[index], max(2, 2 * count)
+        segment, beams = bitext.segments[index], max(2, 2 * count)
         search: dict[str, Any] = {"num_beams": beams, "logprobs": True} | options
-        direction = Direction(self.model, _direction_of(job).to, search)
+        leg = self.catalog.route(_route_of(bitext).to, search).direct
         sequences = max(search["num_beams"] or 1, count)
         # Where the sentence as it stands made the model invent, beams only invent more fluently.
         way = segment.outcome.rewording if segment.outcome else None
         if segment.state == "kept" or (way and len(way.parts) > 1):
             return []
-        [best] = await direction.generate(
-            way.parts if way else [segment.masked.text], num_return_sequences=sequences, **direction.forced
+        [best] = await leg.generate(
+            way.parts if way else [segment.masked.text], num_return_sequences=sequences, **leg.forced
         )
         found: dict[str, Alternative] = {}
-        for result in map(direction.spelled, best.sequences):
+        for result in map(leg.spelled, best.sequences):
             written = way.join([result.text.strip()]) if way else result.text
-            signs = direction.signs(segment.masked.text, written, [result], is_retry=way is not None)
-            outcome = with_warning(signs, replace(outcome_of(written, [result]), rewording=way))
+            findings = leg.check(segment.masked.text, written, [result], is_retry=way is not None)
+            outcome = with_warning(findings, replace(outcome_of(written, [result]), rewording=way))
             if outcome.text is not None:
-                text = job.restore(segment, written)
+                text = bitext.restore(segment, written)
                 found.setdefault(
                     text, Alternative(text, result.score, result.token_ids, result.logprobs, outcome)
                 )
         return list(found.values())[:count]
 
-    def choose(self, job: Job, index: int, alternative: Alternative) -> Segment:
+    def choose(self, bitext: Bitext, index: int, alternative: Alternative) -> Segment:
         """Use an alternative for this segment, and remember it for the same sentence in later runs."""
-        segment = job.segments[index]
-        self.memory.keep(_direction_of(job).setting, segment.masked.text, alternative.outcome)
-        job.finish(segment, alternative.outcome)
+        segment = bitext.segments[index]
+        self.cache.keep(_route_of(bitext).setting, segment.masked.text, alternative.outcome)
+        bitext.finish(segment, alternative.outcome)
         return segment
 
-    def _drafts(self, job: Job, direction: Direction) -> Callable[[str], Sequence[int]]:
+    def _drafts(self, bitext: Bitext, route: Route) -> Callable[[str], Sequence[int]]:
         """A new sentence is most likely an edit of one that has just gone."""
-        previous, self._previous = self._previous, job
-        if previous and previous.direction and previous.direction.to == direction.to:
-            present = {segment.masked.text for segment in job.segments}
+        previous, self._previous = self._previous, bitext
+        if previous and previous.route and previous.route.to == route.to:
+            present = {segment.masked.text for segment in bitext.segments}
             for segment in previous.segments:
                 if segment.token_ids and segment.masked.text not in present:
                     self._replaced[segment.masked.text] = segment.token_ids
@@ -129,7 +131,7 @@ def _shared_ends(one: str, other: str) -> int:
     return len(commonprefix([one, other])) + len(commonprefix([one[::-1], other[::-1]]))  # noqa: RUF071
 
 
-def _direction_of(job: Job) -> Direction:
-    if job.direction is None:
+def _route_of(bitext: Bitext) -> Route:
+    if bitext.route is None:
         raise OptionError("This text has not been translated yet, so it has no target language.")
-    return job.direction
+    return bitext.route

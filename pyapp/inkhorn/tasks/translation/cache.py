@@ -21,7 +21,7 @@ class Outcome:
     rewording: Rewording | None = None  # how the sentence was put to the model, if not as it stands
 
 
-class Memory:
+class SentenceCache:
     """Forgets what has gone unused for longest."""
 
     def __init__(self, capacity: int = _CAPACITY) -> None:

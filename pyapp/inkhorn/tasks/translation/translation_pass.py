@@ -1,13 +1,13 @@
-"""One pass over a job: recall what is known, translate the rest, and report as it goes."""
+"""One pass over a bitext: recall what is known, translate the rest, and report as it goes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from inkhorn.decoding.results import Chunk, OnToken, Result
+from inkhorn.decoding.results import Chunk, OnToken
 from inkhorn.runtime.progress import OnProgress, Progress, notify
-from inkhorn.tasks.translation.leg import Direction, outcome_of
-from inkhorn.tasks.translation.memory import Memory, Outcome
-from inkhorn.tasks.translation.segments import Job, Segment
+from inkhorn.tasks.translation.cache import Outcome, SentenceCache
+from inkhorn.tasks.translation.route import Route
+from inkhorn.tasks.translation.segments import Bitext, Segment
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 
 OnUpdate = Callable[[list[Segment]], object]
@@ -18,19 +18,19 @@ _WINDOW = 256
 _FIRST_SCREEN = 24  # sentences that go ahead of a long text which someone is watching
 
 
-class Run:
+class TranslationPass:
     def __init__(
         self,
-        job: Job,
-        direction: Direction,
-        memory: Memory,
+        bitext: Bitext,
+        route: Route,
+        cache: SentenceCache,
         on_update: OnUpdate | None,
         on_progress: OnProgress | None,
         on_token: OnToken | None,
     ) -> None:
-        self._job = job
-        self._direction = direction
-        self._memory = memory
+        self._bitext = bitext
+        self._route = route
+        self._cache = cache
         self._on_update = on_update
         self._on_progress = on_progress
         self._on_token = on_token
@@ -41,15 +41,15 @@ class Run:
     async def translate(
         self, draft_for: Callable[[str], Sequence[int]], on_warning: OnWarning | None
     ) -> None:
-        job = self._job
-        job.restart(self._direction)
-        for segment in job.segments:
-            outcome = self._memory.recall(self._direction.setting, segment.masked.text)
+        bitext = self._bitext
+        bitext.restart(self._route)
+        for segment in bitext.segments:
+            outcome = self._cache.recall(self._route.setting, segment.masked.text)
             if outcome is None or self._unknown_phrases([segment]):
                 self._waiting.setdefault(segment.masked.text, []).append(segment)
             else:
                 self._finish(segment, outcome)
-        await self._report(job.segments)
+        await self._report(bitext.segments)
 
         sentences = list(self._waiting)
         first = _FIRST_SCREEN if self._on_update and len(sentences) > _WINDOW // 2 else _WINDOW
@@ -57,14 +57,14 @@ class Run:
             if start < end and not self._is_stopped:
                 await self._translate_window(sentences[start:end], draft_for)
         unplaced: list[str] = []
-        if self._direction.forced and not self._is_stopped:
+        if self._route.direct.forced and not self._is_stopped:
             from inkhorn.tasks.translation.forcing import force_words
 
-            changed, unplaced = await force_words(job, self._direction)
+            changed, unplaced = await force_words(bitext, self._route.direct)
             await self._report(changed)
 
-        reasons = [(line, f"Kept untranslated: {reason}") for line, reason in job.omissions]
-        for segment in job.segments:
+        reasons = [(line, f"Kept untranslated: {reason}") for line, reason in bitext.omissions]
+        for segment in bitext.segments:
             if reason := segment.warning if segment.is_finished else "Kept untranslated: it was stopped.":
                 reasons.append((segment.line, reason))
         for line, reason in sorted(reasons, key=lambda each: each[0]):
@@ -77,73 +77,59 @@ class Run:
     async def _translate_window(
         self, window: Sequence[str], draft_for: Callable[[str], Sequence[int]]
     ) -> None:
-        direction = self._direction
+        leg = self._route.direct
         await self._translate_phrases(segment for each in window for segment in self._waiting[each])
         sentences = []
         for sentence in window:
-            if outcome := self._memory.recall(direction.setting, sentence):
+            if outcome := self._cache.recall(self._route.setting, sentence):
                 await self._settle(sentence, outcome)
             else:
                 sentences.append(sentence)
         so_far = [""] * len(sentences)
-        failed: dict[str, Result] = {}
 
         async def on_token(chunk: Chunk) -> bool:
             if segments := self._waiting.get(sentences[chunk.index]):
                 so_far[chunk.index] += chunk.text
-                self._job.show(segments[0], so_far[chunk.index])
-            direction.new_tokens += len(chunk.token_ids)
-            self._job.new_tokens = direction.new_tokens
+                self._bitext.show(segments[0], so_far[chunk.index])
+            leg.new_tokens += len(chunk.token_ids)
+            self._bitext.new_tokens = self._route.new_tokens
             if segments and chunk.finish_reason is None:
                 await notify(self._on_update, segments[:1])
             own = Chunk(chunk.text, chunk.token_ids, first_places[chunk.index], chunk.finish_reason)
             self._is_stopped = await notify(self._on_token, own) is False
             return not self._is_stopped
 
-        async def on_result(index: int, result: Result) -> None:
-            if result.finish_reason == "cancelled":
-                return
-            result = direction.spelled(result)
-            if direction.signs(sentences[index], result.text, [result]):
-                failed[sentences[index]] = result
-            else:
-                await self._settle(sentences[index], outcome_of(result.text, [result]))
-
         first_places = [self._waiting[sentence][0].index for sentence in sentences]
-        await direction.generate(
-            sentences,
-            drafts=[draft_for(sentence) for sentence in sentences],
-            on_token=on_token if self._on_update or self._on_token else None,
-            on_result=on_result,
-        )
+        is_watched = self._on_update or self._on_token
+        failed = await leg.translate(sentences, draft_for, on_token if is_watched else None, self._settle)
         if not self._is_stopped:
-            await direction.retry(failed, draft_for, self._settle)
+            await leg.retry(failed, draft_for, self._settle)
 
     async def _translate_phrases(self, segments: Iterable[Segment]) -> None:
         """A link's text, translated alone, shows where the link belongs. Nobody sees it: no guard."""
         if phrases := self._unknown_phrases(segments):
-            for phrase, result in zip(phrases, await self._direction.generate(phrases), strict=True):
-                self._memory.keep(self._phrase_setting, phrase, Outcome(result.text))
+            for phrase, result in zip(phrases, await self._route.direct.generate(phrases), strict=True):
+                self._cache.keep(self._phrase_setting, phrase, Outcome(result.text))
 
     @property
     def _phrase_setting(self) -> tuple[str, object]:
-        return "phrase", self._direction.setting
+        return "phrase", self._route.setting
 
     def _unknown_phrases(self, segments: Iterable[Segment]) -> list[str]:
         phrases = dict.fromkeys(
             masked.text for segment in segments for masked in segment.phrases.values() if masked.has_words
         )
-        return [phrase for phrase in phrases if self._memory.recall(self._phrase_setting, phrase) is None]
+        return [phrase for phrase in phrases if self._cache.recall(self._phrase_setting, phrase) is None]
 
     def _phrase_translations(self, segment: Segment) -> Mapping[str, str]:
         return {
             phrase: masked.restore(outcome.text or "")
             for phrase, masked in segment.phrases.items()
-            if (outcome := self._memory.recall(self._phrase_setting, masked.text))
+            if (outcome := self._cache.recall(self._phrase_setting, masked.text))
         }
 
     async def _settle(self, sentence: str, outcome: Outcome) -> None:
-        self._memory.keep(self._direction.setting, sentence, outcome)
+        self._cache.keep(self._route.setting, sentence, outcome)
         segments = self._waiting.pop(sentence)
         for segment in segments:
             self._finish(segment, outcome)
@@ -151,10 +137,10 @@ class Run:
 
     def _finish(self, segment: Segment, outcome: Outcome) -> None:
         segment.phrase_translations = self._phrase_translations(segment)
-        self._job.finish(segment, outcome)
+        self._bitext.finish(segment, outcome)
         self._finished += 1
 
     async def _report(self, changed: list[Segment]) -> None:
-        self._job.new_tokens = self._direction.new_tokens
+        self._bitext.new_tokens = self._route.new_tokens
         await notify(self._on_update, changed)
-        await notify(self._on_progress, Progress(self._finished, len(self._job.segments)))
+        await notify(self._on_progress, Progress(self._finished, len(self._bitext.segments)))

@@ -1,0 +1,19 @@
+"""How a translation model behaves when all is well. The defaults were measured on t5-small."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Calibration:
+    # Models are trained on sentences. On much longer ones they start to leave things out.
+    longest_sentence: int = 120  # tokens
+    # The mean log-probability below which the model is unsure. A few words, or a sentence that is still
+    # being typed, leave it unsure without its being wrong, so those get an allowance.
+    least_confidence: float = -0.78
+    few_words_allowance: float = 0.7  # divided by the number of words and one
+    unended_allowance: float = 0.35
+    retry_margin: float = 0.2  # a second attempt must be this much surer
+    fatal_margin: float = 0.15  # this much further below, the source is kept
+    # The least and the most that a translation's length may be, as a multiple of its source's.
+    usual_length: tuple[float, ...] = (0.68, 1.75)
+    possible_length: tuple[float, ...] = (0.45, 2.3)
