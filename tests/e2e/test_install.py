@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from inkhorn.site.files import read_files
 from inkhorn.site.wheels import unpack_zip
-from inkhorn.site.workshop import read_files
 from tests.support.manual import examples
 
 ROOT = Path(__file__).parents[2]

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from inkhorn.site import build_site
-from inkhorn.site.workshop import WEB, read_files
+from inkhorn.site.files import WEB, read_files
 from tests.support.browsers import EnginePage, offline_state, open_app, translate_in
 
 FIRST_VISIT_BYTES = 78_000_000

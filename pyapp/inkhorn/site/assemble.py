@@ -9,12 +9,12 @@ from inkhorn.documents.formats.table import FORMATS
 from inkhorn.model.manifest import Precision, dump_manifest
 from inkhorn.runtime.native.cache import user_cache
 from inkhorn.site.entries import entry_files, host_files
+from inkhorn.site.files import WEB, Files, read_files
 from inkhorn.site.licenses import license_files
 from inkhorn.site.models import DEFAULT_MODELS, choose_defaults, gather_models
 from inkhorn.site.npm import NpmPackages
 from inkhorn.site.output import FORMAT, SITE_FILE, Output
 from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
-from inkhorn.site.workshop import WEB, Files, read_files
 
 SOURCES = ("inkhorn.js", "requirements.js", "bridge/**/*.js", "engine/*.js", "page/**/*", "icons/*")
 ORT = "ort-wasm-simd-threaded"

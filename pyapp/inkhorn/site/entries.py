@@ -3,7 +3,7 @@
 import json
 import re
 
-from inkhorn.site.workshop import WEB, Files
+from inkhorn.site.files import WEB, Files
 
 HEADERS: dict[str, str] = json.loads((WEB / "headers.json").read_bytes())
 CHARSET = '<meta charset="utf-8">'

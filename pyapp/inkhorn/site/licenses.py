@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from inkhorn.site.files import Files, read_files
 from inkhorn.site.models import SiteModel
 from inkhorn.site.npm import NpmPackages
 from inkhorn.site.python import BrowserPython
-from inkhorn.site.workshop import Files, read_files
 
 TEXTS = Path(__file__).with_name("licenses")
 LICENSE_NAME = re.compile(r"\.dist-info/(licenses/|LICEN[CS]E|COPYING)")

@@ -4,7 +4,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from inkhorn.site.workshop import WEB, Files, cached, find_program, read_files, run, write_files
+from inkhorn.site.cache import cached
+from inkhorn.site.files import WEB, Files, read_files, write_files
+from inkhorn.site.programs import find_program, run
 
 
 class NpmPackages:

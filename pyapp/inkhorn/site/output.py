@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from inkhorn.errors import InkhornError
-from inkhorn.site.workshop import Files, write_files
+from inkhorn.site.files import Files, write_files
 
 SITE_FILE = "inkhorn-site.json"
 FORMAT = 1

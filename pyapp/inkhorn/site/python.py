@@ -5,9 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from inkhorn.site.cache import cached, fingerprint
+from inkhorn.site.files import Files, read_files, write_files
 from inkhorn.site.npm import NpmPackages
 from inkhorn.site.wheels import Wheel, download_pinned, own_wheel, pack_zip, read_wheel, unpack_zip
-from inkhorn.site.workshop import Files, cached, fingerprint, read_files, write_files
 
 SCRIPT = Path(__file__).with_name("precompile.py")
 STDLIB = "python_stdlib.zip"

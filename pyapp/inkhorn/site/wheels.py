@@ -16,7 +16,9 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from inkhorn.site.workshop import PACKAGE, Files, cached, read_files, run
+from inkhorn.site.cache import cached
+from inkhorn.site.files import PACKAGE, Files, read_files
+from inkhorn.site.programs import run
 
 PINS = Path(__file__).with_name("browser-packages.txt")
 PYTHON_VERSION = "3.14"
