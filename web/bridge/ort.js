@@ -117,8 +117,9 @@ export async function chooseKernel(name) {
   if (place < 0) throw new Error(`Unknown kernel ${name}. The kernels are: ${KERNEL_NAMES.join(", ")}.`);
   const [factory] = await prepare();
   factory.skipKernels(heap(), RANKS_TO_SKIP[name]);
-  domain.crew.kernel = kernels.findLast((kernel) => KERNEL_NAMES.indexOf(kernel.name) <= place) ?? kernels[0];
-  return name === "stock" || name === domain.crew.kernel.name;
+  domain.dispatcher.kernel =
+    kernels.findLast((kernel) => KERNEL_NAMES.indexOf(kernel.name) <= place) ?? kernels[0];
+  return name === "stock" || name === domain.dispatcher.kernel.name;
 }
 
 /** Whether sessions that open from now on get our operators. @param {boolean} on */
@@ -128,7 +129,7 @@ export function useOperators(on) {
 
 /** Whether our products leave out a ReLU's zeros, once the runtime has started. @param {boolean} on */
 export function skipZeros(on) {
-  domain.crew.skipsZeros = on;
+  domain.dispatcher.skipsZeros = on;
 }
 
 /**

@@ -1,4 +1,4 @@
-// What the kernel knows of one build of onnxruntime-web. docs/development.md says how to move to another.
+// What the kernel knows of one build of onnxruntime-web. docs/dev/kernels.md says how to move to another.
 
 /** Of ort-wasm-simd-threaded.wasm. No site is built with a different file. */
 export const SHA256 = "4b884c203b0fa48d057be3332c65513ff85aa3c5bddd6946acc0fab7ecda001d";

@@ -8,11 +8,11 @@ import { SLOT, SWITCH, WORK_SLOT, hostOf } from "./host.js";
  * Each kernel passes on to the one before it what it cannot do.
  * @param {WebAssembly.Instance} runtime
  * @param {WebAssembly.Imports} imports
- * @returns {import("./operators/crew.js").Kernel[]} those that this browser and processor can run
+ * @returns {import("./operators/dispatcher.js").Kernel[]} those that this browser and processor can run
  */
 export function installKernels(runtime, imports) {
   const host = hostOf(runtime, imports);
-  /** @type {import("./operators/crew.js").Kernel[]} */
+  /** @type {import("./operators/dispatcher.js").Kernel[]} */
   const kernels = [];
   for (const { name, scratch, code } of KERNELS) {
     const bytes = Uint8Array.from(atob(code), (letter) => letter.charCodeAt(0));

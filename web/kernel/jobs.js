@@ -4,10 +4,10 @@
 export const HEADER = /** @type {const} */ (["kind", "next", "items", "scratch", "scratch_bytes"]);
 
 export const JOBS = /** @type {const} */ ({
-  quantize: ["x", "gain", "epsilon", "levels", "peaks", "width", "signed", "rotate"],
+  quantize: ["x", "gain", "epsilon", "activations", "rowScales", "width", "signed", "rotate"],
   repack: ["tiles", "totals", "depth", "wide"],
   product: [
-    ...["levels", "peaks", "zero", "weights", "totals", "scales", "residual", "y"],
+    ...["activations", "rowScales", "zero", "weights", "totals", "scales", "residual", "y"],
     ...["rows", "depth", "columns", "span", "skips"],
   ],
   append: [
@@ -18,7 +18,7 @@ export const JOBS = /** @type {const} */ ({
     ...["queries", "keys", "values", "y", "lengths", "causal", "scale"],
     ...["count", "heads", "kv_heads", "size", "room", "bias", "bias_row_bytes", "bias_width"],
   ],
-  best: ["logits", "ids", "sums", "peaks", "vocab"],
+  best: ["logits", "ids", "sums", "maxima", "vocab"],
 });
 
 export const STRIP = 16; // the columns of repacked weights that lie side by side

@@ -37,7 +37,7 @@ export const ATTEND_IN_PLACE = {
   optional: 3,
   outputs: [FLOAT, FLOAT, FLOAT],
   create(tools, info) {
-    const { api, crew } = tools;
+    const { api, dispatcher } = tools;
     const [scale, heads] = [api.floatAttribute(info, "scale"), api.wholeAttribute(info, "heads")];
     return {
       compute([packed, , keys, values, lengths, , cosines, sines, bias], call) {
@@ -55,7 +55,7 @@ export const ATTEND_IN_PLACE = {
           return present;
         });
         const plan = { call, items: rows * count, cost: packed.dims[1] };
-        crew.run("append", plan, {
+        dispatcher.run("append", plan, {
           packed: packed.data,
           y: y.data,
           keys: keys.data,
@@ -100,7 +100,12 @@ function checkCache({ api }, keys, values, lengths, least, most) {
  * @param {Record<"queries" | "keys" | "values" | "lengths" | "bias" | "y", Tensor>} tensors
  * @param {{scale: number, causal: number, longest: number}} facts
  */
-function attend({ crew }, call, { queries, keys, values, lengths, bias, y }, { scale, causal, longest }) {
+function attend(
+  { dispatcher },
+  call,
+  { queries, keys, values, lengths, bias, y },
+  { scale, causal, longest },
+) {
   const [rows, kv_heads, room, size] = keys.dims;
   const [count, heads] = [y.dims[0] / rows, y.dims[1] / size];
   const [biasRows, , , bias_width = 0] = bias.dims;
@@ -108,7 +113,7 @@ function attend({ crew }, call, { queries, keys, values, lengths, bias, y }, { s
   expectShapes(fit || !bias.data, bias, queries, keys);
   const items = rows * heads * Math.ceil(count / QUERIES);
   const cost = (Math.min(count, QUERIES) + 1) * longest * size;
-  crew.run(
+  dispatcher.run(
     "attend",
     { call, items, cost, scratch: 32 * Math.ceil(longest / 4) },
     {

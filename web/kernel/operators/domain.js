@@ -5,13 +5,13 @@ import { CALLBACKS, CALLBACK_SLOT } from "../host.js";
 import { Api } from "./api.js";
 import { ATTEND, ATTEND_IN_PLACE } from "./attention.js";
 import { BEST } from "./best.js";
-import { Crew } from "./crew.js";
+import { Dispatcher } from "./dispatcher.js";
 import { LOOKUP, PRODUCT, QUANTIZE } from "./int8.js";
 
 /* global CALLBACK_MODULE -- in base64, from tools/bundle-runtime.js */
 
 /**
- * @typedef {{api: Api, crew: Crew}} Tools
+ * @typedef {{api: Api, dispatcher: Dispatcher}} Tools
  * @typedef {{compute(inputs: import("./api.js").Tensor[], call: number): void, release?(): void}} Node
  * @typedef {object} Operator
  * @property {string} name
@@ -39,10 +39,14 @@ export class Domain {
   #nodes = new Map();
   #nodeCount = 0;
 
-  /** @param {import("./api.js").Runtime} runtime @param {import("./crew.js").Kernel} kernel @param {number} threads */
+  /**
+   * @param {import("./api.js").Runtime} runtime
+   * @param {import("./dispatcher.js").Kernel} kernel
+   * @param {number} threads
+   */
   constructor(runtime, kernel, threads) {
     const api = (this.#api = new Api(runtime));
-    this.crew = new Crew(api, kernel, threads);
+    this.dispatcher = new Dispatcher(api, kernel, threads);
     // A table takes only WebAssembly functions, so a module imports ours and exports them again.
     const module = new WebAssembly.Module(Uint8Array.from(atob(CALLBACK_MODULE), (c) => c.charCodeAt(0)));
     const { exports } = new WebAssembly.Instance(module, { callbacks: this.#callbacks() });
@@ -83,7 +87,10 @@ export class Domain {
       create: (at, _, info, out) =>
         api.statusOf(() => {
           const operator = operatorAt(at);
-          this.#nodes.set(++this.#nodeCount, [operator, operator.create({ api, crew: this.crew }, info)]);
+          this.#nodes.set(++this.#nodeCount, [
+            operator,
+            operator.create({ api, dispatcher: this.dispatcher }, info),
+          ]);
           api.write(out >>> 0, [this.#nodeCount]);
         }),
       compute: (key, call) =>
@@ -97,7 +104,7 @@ export class Domain {
       destroy: (key) => {
         nodeOf(key)[1].release?.();
         this.#nodes.delete(key);
-        this.crew.releaseScratch();
+        this.dispatcher.releaseScratch();
       },
     };
   }

@@ -14,7 +14,7 @@ const repacked = new Map();
  * A session has its own copy of the weights, which only these operators read, so they are repacked in place.
  * @param {import("./domain.js").Tools} tools @param {import("./api.js").Tensor} tiles
  */
-function takeWeights({ api, crew }, tiles) {
+function takeWeights({ api, dispatcher }, tiles) {
   const [count, depth, wide] = tiles.dims;
   expectShapes(
     tiles.dims.length === 3 && sizeOf(tiles.dims) > 0 && !(depth % BLOCK) && !(wide % STRIP),
@@ -31,7 +31,11 @@ function takeWeights({ api, crew }, tiles) {
   };
   try {
     if (shared.users === 1)
-      crew.run("repack", { items: count, scratch: depth * wide }, { tiles: tiles.data, totals, depth, wide });
+      dispatcher.run(
+        "repack",
+        { items: count, scratch: depth * wide },
+        { tiles: tiles.data, totals, depth, wide },
+      );
   } catch (error) {
     release();
     throw error;
@@ -45,7 +49,7 @@ export const QUANTIZE = {
   inputs: [FLOAT, FLOAT],
   optional: 1,
   outputs: [UINT8, FLOAT],
-  create({ api, crew }, info) {
+  create({ api, dispatcher }, info) {
     const [rotate, signed] = ["rotate", "signed"].map((name) => api.wholeAttribute(info, name));
     const epsilon = api.floatAttribute(info, "epsilon");
     return {
@@ -53,14 +57,17 @@ export const QUANTIZE = {
         const [rows, width] = x.dims;
         const fit = has(x, rows, width) && width > 0 && !(width % BLOCK);
         expectShapes(fit && (!gain.data || has(gain, width)), x, gain);
-        const [levels, peaks] = [api.output(call, 0, x.dims).data, api.output(call, 1, [rows, 1]).data];
+        const [activations, rowScales] = [
+          api.output(call, 0, x.dims).data,
+          api.output(call, 1, [rows, 1]).data,
+        ];
         const plan = { call, items: rows, cost: 3 * width, scratch: 4 * width };
-        crew.run("quantize", plan, {
+        dispatcher.run("quantize", plan, {
           x: x.data,
           gain: gain.data,
           epsilon,
-          levels,
-          peaks,
+          activations,
+          rowScales,
           width,
           signed,
           rotate,
@@ -77,29 +84,37 @@ export const PRODUCT = {
   optional: 2,
   outputs: [FLOAT],
   create(tools, info) {
-    const { api, crew } = tools;
+    const { api, dispatcher } = tools;
     const zero = api.wholeAttribute(info, "zero");
     const { depth, columns, totals, release } = takeWeights(tools, api.constantInput(info, 2));
-    const span = STRIP * Math.ceil(columns / (STRIP * ITEMS_PER_THREAD * crew.threads));
+    const span = STRIP * Math.ceil(columns / (STRIP * ITEMS_PER_THREAD * dispatcher.threads));
     return {
       release,
-      compute([levels, peaks, tiles, scales, residual, shape], call) {
-        const [rows] = levels.dims;
-        const fit = has(levels, rows, depth) && has(peaks, rows, 1) && sizeOf(scales.dims) === columns;
+      compute([activations, rowScales, tiles, scales, residual, shape], call) {
+        const [rows] = activations.dims;
+        const fit =
+          has(activations, rows, depth) && has(rowScales, rows, 1) && sizeOf(scales.dims) === columns;
         const adds = !residual.data || has(residual, rows, columns);
         const dims = has(shape, 3) ? [0, 8, 16].map((at) => api.word(shape.data + at)) : [rows, columns];
-        expectShapes(fit && adds && sizeOf(dims) === rows * columns, levels, peaks, tiles, scales, residual);
+        expectShapes(
+          fit && adds && sizeOf(dims) === rows * columns,
+          activations,
+          rowScales,
+          tiles,
+          scales,
+          residual,
+        );
         const y = api.output(call, 0, dims).data;
         if (!rows) return;
         const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
-        const skips = Number(!zero && crew.skipsZeros);
-        const scratch = rows * (Math.max(2 * skips, crew.kernel.scratch) * depth + 16);
-        crew.run(
+        const skips = Number(!zero && dispatcher.skipsZeros);
+        const scratch = rows * (Math.max(2 * skips, dispatcher.kernel.scratch) * depth + 16);
+        dispatcher.run(
           "product",
           { call, items, cost, scratch },
           {
-            levels: levels.data,
-            peaks: peaks.data,
+            activations: activations.data,
+            rowScales: rowScales.data,
             weights: tiles.data,
             scales: scales.data,
             residual: residual.data,

@@ -123,7 +123,7 @@ function attendWith(queries) {
   const scores = (/** @type {number} */ query) => plus("scratch", times(query, "scores_bytes"));
   const weigh = (/** @type {number} */ query) => {
     const seen = minus("length", times("causal", queries - 1 - query));
-    const sum = op("call $make_weights", scores(query), seen, op("call $peak", scores(query), seen));
+    const sum = op("call $make_weights", scores(query), seen, op("call $maximum", scores(query), seen));
     return set(`share${query}`, op("f32x4.div", floats(1), sum));
   };
   const bias = plus(

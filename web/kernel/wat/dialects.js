@@ -7,7 +7,7 @@ import { load, op, splat } from "./text.js";
  * @typedef {object} Dialect
  * @property {string} name
  * @property {boolean} [pairs] whether our own products go by `pairs.js` where they can
- * @property {number} scratch the bytes of scratch space that a level takes in a dense product
+ * @property {number} scratch the bytes of scratch space that an activation takes in a dense product
  * @property {number} rank 1 is the fastest. It is skipped once the switch reaches this.
  * @property {number} depth the rows of weights that one step takes
  * @property {string} interleave turns the rows `$r0`... of 16 columns into `$w0` to `$w3`, of 4 columns each
@@ -15,7 +15,7 @@ import { load, op, splat } from "./text.js";
  * @property {(sum: string, weights: string, activations: string) => string} add
  * @property {number} tallest the most rows of activations that meet repacked weights at once
  * @property {(address: string, offset: number) => string} quads repacked weights: four of each of `depth` columns
- * @property {(address: string, step: number) => string} quadOfLevels four activations, once for each such column
+ * @property {(address: string, step: number) => string} quadOfActivations four activations, once for each such column
  * @property {(bytes: string) => string} spread the same, from a vector with those four bytes in every lane
  */
 
@@ -49,7 +49,7 @@ export const WORDS = {
   add: (sum, weights, activations) => `(i32x4.add ${sum} (i32x4.dot_i16x8_s ${weights} ${activations}))`,
   tallest: 4,
   quads: (address, offset) => op(`v128.load8x8_s offset=${offset}`, address),
-  quadOfLevels: (address, step) => op(`v128.load64_splat offset=${8 * step}`, address), // widened before
+  quadOfActivations: (address, step) => op(`v128.load64_splat offset=${8 * step}`, address), // widened before
   spread: (bytes) => op("i16x8.extend_low_i8x16_u", bytes),
 };
 
@@ -76,6 +76,6 @@ export const BYTES = {
     `(i32x4.relaxed_dot_i8x16_i7x16_add_s ${weights} ${activations} ${sum})`,
   tallest: 2,
   quads: load,
-  quadOfLevels: (address, step) => splat(address, 4 * step),
+  quadOfActivations: (address, step) => splat(address, 4 * step),
   spread: (bytes) => bytes,
 };

@@ -1,6 +1,7 @@
-// Without VNNI, x86 multiplies signed by unsigned bytes and adds each pair in 16 bits, which can saturate. With the
-// levels as the signed side, it cannot while a pair's sum is within 128. Rotated levels are bell-shaped, so about
-// one pair in sixty is not. Its second level is taken out and listed, and the sums start with those.
+// Without VNNI, x86 multiplies signed by unsigned bytes and adds each pair in 16 bits, which can saturate.
+// With the activations as the signed side, it cannot while a pair's sum is within 128. Rotated activations
+// are bell-shaped, so about one pair in sixty is not. Its second activation is taken out and listed, and the
+// sums start with those.
 
 import { BYTES } from "./dialects.js";
 import {
@@ -29,20 +30,20 @@ const words = (/** @type {number} */ word) => op("i16x8.splat", word);
 /** @param {string} signed @param {string} unsigned */
 export const dotOfPairs = (signed, unsigned) => op("i16x8.relaxed_dot_i8x16_i7x16_s", signed, unsigned);
 
-/** How repacked weights meet signed levels. @type {import("./dialects.js").Dialect} */
+/** How repacked weights meet signed activations. @type {import("./dialects.js").Dialect} */
 export const BY_PAIRS = {
   ...BYTES,
   tallest: 4,
   quads: (address, offset) => op("v128.xor", load(address, offset), "signs"),
-  add: (sum, weights, levels) =>
-    op("i32x4.add", sum, op("i32x4.dot_i16x8_s", dotOfPairs(levels, weights), "ones")),
+  add: (sum, weights, activations) =>
+    op("i32x4.add", sum, op("i32x4.dot_i16x8_s", dotOfPairs(activations, weights), "ones")),
 };
 
-// Writes the signed levels that stay, those that are taken out, and for each row what its sums start from,
+// Writes the signed activations that stay, those that are taken out, and for each row what its sums start from,
 // which makes up for the weights being 128 too large.
 export const SPLIT = func(
   "split",
-  { params: "levels rows depth kept taken starts", ints: "m k at", vectors: "x pairs out total" },
+  { params: "activations rows depth kept taken starts", ints: "m k at", vectors: "x pairs out total" },
   loop(
     "m",
     "rows",
@@ -52,7 +53,7 @@ export const SPLIT = func(
        "k",
        "depth",
        16,
-       `${set("x", op("v128.xor", load(plus("levels", "at")), SIGNS))}
+       `${set("x", op("v128.xor", load(plus("activations", "at")), SIGNS))}
         ${set("pairs", op("i16x8.extadd_pairwise_i8x16_s", "x"))}
         ${set("total", op("i32x4.add", "total", op("i32x4.dot_i16x8_s", "pairs", words(-128))))}
         ${set("out", op("v128.and", "x", op("i16x8.shl", op("i16x8.gt_s", op("i16x8.abs", "pairs"), words(128)), 8)))}

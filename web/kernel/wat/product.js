@@ -1,4 +1,4 @@
-// Levels times weights, scaled to floats, plus the residual if there is one. An item is `span` columns.
+// Activations times weights, scaled to floats, plus the residual if there is one. An item is `span` columns.
 
 import { STRIP } from "../jobs.js";
 import { job } from "./job.js";
@@ -36,7 +36,7 @@ export const product = (dialect) => `
 // Past half of the quads, tiles are faster.
 const LIST = set(
   "listed",
-  below(op("call $list", "levels", "rows", "depth", "scratch"), times("rows", "depth")),
+  below(op("call $list", "activations", "rows", "depth", "scratch"), times("rows", "depth")),
 );
 
 const WIDEN =
@@ -44,22 +44,22 @@ const WIDEN =
     "k",
     times("rows", "depth"),
     8,
-    store(plus("scratch", "k", "k"), op("v128.load8x8_u", plus("levels", "k"))),
-  ) + set("levels", "scratch");
+    store(plus("scratch", "k", "k"), op("v128.load8x8_u", plus("activations", "k"))),
+  ) + set("activations", "scratch");
 
 const SPLIT_PAIRS = `
   ${set("taken", plus("scratch", times("rows", "depth")))}
   ${set("starts", plus("taken", times("rows", "depth")))}
   ${set("bounds", plus("starts", times("rows", 4)))}
-  ${op("call $split", "levels", "rows", "depth", "scratch", "taken", "starts")}
+  ${op("call $split", "activations", "rows", "depth", "scratch", "taken", "starts")}
   ${op("drop", op("call $list", "taken", "rows", "depth", "bounds"))}
-  ${set("levels", "scratch")} ${set("row_bytes", "depth")}`;
+  ${set("activations", "scratch")} ${set("row_bytes", "depth")}`;
 
 const PLACE = times(plus(times("m", "columns"), "n"), 4); // of row `$m` and column `$n` in the results
 const SCALING = [
   plus("totals", times("n", 4)),
   plus("scales", times("n", 4)),
-  plus("peaks", times("m", 4)),
+  plus("rowScales", times("m", 4)),
   plus("y", PLACE),
 ];
 
@@ -74,7 +74,7 @@ function denseRows({ tallest }, { name }, ...last) {
   const callTile = (/** @type {number} */ rows) =>
     op(
       `call $${name}${rows}`,
-      ...[plus("levels", times("m", "row_bytes")), "row_bytes", "strip", end, ahead],
+      ...[plus("activations", times("m", "row_bytes")), "row_bytes", "strip", end, ahead],
       ...[...SCALING, times("columns", 4), ...last],
     );
   return `
@@ -107,10 +107,13 @@ const PAIRED_ROWS = denseRows(
   ...PAIR_CONSTANTS,
 );
 
-/** With its first item, each thread lists, widens or splits the levels into its own scratch space. @param {Dialect} dialect */
+/**
+ * With its first item, each thread lists, widens or splits the activations into its own scratch space.
+ * @param {Dialect} dialect
+ */
 function productJob(dialect) {
   const { depth, pairs } = dialect;
-  /** Only levels that centre on 128 go by pairs. @param {string} paired @param {string} plain */
+  /** Only activations that centre on 128 go by pairs. @param {string} paired @param {string} plain */
   const choose = (paired, plain) => (pairs ? when(op("i32.eq", "zero", 128), paired, plain) : plain);
   const plainRows = when("listed", LISTED_ROWS, denseRows(dialect, TILE, op("i32x4.splat", "zero")));
   const prepare = `

@@ -1,4 +1,4 @@
-// Rows of floats to bytes, each row by its own peak, after an RMS norm if there is a gain. An item is a row.
+// Rows of floats to bytes, each row by its own maximum, after an RMS norm if there is a gain. An item is a row.
 
 import { BLOCK } from "../jobs.js";
 import { job } from "./job.js";
@@ -51,10 +51,10 @@ const measure = (change) =>
      ${set("at", plus("scratch", times("k", 4)))}
      ${repeat(VECTORS, (i) => set(`v${i}`, load("from", 16 * i)))}
      ${change}
-     ${repeat(VECTORS, (i) => store("at", `v${i}`, 16 * i) + set("peak", op("i32x4.max_s", "peak", op("f32x4.abs", `v${i}`))))}`,
+     ${repeat(VECTORS, (i) => store("at", `v${i}`, 16 * i) + set("maximum", op("i32x4.max_s", "maximum", op("f32x4.abs", `v${i}`))))}`,
   );
 
-// Levels do not depend on a row's size, so only the peak is divided by `$rms`.
+// Activations do not depend on a row's size, so only the maximum is divided by `$rms`.
 const NORM = `
   ${set("rms", ZEROS)}
   ${loop(
@@ -81,20 +81,20 @@ const NORM = `
 
 const RELU = repeat(VECTORS, (i) => set(`v${i}`, op("f32x4.pmax", `v${i}`, ZEROS)));
 
-const level = (/** @type {number} */ index) =>
+const activation = (/** @type {number} */ index) =>
   op("i32x4.sub", op("f32x4.add", op("f32x4.mul", load("at", 16 * index), "factor"), "rounder"), "spare");
-const eightLevels = (/** @type {number} */ index) =>
-  op("i16x8.narrow_i32x4_s", level(index), level(index + 1));
+const eightActivations = (/** @type {number} */ index) =>
+  op("i16x8.narrow_i32x4_s", activation(index), activation(index + 1));
 
 export const quantize = job(
   "quantize",
-  { ints: "k row from at", vectors: `peak rms factor rounder spare odd high ${numbered("v", VECTORS)}` },
-  `${set("peak", ZEROS)} ${set("odd", floats(0, "-0", 0, "-0"))} ${set("high", floats(0, 0, "-0", "-0"))}
+  { ints: "k row from at", vectors: `maximum rms factor rounder spare odd high ${numbered("v", VECTORS)}` },
+  `${set("maximum", ZEROS)} ${set("odd", floats(0, "-0", 0, "-0"))} ${set("high", floats(0, 0, "-0", "-0"))}
    ${set("row", plus("x", times(times("item", "width"), 4)))}
    ${when("gain", NORM)}
    ${when("rotate", measure(ROTATE), when("signed", measure(""), measure(RELU)))}
-   ${across("i32x4.max_s", "peak")}
-   ${set("factor", op("f32x4.div", op("select", floats(127), floats(255), "signed"), "peak"))}
+   ${across("i32x4.max_s", "maximum")}
+   ${set("factor", op("f32x4.div", op("select", floats(127), floats(255), "signed"), "maximum"))}
    ${set("rounder", op("select", floats(ROUNDER + 128), floats(ROUNDER), "signed"))}
    ${set("spare", floats(ROUNDER))}
    ${loop(
@@ -103,11 +103,11 @@ export const quantize = job(
      16,
      set("at", plus("scratch", times("k", 4))) +
        store(
-         plus("levels", times("item", "width"), "k"),
-         op("i8x16.narrow_i16x8_u", eightLevels(0), eightLevels(2)),
+         plus("activations", times("item", "width"), "k"),
+         op("i8x16.narrow_i16x8_u", eightActivations(0), eightActivations(2)),
        ),
    )}
-   ${when("rotate", set("peak", op("f32x4.mul", "peak", floats(BLOCK ** -0.5))))}
-   ${when("gain", set("peak", op("f32x4.div", "peak", "rms")))}
-   ${op("v128.store32_lane 0", plus("peaks", times("item", 4)), "peak")}`,
+   ${when("rotate", set("maximum", op("f32x4.mul", "maximum", floats(BLOCK ** -0.5))))}
+   ${when("gain", set("maximum", op("f32x4.div", "maximum", "rms")))}
+   ${op("v128.store32_lane 0", plus("rowScales", times("item", 4)), "maximum")}`,
 );

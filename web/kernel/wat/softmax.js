@@ -43,7 +43,7 @@ const CONSTANTS = {
 };
 
 const EXPONENTIAL = `
-  ${set("x", op("f32x4.sub", "x", "peak"))}
+  ${set("x", op("f32x4.sub", "x", "maximum"))}
   ${set("small", op("f32x4.lt", "x", "floor"))}
   ${set("x", op("f32x4.mul", "x", "log2e"))}
   ${set("whole", op("f32x4.add", "x", "rounder"))}
@@ -55,13 +55,13 @@ const EXPONENTIAL = `
   ${set("x", op("v128.andnot", op("f32x4.mul", "x", op("i32x4.shl", "whole", 23)), "small"))}
   ${set("sum", op("f32x4.add", "sum", "x"))}`;
 
-/** The sum of exp(x - peak), in every lane. @param {string} name @param {string} keep */
+/** The sum of exp(x - maximum), in every lane. @param {string} name @param {string} keep */
 const sumOfExponentials = (name, keep) =>
   func(
     name,
     {
       params: "at count",
-      vectorParams: "peak",
+      vectorParams: "maximum",
       result: "v128",
       ints: "end",
       vectors: `x small whole sum ${Object.keys(CONSTANTS).join(" ")}`,
@@ -74,11 +74,11 @@ const sumOfExponentials = (name, keep) =>
 
 export const softmax = `
   ${func(
-    "peak",
-    { params: "at count", result: "v128", ints: "end", vectors: "x peak" },
-    `${set("peak", floats("-inf"))}
-     ${eachVector(set("peak", op("f32x4.pmax", "peak", "x")))}
-     ${across("f32x4.pmax", "peak")} ${value("peak")}`,
+    "maximum",
+    { params: "at count", result: "v128", ints: "end", vectors: "x maximum" },
+    `${set("maximum", floats("-inf"))}
+     ${eachVector(set("maximum", op("f32x4.pmax", "maximum", "x")))}
+     ${across("f32x4.pmax", "maximum")} ${value("maximum")}`,
   )}
   ${sumOfExponentials("sum_weights", "")}
   ${sumOfExponentials("make_weights", store("at", "x"))}`;

@@ -26,7 +26,7 @@ export const ENTRY_BYTES = 8; // where a quad's weights are in a strip, and the 
 // Every quad is written, and a zero is overwritten, because a branch here would often be mispredicted.
 const LIST = func(
   "list",
-  { params: "levels rows depth bounds", result: "i32", ints: "m k quad first at" },
+  { params: "activations rows depth bounds", result: "i32", ints: "m k quad first at" },
   `${set("first", plus("bounds", times("rows", 4), 4))} ${set("at", "first")}
    ${op("i32.store", "bounds", "at")}
    ${loop(
@@ -37,11 +37,11 @@ const LIST = func(
        "k",
        "depth",
        4,
-       `${set("quad", op("i32.load", plus("levels", "k")))}
+       `${set("quad", op("i32.load", plus("activations", "k")))}
         ${op("i32.store", "at", times("k", STRIP))} ${op("i32.store offset=4", "at", "quad")}
         ${advance("at", times(op("i32.ne", "quad", 0), ENTRY_BYTES))}`,
      )}
-     ${advance("levels", "depth")}
+     ${advance("activations", "depth")}
      ${op("i32.store offset=4", plus("bounds", times("m", 4)), "at")}`,
    )}
    ${minus("at", "first")}`,
@@ -57,7 +57,7 @@ export function sparse({ depth, quads, spread, add }) {
     func(
       "sparse",
       {
-        params: "at end weights totals scales peaks y",
+        params: "at end weights totals scales rowScales y",
         ints: "from n y_bytes",
         vectors: `x zero ${numbered("s", vectors)}`,
       },

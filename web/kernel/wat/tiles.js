@@ -1,4 +1,4 @@
-// Some rows of levels times one strip of weights, with the sums in registers.
+// Some rows of activations times one strip of weights, with the sums in registers.
 
 import { STRIP } from "../jobs.js";
 import { STEP_BYTES } from "./repack.js";
@@ -53,7 +53,7 @@ export function finish(depth, rows, vectors) {
     );
     return store(
       plus("y", times(row, "y_bytes"), "n"),
-      op("f32x4.mul", scaled, splat("peaks", 4 * row)),
+      op("f32x4.mul", scaled, splat("rowScales", 4 * row)),
       16 * index,
     );
   };
@@ -66,7 +66,7 @@ export function finish(depth, rows, vectors) {
  * @param {import("./dialects.js").Dialect} dialect @param {Kind} kind @param {number} rows
  */
 export function tile(
-  { depth, quads, quadOfLevels, add },
+  { depth, quads, quadOfActivations, add },
   { name, params = "", vectorParams = "", start },
   rows,
 ) {
@@ -75,16 +75,16 @@ export function tile(
   const sum = (/** @type {number} */ row, /** @type {number} */ vector) => `s${row * vectors + vector}`;
   const readWeights = (/** @type {number} */ step, /** @type {number} */ vector) =>
     set(`w${vector}`, quads(value("from"), step * STEP_BYTES + 4 * depth * vector));
-  const readLevels = (/** @type {number} */ step, /** @type {number} */ row) =>
-    set(`x${row}`, quadOfLevels(value(`row${row}`), step));
+  const readActivations = (/** @type {number} */ step, /** @type {number} */ row) =>
+    set(`x${row}`, quadOfActivations(value(`row${row}`), step));
   const meet = (/** @type {number} */ row, /** @type {number} */ vector) =>
     set(sum(row, vector), add(value(sum(row, vector)), value(`w${vector}`), value(`x${row}`)));
   // Only the shorter side is held in registers.
   const step = (/** @type {number} */ index) =>
     rows > vectors
       ? repeat(vectors, (i) => readWeights(index, i)) +
-        repeat(rows, (row) => readLevels(index, row) + repeat(vectors, (i) => meet(row, i)))
-      : repeat(rows, (row) => readLevels(index, row)) +
+        repeat(rows, (row) => readActivations(index, row) + repeat(vectors, (i) => meet(row, i)))
+      : repeat(rows, (row) => readActivations(index, row)) +
         repeat(vectors, (i) => readWeights(index, i) + repeat(rows, (row) => meet(row, i)));
   const turn = `
     ${repeat(STEPS, step)}
@@ -94,7 +94,7 @@ export function tile(
   return func(
     name + rows,
     {
-      params: `levels row_bytes weights end ahead totals scales peaks y y_bytes ${params}`,
+      params: `activations row_bytes weights end ahead totals scales rowScales y y_bytes ${params}`,
       vectorParams: `zero ${vectorParams}`,
       ints: `n from at ${numbered("row", rows)}`,
       vectors: [numbered("w", vectors), numbered("x", rows), numbered("s", rows * vectors)].join(" "),
@@ -103,7 +103,7 @@ export function tile(
       "n",
       STEP_BYTES,
       4 * columns,
-      `${repeat(rows, (row) => set(`row${row}`, plus("levels", times(row, "row_bytes"))))}
+      `${repeat(rows, (row) => set(`row${row}`, plus("activations", times(row, "row_bytes"))))}
        ${repeat(rows, (row) =>
          start(
            row,

@@ -9,7 +9,7 @@ const CACHE_LINE = 64;
 // Waking the other threads takes about as long as this many operations on vectors.
 const WORTH_SHARING = 8000;
 
-export class Crew {
+export class Dispatcher {
   #api;
   skipsZeros = true;
   #job;
