@@ -10,6 +10,8 @@ import { BYTES, PAIRS, WORDS } from "../kernel/wat/dialects.js";
 import { SHA256 } from "../kernel/host.js";
 import { callbackModuleText, moduleText } from "../kernel/wat/module.js";
 
+const ADVICE = "See docs/dev/kernels.md.";
+
 const [npmFolder, outfile] = process.argv.slice(2);
 const require = createRequire(join(npmFolder, "package.json"));
 const runtime = join(npmFolder, "node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded");
@@ -19,7 +21,7 @@ if (
     .update(readFileSync(`${runtime}.wasm`))
     .digest("hex") !== SHA256
 ) {
-  throw new Error("kernel/host.js describes another build of onnxruntime-web. See docs/development.md.");
+  throw new Error(`kernel/host.js describes another build of onnxruntime-web. ${ADVICE}`);
 }
 
 const wabt = await require("wabt")();
@@ -37,10 +39,14 @@ const kernels = [WORDS, PAIRS, BYTES].map((dialect) => {
 });
 const callbacks = compile(callbackModuleText());
 
-const loader = readFileSync(`${runtime}.mjs`, "utf8").replace(
-  "new WebAssembly.Instance(",
-  "instantiateThread(",
-);
+// Each thread instantiates the runtime with this call, and needs the kernels in its own table of functions.
+const parts = readFileSync(`${runtime}.mjs`, "utf8").split("new WebAssembly.Instance(");
+if (parts.length !== 2) {
+  throw new Error(
+    `ONNX Runtime's loader cannot be patched: it has ${parts.length - 1} calls of WebAssembly.Instance, not 1. ${ADVICE}`,
+  );
+}
+const loader = parts.join("instantiateThread(");
 
 await require("esbuild").build({
   stdin: {
