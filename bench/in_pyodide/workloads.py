@@ -23,10 +23,11 @@ async def load_unfused(source, **options):
     ort.useOperators(True)
 
 
-async def switched(workload, kernel="bytes", operators=True, skip_zeros=True, **arguments):
+async def switched(workload, kernel=None, operators=True, skip_zeros=True, **arguments):
     global model
     ort, fused = await import_bridge("ort"), model
-    await ort.chooseKernel(kernel)
+    if kernel and not await ort.chooseKernel(kernel):
+        raise RuntimeError(f"The kernel {kernel} cannot run on this processor.")
     ort.skipZeros(skip_zeros)
     model = fused if operators else unfused
     try:

@@ -1,11 +1,13 @@
 """Our int8 kernels in Chromium, against whole-number arithmetic."""
 
 import hashlib
-import platform
 
 import pytest
 from onnx import TensorProto, helper
 
+from tests.support.kernels import KERNELS, require_kernel
+
+STAND_INS = ("words", "bytes")  # for ONNX Runtime's own products, `pairs` leaves the work to `words`
 COMPARE = """
 import numpy as np
 from inkhorn.runtime import host
@@ -17,7 +19,7 @@ files = await (await host.folders.open_folder(url)).fetch([FileSpec(**file)], No
 session = await runtime.open_session(list(files.values()), {}, SessionSettings(optimize=False))
 chance, wrong = np.random.default_rng(0), []
 least = np.iinfo(dtype).min
-can_run = await ort.chooseKernel(kernel)
+await ort.chooseKernel(kernel)
 for case in range(150):
     rows = int(chance.choice([1, 1, 2, 3, 7, 40]))
     depth = int(chance.choice([8, 24, 136, 520, 2048, 13]))
@@ -37,7 +39,7 @@ for case in range(150):
         wrong.append([case, rows, depth, columns])
 await ort.chooseKernel("bytes")
 session.close()
-[can_run, wrong]
+wrong
 """
 
 
@@ -67,24 +69,21 @@ def product_graph(weight_type):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int8"])
-@pytest.mark.parametrize("kernel", ["words", "pairs", "bytes"])
+@pytest.mark.parametrize("kernel", STAND_INS)
 async def test_a_kernel_gives_the_exact_sums_for_every_shape(engine, publish, tmp_path, kernel, dtype):
+    await require_kernel(engine, kernel)
     graph = product_graph(getattr(TensorProto, dtype.upper()))
     (tmp_path / "product.onnx").write_bytes(graph)
     file = {"name": "product.onnx", "size": len(graph), "sha256": hashlib.sha256(graph).hexdigest()}
-    can_run, wrong = await engine.python(
-        COMPARE, url=publish(tmp_path), file=file, kernel=kernel, dtype=dtype
-    )
-    if kernel == "bytes" and not can_run:
-        pytest.skip("This processor has no exact dot product of bytes.")
-    if kernel == "pairs" and platform.machine().lower() not in ("x86_64", "amd64"):
-        pytest.skip("Only x86 multiplies signed by unsigned bytes.")
-    assert can_run
-    assert wrong == []
+    assert await engine.python(COMPARE, url=publish(tmp_path), file=file, kernel=kernel, dtype=dtype) == []
 
 
-@pytest.mark.parametrize("fusing", [True, False])
-async def test_int8_logits_are_the_same_bits_with_every_kernel(engine, fusing):
+@pytest.mark.parametrize(
+    ("kernel", "fusing"),
+    [*((kernel, True) for kernel in KERNELS), *((kernel, False) for kernel in STAND_INS)],
+)
+async def test_a_kernel_gives_the_same_logits_to_the_bit(engine, kernel, fusing):
+    await require_kernel(engine, kernel)
     code = """
 import inkhorn
 from inkhorn.runtime.browser.bridge import import_bridge
@@ -94,13 +93,14 @@ prompts = [f"translate English to German: {text}" for text in ("Yes.", "We leave
 ort.useOperators(fusing)
 async with await inkhorn.load("google-t5/t5-small", "int8") as model:
     ort.useOperators(True)
-    for kernel, skips in (("stock", False), ("words", True), ("pairs", True), ("bytes", True)):
-        await ort.chooseKernel(kernel)
+    for name, skips in (("stock", False), (kernel, True)):
+        await ort.chooseKernel(name)
         ort.skipZeros(skips)
         results = await model.generate_batch(prompts, logprobs=True)
         answers.append([[result.text, list(result.logprobs)] for result in results])
+await ort.chooseKernel("bytes")
 answers
 """
-    stock, *others = await engine.python(code, fusing=fusing)
+    stock, ours = await engine.python(code, kernel=kernel, fusing=fusing)
     assert "Montag" in stock[1][0]
-    assert others == [stock] * 3
+    assert ours == stock

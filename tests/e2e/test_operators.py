@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from inkhorn.convert import attention, int8
+from tests.support.kernels import KERNELS, require_kernel
 from tests.support.operator_graphs import OperatorGraph
 
 MATRIX, CACHE = (np.float32, 2), (np.float32, 4)
@@ -23,13 +24,14 @@ def floats(chance):
     return lambda *shape: chance.standard_normal(shape, np.float32)
 
 
-@pytest.fixture
-def run(engine, publish, tmp_path):
-    """The graph that suits the first case, and what the browser makes of all cases."""
+@pytest.fixture(params=KERNELS)
+async def run(request, engine, publish, tmp_path):
+    """The graph that suits the first case, and what one kernel makes of all cases."""
+    await require_kernel(engine, request.param)
 
     async def run(definition, cases, output_types, **options):
         graph = OperatorGraph(tmp_path, definition, cases[0], output_types, **options)
-        return graph, await graph.in_browser(engine, publish, cases)
+        return graph, await graph.in_browser(engine, publish, request.param, cases)
 
     return run
 

@@ -24,7 +24,7 @@ files = await (await host.folders.open_folder(url)).fetch([FileSpec(**file)], No
 session = await runtime.open_session(list(files.values()), {}, SessionSettings(optimize=False))
 answers = []
 try:
-    for kernel in ("words", "pairs", "bytes"):
+    for kernel in kernels:
         await ort.chooseKernel(kernel)
         for feeds in cases:
             arrays, packed = dict(np.load(io.BytesIO(base64.b64decode(feeds)))), io.BytesIO()
@@ -34,6 +34,7 @@ try:
             except InkhornError as error:
                 answers.append(["", str(error)])
 finally:
+    await ort.chooseKernel("bytes")
     session.close()
 answers
 """
@@ -64,15 +65,18 @@ class OperatorGraph:
         session = onnxruntime.InferenceSession(self.folder / self.file.name)
         return session.run(None, self._feeds(operands))
 
-    async def in_browser(self, engine, publish, cases):
-        """For each case its outputs, or its error's message. Every kernel must give the same bits."""
+    async def in_browser(self, engine, publish, kernel, cases):
+        """For each case its outputs, or its error's message. The kernel must give the bits of `words`."""
+        kernels = list(dict.fromkeys(["words", kernel]))
         packed = [_packed(self._feeds(operands)) for operands in cases]
-        answers = await engine.python(RUN, url=publish(self.folder), file=asdict(self.file), cases=packed)
+        answers = await engine.python(
+            RUN, url=publish(self.folder), file=asdict(self.file), kernels=kernels, cases=packed
+        )
         outputs = [
             message or list(np.load(io.BytesIO(base64.b64decode(arrays))).values())
             for arrays, message in answers
         ]
-        np.testing.assert_equal(outputs, 3 * outputs[: len(cases)])
+        np.testing.assert_equal(outputs, len(kernels) * outputs[: len(cases)])
         return outputs[: len(cases)]
 
     def _feeds(self, operands):
