@@ -13,6 +13,7 @@ from pathlib import Path
 
 from bench.bench import Bench, SkippedError
 from bench.chart import draw_chart
+from bench.manual import publish
 from bench.preparation import BUILD, CHAT, PROMPT, TRANSLATE
 from bench.report import make_table
 from bench.results import Results
@@ -39,11 +40,14 @@ def parse_arguments():
     add("--quick", action="store_true", help="tiny inputs, to see that rows work; kept apart, as quick.json")
     add("--choose-again", action="store_true", help="forget the peer's fastest configurations")
     add("--report", action="store_true", help="measure nothing; print the table and draw the chart")
+    add("--publish", action="store_true", help="also write the tables of docs/performance.md")
     arguments = parser.parse_args()
     arguments.rows = list(dict.fromkeys(row for name in arguments.rows for row in GROUPS.get(name, [name])))
     arguments.models = arguments.models or [TRANSLATE, PROMPT, CHAT]
     if unknown := [name for name in arguments.rows if name not in ROWS]:
         parser.error(f"there is no row {unknown[0]!r}. The rows are: {', '.join(ROWS)}")
+    if arguments.publish and arguments.quick:
+        parser.error("the figures of --quick are not worth publishing")
     if min(arguments.runs, arguments.threads) < 1:
         parser.error("--runs and --threads must be at least 1")
     for path in (arguments.file, arguments.data and arguments.data / "en-de.jsonl"):
@@ -87,6 +91,8 @@ def main():
     print(f"{table}\nChart: {chart}")
     if failed:
         sys.exit(f"These rows failed, and any figures of theirs above are older: {', '.join(failed)}")
+    if arguments.publish and (lacking := publish(results)):
+        print(f"Some tables of the manual stay as they were. They need the rows {', '.join(lacking)}.")
 
 
 if __name__ == "__main__":
