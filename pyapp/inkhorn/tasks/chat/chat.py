@@ -9,19 +9,18 @@ from typing import Any, Unpack
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
 from inkhorn.decoding.results import Chunk, Result
-from inkhorn.errors import InputTooLongError, ModelError, OptionError
+from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.interface import CacheSlot
 from inkhorn.runtime.progress import OnProgress, notify
-from inkhorn.tasks.chat.context import fit_context
+from inkhorn.tasks.chat.context import ContextWarning, fit_context
 from inkhorn.tasks.chat.template import open_chat_template
-from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
+from inkhorn.tasks.warning import OnWarning, warn
 from inkhorn.tracing import span
 
 Message = dict[str, str]
 
 _ROLES = ("system", "user", "assistant")
 _GREEDY = {"num_beams": 1, "do_sample": False}
-_REPLY_TOKENS = 512  # kept free for a reply of no stated length
 
 
 class Chat:
@@ -130,8 +129,11 @@ class Chat:
         settings: dict[str, Any] = {**_GREEDY, **self._options, **options}
         checked = read_options(settings)
         self.model.check_options(**settings)
+        if checked.get("truncate"):
+            raise OptionError("truncate has no use in a chat: old turns are left out whole, and never cut.")
         asked = _with_question(_read_messages(self.messages), text)
-        prompt, dropped = await self._prompt(asked, checked)
+        template = await open_chat_template(self.model.manifest.tasks, self.model.tokenizer)
+        prompt, dropped = fit_context(self.model, template, asked, checked)
         if dropped and dropped != self.dropped:
             count = "oldest message" if dropped == 1 else f"{dropped} oldest messages"
             reason = f"The conversation is too long for the model, which no longer sees the {count}."
@@ -150,37 +152,6 @@ class Chat:
         except Exception:
             self.messages, self.dropped = before
             raise
-
-    async def _prompt(self, messages: list[Message], options: Mapping[str, Any]) -> tuple[list[int], int]:
-        manifest, tokenizer = self.model.manifest, self.model.tokenizer
-        template = await open_chat_template(manifest.tasks, tokenizer)
-        if options.get("truncate"):
-            raise OptionError("truncate has no use in a chat: old turns are left out whole, and never cut.")
-        most = min(manifest.max_prompt_tokens, options.get("max_prompt_tokens") or manifest.max_prompt_tokens)
-        limit = most
-        if manifest.decoder_start_id is None:  # the reply shares the context with the prompt
-            context = min(manifest.max_positions, options.get("max_length") or manifest.max_positions)
-            reply_tokens = options.get("max_new_tokens") or min(_REPLY_TOKENS, context // 4)
-            limit = min(most, context - min(reply_tokens, context // 2))
-            most = min(most, context - 1)
-
-        def count(text: str) -> int:
-            return len(tokenizer.encode(text, plain=True))
-
-        prompt, dropped = fit_context(messages, template.encode, count, limit)
-        if len(prompt) > most:
-            raise InputTooLongError(
-                f"The message and the system prompt have {len(prompt)} tokens, but the limit is {most}. "
-                "Send it in parts, or summarise it first."
-            )
-        return prompt, dropped
-
-
-class ContextWarning(SegmentWarning):
-    """Old turns were left out. `line` is how many messages."""
-
-    def __str__(self) -> str:
-        return self.reason
 
 
 def _read_messages(messages: Iterable[Mapping[str, str]]) -> list[Message]:

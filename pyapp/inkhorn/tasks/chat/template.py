@@ -14,6 +14,8 @@ from inkhorn.runtime.interface import Tokenizer
 if TYPE_CHECKING:
     from jinja2 import Template
 
+Messages = Sequence[Mapping[str, str]]
+
 
 class ChatTemplate:
     def __init__(self, template: "Template", tokens: Mapping[str, str], tokenizer: Tokenizer) -> None:
@@ -21,7 +23,7 @@ class ChatTemplate:
         self._tokens = tokens
         self._tokenizer = tokenizer
 
-    def render(self, messages: Sequence[Mapping[str, str]]) -> str:
+    def render(self, messages: Messages) -> str:
         """The conversation, up to where the assistant's reply starts."""
         try:
             return self._template.render(
@@ -32,7 +34,7 @@ class ChatTemplate:
         except Exception as error:  # a template is a program, and can fail in any way
             raise ModelError(f"The model's chat template failed: {error}") from error
 
-    def encode(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
+    def encode(self, messages: Messages) -> list[int]:
         """Only the template can write special tokens, so that no message forges a turn."""
         escape = self._tokenizer.escape
         escaped = [{"role": message["role"], "content": escape(message["content"])} for message in messages]

@@ -18,17 +18,15 @@ from inkhorn.documents.text.sentences import sentence_spans
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 from inkhorn.tasks.chat.template import open_chat_template
-from inkhorn.tasks.reading.chunks import split_into_chunks
-from inkhorn.tasks.reading.letters import respell, unknown_share
-from inkhorn.tasks.reading.polish import Polisher
-from inkhorn.tasks.reading.repeats import RepeatFilter
+from inkhorn.tasks.reading.postprocess import RepeatFilter, Truecaser
+from inkhorn.tasks.reading.preprocess import fold_accents, split_into_chunks, unknown_share
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 from inkhorn.tracing import span
 
 _GREEDY = {"num_beams": 1, "do_sample": False}
 _INSTRUCTION = "{text}\n\nSummarize the text above in two or three sentences."
 _MAX_PROMPT_TOKENS = 1024  # small models lose the thread of more, whatever their context
-_MIN_ROOM = 32
+_MIN_CHUNK_TOKENS = 32
 _SHORTEST_INPUT = 16  # tokens; given less, a model makes things up
 _MOST_UNKNOWN = 0.1
 _SUMMARY_TOKENS = 200
@@ -113,29 +111,29 @@ class _Summarizer:
             least = checked.get("min_new_tokens") or checked.get("min_length") or 0
             self._final["max_new_tokens"] = least + _SUMMARY_TOKENS
         model.check_options(**self._final)
-        self._room = self._find_room(checked.get("max_prompt_tokens"))
+        self._chunk_size = self._chunk_limit(checked.get("max_prompt_tokens"))
         # Each round must leave much less than it got.
         self._partial = {
             name: value for name, value in self._final.items() if name not in _FOR_THE_FINAL_SUMMARY
         }
-        self._partial["max_new_tokens"] = min(_PART_TOKENS, self._room // 4)
+        self._partial["max_new_tokens"] = min(_PART_TOKENS, self._chunk_size // 4)
         self._done, self._total = 0, 1
 
-    def _find_room(self, own_limit: int | None) -> int:
+    def _chunk_limit(self, own_limit: int | None) -> int:
         """The tokens of text that one prompt holds."""
         manifest = self._model.manifest
         limit = min(manifest.max_prompt_tokens, own_limit or _MAX_PROMPT_TOKENS)
         if manifest.decoder_start_id is None:
             limit = min(limit, manifest.max_positions - min(_SUMMARY_TOKENS, manifest.max_positions // 4))
         needed = len(self._prompt("")) + 4  # text may split differently where it meets the instruction
-        if limit < needed + _MIN_ROOM:
+        if limit < needed + _MIN_CHUNK_TOKENS:
             raise OptionError(
-                f"A summary needs prompts of {needed + _MIN_ROOM} tokens; the limit is {limit}."
+                f"A summary needs prompts of {needed + _MIN_CHUNK_TOKENS} tokens; the limit is {limit}."
             )
         return limit - needed
 
     async def run(self, prose: str) -> str:
-        text = respell(prose, self._model.tokenizer)
+        text = fold_accents(prose, self._model.tokenizer)
         chunks = await self._split(text)
         # A round has at most a quarter of the chunks of the one before: a third more in all.
         self._total = 1 if len(chunks) <= 1 else len(chunks) + math.ceil((len(chunks) + 1) / 3)
@@ -145,12 +143,12 @@ class _Summarizer:
             await notify(self._on_token if summary else None, Chunk(summary, [], finish_reason="end"))
         else:
             await self._warn_if_unreadable(text)
-            summary = await self._write(await self._condense(chunks), Polisher(text))
+            summary = await self._write(await self._map_reduce(chunks), Truecaser(text))
         _interrupted.pop(self._model, None)
         await notify(self._on_progress, Progress(self._total, self._total))
         return summary
 
-    async def _condense(self, chunks: list[str]) -> str:
+    async def _map_reduce(self, chunks: list[str]) -> str:
         """Summarise the chunks, and then their summaries, until all fits in one prompt."""
         options, summaries = _interrupted.get(self._model, ({}, {}))
         if options != self._partial:
@@ -162,7 +160,7 @@ class _Summarizer:
                 new = [chunk for chunk in dict.fromkeys(group) if chunk not in summaries]
                 results = await self._model.generate_batch(list(map(self._prompt, new)), **self._partial)
                 for chunk, result in zip(new, results, strict=True):
-                    summaries[chunk] = self._tidy(result) or await self._opening(chunk)
+                    summaries[chunk] = self._whole_sentences(result) or await self._lead(chunk)
                 await self._advance(len(group))
             shorter = await self._split("\n\n".join(dict.fromkeys(summaries[chunk] for chunk in chunks)))
             if len(shorter) >= len(chunks):
@@ -172,18 +170,18 @@ class _Summarizer:
             chunks = shorter
         return chunks[0]
 
-    def _tidy(self, result: Result) -> str:
+    def _whole_sentences(self, result: Result) -> str:
         repeats = RepeatFilter()
         text = repeats.feed(result.text, is_last=True)
         spans = sentence_spans(text, self._language)
         is_cut = result.finish_reason == "length" and text == result.text.strip() and len(spans) > 1
         return text[: spans[-2][1]] if is_cut else text
 
-    async def _opening(self, chunk: str) -> str:
+    async def _lead(self, chunk: str) -> str:
         """Stands in where the model writes nothing, so that the chunk still counts."""
-        return (await split_into_chunks(chunk, self._language, self._count, self._room // 4))[0]
+        return (await split_into_chunks(chunk, self._language, self._count, self._chunk_size // 4))[0]
 
-    async def _write(self, text: str, polisher: Polisher) -> str:
+    async def _write(self, text: str, truecaser: Truecaser) -> str:
         repeats, held = RepeatFilter(), list[int]()
         must_go_on = any(self._final.get(name) for name in ("min_new_tokens", "min_length"))
         is_verbatim = any(self._final.get(name) for name in ("force_words", "force_words_ids"))
@@ -193,7 +191,7 @@ class _Summarizer:
             is_last = chunk.finish_reason is not None
             news = chunk.text if must_go_on else repeats.feed(chunk.text, is_last=is_last)
             reason = "stop" if repeats.is_repeating else chunk.finish_reason
-            news = polisher.feed(news, is_last=reason is not None)
+            news = truecaser.feed(news, is_last=reason is not None)
             if not (news or reason):
                 return None
             chunk = replace(chunk, text=news, token_ids=held.copy(), finish_reason=reason)
@@ -202,7 +200,7 @@ class _Summarizer:
 
         on_token = self._on_token if is_verbatim else pass_on
         result = await self._model.generate(self._prompt(text), **self._final, on_token=on_token)
-        summary = result.text if is_verbatim else polisher.text
+        summary = result.text if is_verbatim else truecaser.text
         if not summary.strip() and result.finish_reason != "cancelled":
             await warn(self._on_warning, SummaryWarning(1, "The model wrote no summary of this text."))
         elif result.finish_reason == "length" and not self._has_own_length:
@@ -226,7 +224,7 @@ class _Summarizer:
         return len(self._model.tokenizer.encode(text, add_special_tokens=False, plain=True))
 
     async def _split(self, text: str) -> list[str]:
-        return await split_into_chunks(text, self._language, self._count, self._room)
+        return await split_into_chunks(text, self._language, self._count, self._chunk_size)
 
     async def _advance(self, chunks: int) -> None:
         self._done = min(self._done + chunks, self._total - 1)

@@ -5,9 +5,8 @@ import re
 import pytest
 
 from inkhorn import DocumentError, ModelError, OptionError, summarize
-from inkhorn.tasks.reading.chunks import split_into_chunks
-from inkhorn.tasks.reading.polish import Polisher
-from inkhorn.tasks.reading.repeats import RepeatFilter
+from inkhorn.tasks.reading.postprocess import RepeatFilter, Truecaser
+from inkhorn.tasks.reading.preprocess import split_into_chunks
 from tests.support.scripted_model import scripted_model
 
 TEXT = "The harbour opened again on Monday after the storm. Boats went out at dawn and came back full."
@@ -142,15 +141,15 @@ async def test_a_summary_gets_its_capitals_and_loses_the_space_before_a_full_sto
     assert summary == 'The port opened on Monday. "Boats" use .net, too.'
 
 
-def test_polishing_gives_the_same_text_however_it_is_fed():
+def test_truecasing_gives_the_same_text_however_it_is_fed():
     generator = random.Random(5)
     for _ in range(300):
         text = "".join(generator.choices(["monday", "ß", "the", " ", " ", ".", ",", "5", '"', "\n"], k=12))
-        pieces = Polisher(TEXT)
+        pieces = Truecaser(TEXT)
         streamed = [pieces.feed(letter, is_last=False) for letter in text] + [pieces.feed("", is_last=True)]
-        assert "".join(streamed) == Polisher(TEXT).feed(text, is_last=True), text
+        assert "".join(streamed) == Truecaser(TEXT).feed(text, is_last=True), text
 
 
 def test_names_get_their_capitals_back_but_shouting_does_not():
-    polisher = Polisher("We met NATO in Oslo. DO NOT KEEP PETS.")
-    assert polisher.feed("we keep nato in oslo .", is_last=True) == "We keep NATO in Oslo."
+    truecaser = Truecaser("We met NATO in Oslo. DO NOT KEEP PETS.")
+    assert truecaser.feed("we keep nato in oslo .", is_last=True) == "We keep NATO in Oslo."
