@@ -5,7 +5,7 @@ import { box, setText } from "./dom.js";
 import { errorMessage, formatSize, modelName } from "./format.js";
 import { isStored, setStored } from "./models.js";
 import { hideNotice, showNotice } from "./notices.js";
-import { saveDrafts } from "./saved.js";
+import { saveAll } from "./saved.js";
 import { showFigures, showProgress, showStatus } from "./status.js";
 
 /** @typedef {Awaited<ReturnType<typeof connect>>} Engine */
@@ -110,7 +110,7 @@ function showOffline({ state, reason }) {
 }
 
 function offerUpdate() {
-  const run = () => saveDrafts() && location.reload();
+  const run = async () => (await saveAll()) && location.reload();
   showNotice("update", "A new version of Inkhorn is available. Updating keeps what you have typed.", {
     action: { label: "Update", run },
   });

@@ -4,7 +4,7 @@ import { showNotice } from "./notices.js";
 
 const FORMAT = 1;
 // Two sites on one host, as on GitHub Pages, share their storage.
-const PREFIX = `inkhorn:${new URL(".", location.href).pathname}:`;
+export const PREFIX = `inkhorn:${new URL(".", location.href).pathname}:`;
 
 /** @template T */
 export class Saved {
@@ -85,6 +85,25 @@ export function keepField(field) {
 /** @returns {boolean} whether all of them were saved */
 export function saveDrafts() {
   return draftWriters.map((write) => write()).every(Boolean);
+}
+
+/** @type {(() => Promise<boolean>)[]} */
+const slowSavers = [];
+
+/** @param {() => Promise<boolean>} save resolves, once its part is saved, to whether that worked */
+export function beforeReload(save) {
+  slowSavers.push(save);
+}
+
+/**
+ * Whatever reloads the page waits for this, since a file cannot be saved in the moment of leaving.
+ * @returns {Promise<boolean>} whether everything was saved
+ */
+export async function saveAll() {
+  const saved = [];
+  // Last first: a module's saver may give work to those of the modules that it imports.
+  for (const save of slowSavers.toReversed()) saved.push(await save());
+  return saveDrafts() && saved.every(Boolean);
 }
 
 addEventListener("pagehide", saveDrafts);
