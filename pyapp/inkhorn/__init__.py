@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from inkhorn.api import Model as Model
+    from inkhorn.api import Stream as Stream
     from inkhorn.api import load as load
     from inkhorn.decoding.options import Options as Options
     from inkhorn.decoding.results import Chunk as Chunk
     from inkhorn.decoding.results import Result as Result
-    from inkhorn.decoding.stream import Stream as Stream
     from inkhorn.errors import DocumentError as DocumentError
     from inkhorn.errors import DownloadError as DownloadError
     from inkhorn.errors import EncodingError as EncodingError
@@ -46,7 +46,7 @@ _MODULES = {
     "Progress": "runtime.progress",
     "Result": "decoding.results",
     "SegmentWarning": "tasks.warning",
-    "Stream": "decoding.stream",
+    "Stream": "api",
     "load": "api",
     "summarize": "tasks.reading.summary",
     "trace": "tracing",

@@ -1,20 +1,18 @@
 """`load` and `Model`: where decoding meets a model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self, Unpack
 from weakref import WeakValueDictionary
 
-from inkhorn.decoding.job import Job
-from inkhorn.decoding.lease import Lease
+from inkhorn.decoding.forced import score_windows
 from inkhorn.decoding.loop import Generation
-from inkhorn.decoding.options import Options
-from inkhorn.decoding.prompts import Prompt, read_requests, to_ids
+from inkhorn.decoding.options import Options, Settings
+from inkhorn.decoding.prompts import Prompt, encode_prompts, to_ids
 from inkhorn.decoding.results import Chunk, OnResult, Result
-from inkhorn.decoding.scoring import score_windows
-from inkhorn.decoding.settings import Settings, resolve, warn_of_unsupported
-from inkhorn.decoding.stream import Stream
-from inkhorn.decoding.words import Vocabulary
+from inkhorn.decoding.search import SearchContext
+from inkhorn.decoding.settings import resolve, warn_of_unsupported
+from inkhorn.decoding.text import TokenTexts
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.interface import CacheSlot, LanguageModel
 from inkhorn.model.load_options import LoadOptions, check_load_options, export_options
@@ -27,12 +25,64 @@ from inkhorn.runtime.progress import OnProgress
 from inkhorn.tracing import span
 
 
-class _TracedStream(Stream):
-    """The time between chunks is the caller's, so each is a request of its own."""
+class _RefCount:
+    """Counts the calls at work. After `close` they fail at their next step, and the last frees the model."""
+
+    def __init__(self, name: str, free: Callable[[], None]) -> None:
+        self.closed = False
+        self._name = name
+        self._free = free
+        self._holders = 0
+
+    def check(self) -> None:
+        if self.closed:
+            raise ModelError(f"The model {self._name} is closed. Load it again to use it.")
+
+    def close(self) -> None:
+        if not self.closed:
+            with self:
+                self.closed = True
+
+    def __enter__(self) -> None:
+        self.check()
+        self._holders += 1
+
+    def __exit__(self, *error: object) -> None:
+        self._holders -= 1
+        if self.closed and not self._holders:
+            self._free()
+
+
+class Stream:
+    """The model works only while the next chunk is awaited, so leaving a stream early is safe."""
+
+    def __init__(self, generation: Generation, in_use: _RefCount) -> None:
+        self._in_use = in_use
+        self._generation = generation
+        self._chunks = generation.run(streaming=True)
+        self._over = False
+
+    @property
+    def result(self) -> Result:
+        """The whole result. Until the last chunk it has the chunks so far, and counts as cancelled."""
+        return self._generation.results()[0]
+
+    def __aiter__(self) -> Self:
+        return self
 
     async def __anext__(self) -> Chunk:
-        with span("next chunk", "request", "decode"):
-            return await super().__anext__()
+        if self._over:
+            raise StopAsyncIteration
+        # The time between chunks is the caller's, so each is a request of its own.
+        with span("next chunk", "request", "decode"), self._in_use:
+            chunk = await anext(self._chunks)
+            if chunk.finish_reason:
+                await self.aclose()
+        return chunk
+
+    async def aclose(self) -> None:
+        self._over = True
+        await self._chunks.aclose()
 
 
 class Model:
@@ -45,8 +95,9 @@ class Model:
         self.plan: StagePlan = opened.plan
         self.tokenizer: Tokenizer = opened.tokenizer
         self._language_model: LanguageModel = opened.language_model
-        self._vocabulary = Vocabulary(self.tokenizer, self._language_model.traits.vocab_size)
-        self._lease = Lease(self.manifest.name, opened.close)
+        self._traits = opened.language_model.traits
+        self._texts = TokenTexts(self.tokenizer, self._traits.vocab_size)
+        self._in_use = _RefCount(self.manifest.name, opened.close)
         self._slot_users: WeakValueDictionary[int, Generation] = WeakValueDictionary()
         warn_of_unsupported(self.manifest.name, self.manifest.generation)
 
@@ -68,7 +119,7 @@ class Model:
         `cache` keeps what the model has read for the next call.
         """
         with span("generate", "request", "decode"):
-            return (await self._single(prompt, draft, cache, on_prefill, options).finish())[0]
+            return (await self._finish(self._single(prompt, draft, cache, on_prefill, options)))[0]
 
     def stream(
         self,
@@ -80,7 +131,7 @@ class Model:
         **options: Unpack[Options],
     ) -> Stream:
         """`generate`, chunk by chunk. Afterwards the stream's `.result` has the whole."""
-        return _TracedStream(self._single(prompt, draft, cache, on_prefill, options))
+        return Stream(self._single(prompt, draft, cache, on_prefill, options), self._in_use)
 
     async def generate_batch(
         self,
@@ -96,10 +147,9 @@ class Model:
         `length_limits` caps each prompt's new tokens. `on_result(index, result)` is called as each finishes.
         """
         with span("generate_batch", "request", "decode"):
-            job = self._job(options)
-            requests = read_requests(job, prompts, drafts, length_limits)
-            generation = Generation(self._language_model, self._lease, job, requests, on_result=on_result)
-            return await generation.finish()
+            generation = self._generation(options, prompts, drafts, length_limits)
+            generation.on_result = on_result
+            return await self._finish(generation)
 
     async def score(
         self,
@@ -116,41 +166,58 @@ class Model:
             "max_prompt_tokens": max_prompt_tokens,
             "prefill_window": prefill_window,
         }
-        job = self._job(options, defaults={})
-        (request,) = read_requests(job, [prompt])
-        ids = to_ids(continuation, self.tokenizer.encode_target, job.traits.vocab_size, "The continuation")
+        settings = self._context(options, defaults={}).settings
+        (encoded,) = encode_prompts(settings, self._traits, self.tokenizer, [prompt])
+        ids = to_ids(continuation, self.tokenizer.encode_target, self._traits.vocab_size, "The continuation")
         logprobs: list[float] = []
-        with self._lease, span("score", "request", "decode"):
-            async for window in score_windows(self._language_model, request, ids, prefill_window):
-                self._lease.check()
+        with self._in_use, span("score", "request", "decode"):
+            async for window in score_windows(self._language_model, encoded, ids, prefill_window):
+                self._in_use.check()
                 logprobs += window
         return logprobs
 
     def check_options(self, **options: Unpack[Options]) -> Settings:
         """Raise the `OptionError` that `generate` would, without any work. Gives the values in effect."""
-        return self._job(options).settings
+        return self._context(options, self.manifest.generation).settings
 
     @property
     def closed(self) -> bool:
-        return self._lease.closed
+        return self._in_use.closed
 
     async def close(self) -> None:
         """Free the model's memory. Calls that are under way fail at their next step."""
-        self._lease.close()
+        self._in_use.close()
 
     async def __aenter__(self) -> Self:
-        self._lease.check()
+        self._in_use.check()
         return self
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
 
-    def _job(self, options: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Job:
-        self._lease.check()
-        traits = self._language_model.traits
+    def _context(self, options: Mapping[str, object], defaults: Mapping[str, object]) -> SearchContext:
+        self._in_use.check()
         with span("read options", "decoding"):
-            settings = resolve(options, self.manifest.generation if defaults is None else defaults, traits)
-            return Job(settings, traits, self._vocabulary, self.manifest.pad_id)
+            return SearchContext(resolve(options, defaults, self._traits), self._texts, self.manifest.pad_id)
+
+    def _generation(
+        self,
+        options: Options,
+        prompts: Iterable[Prompt],
+        drafts: Sequence[Prompt | None] | None,
+        length_limits: Sequence[int | None] | None = None,
+    ) -> Generation:
+        context = self._context(options, self.manifest.generation)
+        encoded = encode_prompts(
+            context.settings, self._traits, self.tokenizer, prompts, drafts, length_limits
+        )
+        return Generation(self._language_model, self._in_use.check, context, encoded)
+
+    async def _finish(self, generation: Generation) -> list[Result]:
+        with self._in_use:
+            async for _ in generation.run(streaming=False):
+                pass
+        return generation.results()
 
     def _single(
         self,
@@ -162,9 +229,8 @@ class Model:
     ) -> Generation:
         if not isinstance(slot, CacheSlot | None):
             raise OptionError(f"cache must be an inkhorn.CacheSlot, not {type(slot).__name__}.")
-        job = self._job(options)
-        requests = read_requests(job, [prompt], [draft])
-        generation = Generation(self._language_model, self._lease, job, requests, slot, on_prefill)
+        generation = self._generation(options, [prompt], [draft])
+        generation.slot, generation.on_prefill = slot, on_prefill
         if slot is not None:
             if earlier := self._slot_users.get(id(slot)):
                 earlier.lost_slot = True

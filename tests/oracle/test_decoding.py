@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import inkhorn
-from inkhorn.decoding.filters import narrow
-from inkhorn.decoding.settings import Settings
+from inkhorn.decoding.options import Settings
+from inkhorn.decoding.strategies.sampling import narrow
 from tests.support.decoding_golden import CASES, PROMPTS, assert_same, case_name
 from tests.support.filter_cases import FILTER_CASES, logits_of, summary
 

@@ -14,7 +14,7 @@ NOT_FOR_TASKS = ("num_return_sequences", "logprobs", "truncate")
 def add_option_flags(parser: argparse.ArgumentParser, leave_out: Collection[str] = ()) -> None:
     group = parser.add_argument_group("generation", "The names and meanings are transformers'.")
     for name, option in OPTIONS.items():
-        if option.type == "python" or name in leave_out:
+        if option.kind.type == "python" or name in leave_out:
             continue
         flag, reading = f"--{name.replace('_', '-')}", _reading(option)
         group.add_argument(flag, dest=name, help=option.help.replace("%", "%%"), **reading)
@@ -30,7 +30,7 @@ def options_from(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _reading(option: Option) -> dict[str, Any]:
-    match option.type:
+    match option.kind.type:
         case "int":
             return {"type": int, "metavar": "N"}
         case "float":

@@ -1,1 +1,1 @@
-"""Options, logits processors, search strategies and the loop."""
+"""Options, logit filters, search strategies and the loop."""

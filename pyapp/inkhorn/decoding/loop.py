@@ -1,45 +1,55 @@
-"""The one loop. `generate`, `generate_batch` and `stream` are views of it."""
+"""The one loop and its step. `generate`, `generate_batch` and `stream` are views of it."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections import deque
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from inkhorn.decoding.batch import Batch
-from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.lease import Lease
-from inkhorn.decoding.refill import Queue
+import numpy as np
+
+from inkhorn.decoding.filters import run_processors
+from inkhorn.decoding.options import Settings
+from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.results import Chunk, OnResult, Result
-from inkhorn.decoding.strategies import search_for
+from inkhorn.decoding.search import Prediction, Search, SearchContext
+from inkhorn.decoding.speculative import Picked, SpeculativeDecoder
 from inkhorn.decoding.transcript import Transcript
 from inkhorn.errors import InkhornError
-from inkhorn.model.interface import CacheSlot, LanguageModel
+from inkhorn.model.interface import Cache, CacheSlot, Floats, LanguageModel, Traits
 from inkhorn.runtime.progress import OnProgress, notify
+from inkhorn.tracing import span
+
+_PROMPT_TOKENS = 1024  # in the cache at once, padding included: each takes some tens of kilobytes
+# Every row gets as much room as the longest has, so one that runs on makes a refill costly.
+_WRITTEN_TOKENS = 2048  # that a refill may always reserve
+_ROOM_PER_TOKEN = 4  # beyond those: for each token of the most that the batch held when a refill was due
 
 
 @dataclass
 class Generation:
     model: LanguageModel
-    lease: Lease
-    job: Job
-    requests: Sequence[Request]
+    check_open: Callable[[], None]
+    context: SearchContext
+    prompts: Sequence[EncodedPrompt]
     slot: CacheSlot | None = None
     on_prefill: OnProgress | None = None
     on_result: OnResult | None = None
     lost_slot: bool = False  # to a later call
 
     def __post_init__(self) -> None:
-        self._transcripts = [Transcript(self.job, request.index) for request in self.requests]
+        self._transcripts = [Transcript(self.context, prompt.index) for prompt in self.prompts]
 
     async def run(self, *, streaming: bool) -> AsyncGenerator[Chunk, None]:
         """Gives each prompt's last chunk, and with `streaming` or `on_token` those before it."""
-        on_token = self.job.settings.on_token
-        queue, batch = Queue(self.job, self.requests), Batch(self.model, self.job)
-        while queue or batch.searches:
-            if group := queue.admit(batch.searches):
+        on_token = self.context.settings.on_token
+        waiting = Scheduler(self.context.settings, self.model.traits, self.prompts)
+        batch = Batch(self.model, self.context)
+        while waiting or batch.searches:
+            if group := waiting.admit(batch.searches):
                 await self._start(group, batch)
             self._check()
-            for search in batch.advance():
+            for search in batch.step():
                 wanted = streaming or on_token or not search.running
-                if wanted and (chunk := self._transcripts[search.request.index].update(search)):
+                if wanted and (chunk := self._transcripts[search.prompt.index].update(search)):
                     stop = await notify(on_token, chunk) is False
                     await self._report(chunk)
                     yield chunk
@@ -47,27 +57,21 @@ class Generation:
                         return
             await self.model.breathe()
 
-    async def finish(self) -> list[Result]:
-        with self.lease:
-            async for _ in self.run(streaming=False):
-                pass
-        return self.results()
-
     def results(self) -> list[Result]:
         """In the order of the prompts. Whatever has not finished counts as cancelled."""
         return [transcript.result or transcript.so_far() for transcript in self._transcripts]
 
-    async def _start(self, group: Sequence[Request], batch: Batch) -> None:
+    async def _start(self, group: Sequence[EncodedPrompt], batch: "Batch") -> None:
         self._check()
-        settings = self.job.settings
+        strategy = self.context.strategy
         cache = await self.model.start(
-            [request.prompt for request in group],
-            window=settings.prefill_window,
-            hidden=settings.strategy == "contrastive search",
+            [prompt.tokens for prompt in group],
+            window=self.context.settings.prefill_window,
+            hidden=strategy.needs_hidden_states,
             slot=self.slot,
             on_prefill=self.on_prefill,
         )
-        searches = [search_for(settings.strategy)(self.job, request) for request in group]
+        searches = [strategy.search_class()(self.context, prompt) for prompt in group]
         for row, search in enumerate(searches):
             search.begin(cache, row)
         batch.add(searches, cache)
@@ -78,6 +82,149 @@ class Generation:
             await notify(lambda finished: on_result(chunk.index, finished), result)
 
     def _check(self) -> None:
-        self.lease.check()
+        self.check_open()
         if self.lost_slot:
             raise InkhornError("A later call has taken over this call's cache. Give each its own CacheSlot.")
+
+
+class Batch:
+    """The running searches and their cache.
+
+    Every search has equally many rows, which is cheapest for the cache. Spare ones copy its last.
+    """
+
+    def __init__(self, model: LanguageModel, context: SearchContext) -> None:
+        self.searches: list[Search] = []
+        self._context = context
+        self._decoder = SpeculativeDecoder(model, context)
+        self._cache: Cache | None = None
+        self._width = 1
+        # Picking keeps the logits in the runtime. A pick that a filter rejects is taken back.
+        self._may_pick = (
+            context.strategy.takes_best_token
+            and not (context.settings.processors or context.settings.logprobs)
+            and all(one.only_bans and model.traits.can_draft for one in context.filters)
+        )
+        self._steps_without_picking = 0
+
+    def step(self) -> list[Search]:
+        """Forward, filter and choose: every search gains a token. Gives them all; those done leave."""
+        assert self._cache is not None
+        searches, parents = self.searches, None
+        own_tokens = [search.next_tokens() for search in searches]
+        tokens = [token for own in own_tokens for token in _padded(own, self._width)]
+        while parents is None:
+            pick = self._may_pick and self._steps_without_picking <= 0
+            output = self._decoder.forward(self._cache, searches, tokens, pick=pick)
+            with span("choose", "decoding"):
+                if not isinstance(output, Prediction):
+                    parents = self._accept(output, self._cache)
+                    continue
+                self._steps_without_picking -= 1
+                pairs = self._by_search(output, own_tokens)
+                scores: Iterable[Floats] = (search.filter_logits(part) for search, part in pairs)
+                if self._context.settings.processors:
+                    scores = self._processed(list(scores))
+                parents = [one.choose(own, part) for (one, part), own in zip(pairs, scores, strict=True)]
+        self._keep(parents, self._cache)
+        return searches
+
+    def add(self, searches: Sequence[Search], cache: Cache) -> None:
+        """`cache` has one row for each search."""
+        width = max(len(searches[0].next_tokens()), self._width if self.searches else 1)
+        _arrange(cache, 1, [[0]] * len(searches), width)
+        if self._cache is None:
+            self._cache = cache
+        else:
+            self._decoder.drop_draft(self._cache)
+            _arrange(self._cache, self._width, [list(range(self._width))] * len(self.searches), width)
+            self._cache.join(cache)
+        self._width = width
+        self.searches += searches
+
+    def _accept(self, picked: Picked, cache: Cache) -> list[list[int]] | None:
+        """Go on with the best tokens, or give None and take the step back."""
+        pairs = list(zip(self.searches, picked, strict=True))
+        if not self._context.filters or all(search.keeps_best(token) for search, (token, _) in pairs):
+            return [search.go_on_with(search.extend(search.running[0], *pick)) for search, pick in pairs]
+        self._decoder.drop_draft(cache)
+        cache.cut(1)
+        self._steps_without_picking = len(pairs)  # the more rows, the sooner the next pick is rejected
+        return None
+
+    def _by_search(self, whole: Prediction, tokens: Sequence[list[int]]) -> list[tuple[Search, Prediction]]:
+        parts = []
+        for place, own in enumerate(tokens):
+            rows = slice(place * self._width, place * self._width + len(own))
+            hidden = None if whole.hidden is None else whole.hidden[rows]
+            parts.append(Prediction(whole.logits[rows], whole.log_norms[rows], hidden))
+        return list(zip(self.searches, parts, strict=True))
+
+    def _processed(self, scores: Sequence[Floats]) -> list[Floats]:
+        """The caller's processors see the rows of all prompts at once."""
+        sequences = [
+            search.prompt.prefix + hypothesis.tokens
+            for search, own in zip(self.searches, scores, strict=True)
+            for hypothesis in search.running[: len(own)]
+        ]
+        together = run_processors(
+            self._context.settings, self._context.pad_id, sequences, np.concatenate(scores)
+        )
+        return np.split(together, np.cumsum([len(own) for own in scores[:-1]], dtype=np.intp))
+
+    def _keep(self, parents: Sequence[list[int]], cache: Cache) -> None:
+        width = max(map(len, parents))
+        if width == 0:
+            self._decoder.drop_draft(cache)
+            self.searches, self._cache = [], None
+            return
+        _arrange(cache, self._width, parents, width)
+        self.searches = [search for search in self.searches if search.running]
+        self._width = width
+
+
+class Scheduler:
+    """The prompts that wait for a place in the batch.
+
+    Longest first: neighbours need little padding, and no long row is left to run alone at the end.
+    """
+
+    def __init__(self, settings: Settings, traits: Traits, prompts: Sequence[EncodedPrompt]) -> None:
+        self._rows_per_prompt = settings.rows_per_prompt
+        self._most_prompts = settings.batch_size // settings.rows_per_prompt
+        # A prompt's rows share what an encoder made of it. Without an encoder, each row has a copy.
+        self._copies = settings.rows_per_prompt if traits.decoder_start_id is None else 1
+        self._refill = traits.can_join and "refill" in settings.shortcuts
+        self._waiting = deque(sorted(prompts, key=lambda prompt: -len(prompt.tokens)))
+        self._most_held = 0
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def admit(self, running: Sequence[Search]) -> list[EncodedPrompt]:
+        """The prompts to start now. A start has its price, so places are refilled a quarter at a time."""
+        if not self._waiting or (running and not self._refill):
+            return []
+        longest = max(len(prompt.tokens) for prompt in (self._waiting[0], *(one.prompt for one in running)))
+        places = max(1, min(self._most_prompts, _PROMPT_TOKENS // (longest * self._copies)))
+        count = min(places - len(running), len(self._waiting))
+        if count < min(places / 4, len(self._waiting)) or not self._has_room(running, count):
+            return []
+        return sorted((self._waiting.popleft() for _ in range(count)), key=lambda prompt: prompt.index)
+
+    def _has_room(self, running: Sequence[Search], count: int) -> bool:
+        held = [len(one.running[0].tokens) * self._rows_per_prompt for one in running]
+        self._most_held = max(self._most_held, sum(held))
+        reserved = (len(running) + count) * max(held, default=0)
+        return reserved <= max(_WRITTEN_TOKENS, _ROOM_PER_TOKEN * self._most_held)
+
+
+def _arrange(cache: Cache, width: int, parents: Sequence[list[int]], new_width: int) -> None:
+    """Of each search's `width` rows, keep its `parents`."""
+    rows = [place * width + row for place, own in enumerate(parents) for row in _padded(own, new_width)]
+    if rows != list(range(len(parents) * width)):
+        cache.select(rows)
+
+
+def _padded(items: list[int], length: int) -> list[int]:
+    return items + items[-1:] * (length - len(items))

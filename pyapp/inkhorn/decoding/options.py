@@ -1,13 +1,15 @@
-"""The options of generation: their names, types, ranges and help, each stated once."""
+"""The options of generation, each declared once. Checks, flags, the page's form and the docs follow."""
 
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypedDict, get_type_hints
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from types import SimpleNamespace
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict, get_type_hints
 
 from inkhorn.decoding import values
 from inkhorn.decoding.results import OnToken
-from inkhorn.decoding.values import FACTOR, FLAG, FRACTION, TOKEN_IDS, Kind, ValueType, number, whole
+from inkhorn.decoding.values import FLAG, FRACTION, TOKEN_IDS, ValueKind, whole
 from inkhorn.errors import OptionError
 
 # (token_ids [rows, length], scores [rows, vocab]) -> scores, in numpy, which `--help` should not wait for.
@@ -16,99 +18,35 @@ Processor = Callable[[Any, Any], Any]
 MAX_ROWS = 1024  # each row has a cache and a vocabulary's worth of logits
 
 
-class Options(TypedDict, total=False):
-    """transformers' names and meanings. `None` switches off what the checkpoint sets."""
+class Feature(Flag):
+    """What a strategy may have, and an option may need."""
 
-    max_new_tokens: Annotated[int | None, whole(1), "Write at most this many tokens."]
-    max_length: Annotated[int | None, whole(1), "The same, counting the decoder's prompt or start token."]
-    min_new_tokens: Annotated[int | None, whole(0), "Allow no end token before this many tokens."]
-    min_length: Annotated[int | None, whole(0), "The same, counting the decoder's prompt or start token."]
-    eos_token_id: Annotated[int | Sequence[int] | None, TOKEN_IDS, "The tokens that end a sequence."]
-    stop_strings: Annotated[
-        str | Sequence[str] | None, values.STRINGS, "Stop at this text, and leave it out."
-    ]
+    SAMPLING = auto()
+    BEAMS = auto()
+    GROUPS = auto()
+    CONSTRAINTS = auto()
+    CONTRAST = auto()
 
-    do_sample: Annotated[bool | None, FLAG, "Draw tokens at random."]
-    temperature: Annotated[float | None, values.TEMPERATURE, "Divide the logits by this before drawing."]
-    top_k: Annotated[int | None, whole(0), "Keep the k likeliest tokens (50 by default; 0 keeps all)."]
-    top_p: Annotated[float | None, FRACTION, "Keep the likeliest tokens that together have this probability."]
-    min_p: Annotated[float | None, FRACTION, "Keep tokens with at least this share of the top probability."]
-    typical_p: Annotated[
-        float | None,
-        number("above 0 and at most 1", lambda value: 0 < value <= 1),
-        "Keep the most typical tokens that together have this probability.",
-    ]
-    seed: Annotated[int | None, whole(0), "Make the draws repeatable."]
 
-    num_beams: Annotated[int | None, whole(1, MAX_ROWS), "Search with this many beams."]
-    length_penalty: Annotated[
-        float | None,
-        number("from -50 to 50", lambda value: abs(value) <= 50),
-        "Rank beams by score over length to this power.",
-    ]
-    early_stopping: Annotated[
-        bool | Literal["never"] | None,
-        values.EARLY_STOPPING,
-        "End when num_beams have finished (true), none is likely to do better (false), or none can (never).",
-    ]
-    num_beam_groups: Annotated[int | None, whole(1), "Split the beams into groups that avoid each other."]
-    diversity_penalty: Annotated[
-        float | None,
-        number("from 0 to 1,000,000", lambda value: 0 <= value <= 1e6),
-        "What a group pays for a token that an earlier group chose.",
-    ]
-    force_words: Annotated[
-        str | Sequence[str | Sequence[str]] | None, values.WORD_SETS, "Words to use. Needs beams."
-    ]
-    force_words_ids: Annotated[
-        Sequence[Sequence[int] | Sequence[Sequence[int]]] | None,
-        values.PHRASE_SETS,
-        "Phrases, or either-or sets of phrases, to use. Needs beams.",
-    ]
-    penalty_alpha: Annotated[
-        float | None, FRACTION, "Contrastive search: the weight of not repeating oneself."
-    ]
-    num_return_sequences: Annotated[int | None, whole(1, MAX_ROWS), "Return this many sequences."]
+class Need(NamedTuple):
+    any_of: Feature
+    advice: str  # ends the sentence "It needs ..."
 
-    repetition_penalty: Annotated[
-        float | None, FACTOR, "Above 1, make tokens that have occurred less likely."
-    ]
-    no_repeat_ngram_size: Annotated[int | None, whole(0), "Let no run of this many tokens occur twice."]
-    bad_words: Annotated[str | Sequence[str] | None, values.WORDS, "Words never to write."]
-    bad_words_ids: Annotated[Sequence[Sequence[int]] | None, values.PHRASES, "Runs of tokens never to write."]
-    suppress_tokens: Annotated[Sequence[int] | None, TOKEN_IDS, "Tokens never to write."]
-    forced_bos_token_id: Annotated[int | None, whole(0), "The token that follows the decoder's start token."]
-    forced_eos_token_id: Annotated[
-        int | Sequence[int] | None, TOKEN_IDS, "The last token at the length limit."
-    ]
-    renormalize_logits: Annotated[bool | None, FLAG, "Normalise the scores again after all processing."]
-    processors: Annotated[Sequence[Processor] | None, values.FUNCTIONS, "Your own logits processors."]
 
-    logprobs: Annotated[bool | None, FLAG, "Give each token's log-probability."]
-    on_token: Annotated[OnToken | None, values.FUNCTION, "Gets each chunk, and stops by returning False."]
-
-    truncate: Annotated[bool | None, FLAG, "Cut a prompt that is too long, instead of refusing it."]
-    max_prompt_tokens: Annotated[int | None, whole(1), "A limit on the prompt, below the model's own."]
-    prefill_window: Annotated[int | None, whole(1), "Read a long prompt this many tokens at a time."]
-    batch_size: Annotated[int | None, whole(1, MAX_ROWS), "Run at most this many rows at once."]
-    shortcuts: Annotated[
-        bool | Collection[str] | None,
-        values.SHORTCUT_NAMES,
-        "Which speed shortcuts to take: true, false, or a list out of drafts and refill.",
-    ]
+class FormField(NamedTuple):
+    label: str
+    help: str = ""  # where the option's own does not suit a form
+    basic: bool = True  # else it is folded away
 
 
 @dataclass(frozen=True)
 class Option:
-    """One option, for a form or a flag."""
-
-    name: str
-    kind: Kind
+    kind: ValueKind
     help: str
-
-    @property
-    def type(self) -> ValueType:
-        return self.kind.type
+    default: Any = None  # in the form that `kind` reads; it changes nothing
+    needs: Need | None = None  # None: every strategy uses it
+    form: FormField | None = None  # None: the page does not offer it
+    name: str = ""
 
     def read(self, value: object) -> Any:
         try:
@@ -119,10 +57,130 @@ class Option:
             ) from None
 
 
-OPTIONS = {
-    name: Option(name, *hint.__metadata__)
+_SAMPLING = Need(Feature.SAMPLING, "do_sample=True")
+_BEAMS = Need(Feature.BEAMS, "num_beams above 1")
+_GROUPS = Need(Feature.GROUPS, "num_beams above 1 and num_beam_groups above 1, without forced words")
+_CONSTRAINTS = Need(Feature.CONSTRAINTS, "num_beams above 1")
+_ROWS = whole(1, MAX_ROWS)
+
+
+# fmt: off
+class Options(TypedDict, total=False):
+    """transformers' names and meanings. `None` switches off what the checkpoint sets."""
+
+    force_words: Annotated[str | Sequence[str | Sequence[str]] | None, Option(
+        values.WORD_SETS, "Words to use. Needs beams.", (), _CONSTRAINTS,
+        FormField("Required words", "Words the result must use, with commas between them."))]
+    force_words_ids: Annotated[Sequence[Sequence[int] | Sequence[Sequence[int]]] | None, Option(
+        values.PHRASE_SETS, "Phrases, or either-or sets of phrases, to use. Needs beams.", (), _CONSTRAINTS)]
+    bad_words: Annotated[str | Sequence[str] | None, Option(
+        values.WORDS, "Words never to write.", (),
+        form=FormField("Banned words", "Words the result must not use, with commas between them."))]
+    bad_words_ids: Annotated[Sequence[Sequence[int]] | None, Option(
+        values.PHRASES, "Runs of tokens never to write.", ())]
+    suppress_tokens: Annotated[Sequence[int] | None, Option(TOKEN_IDS, "Tokens never to write.", ())]
+
+    num_beams: Annotated[int | None, Option(
+        _ROWS, "Search with this many beams.", 1, _BEAMS, FormField("Beams"))]
+    num_beam_groups: Annotated[int | None, Option(
+        whole(1), "Split the beams into groups that avoid each other.", 1, _GROUPS, FormField("Groups"))]
+    diversity_penalty: Annotated[float | None, Option(
+        values.PENALTY, "What a group pays for a token that an earlier group chose.", 0.0, _GROUPS,
+        FormField("Diversity penalty"))]
+    length_penalty: Annotated[float | None, Option(
+        values.EXPONENT, "Rank beams by score over length to this power.", 1.0, _BEAMS,
+        FormField("Length penalty", basic=False))]
+    early_stopping: Annotated[bool | Literal["never"] | None, Option(
+        values.EARLY_STOPPING,
+        "End when num_beams have finished (true), none is likely to do better (false), or none can (never).",
+        False, _BEAMS, FormField("Early stopping", "When beam search ends.", basic=False))]
+    penalty_alpha: Annotated[float | None, Option(
+        FRACTION, "Contrastive search: the weight of not repeating oneself.", 0.0,
+        Need(Feature.CONTRAST, "top_k above 1, num_beams=1 and do_sample=False"), FormField("Penalty alpha"))]
+
+    do_sample: Annotated[bool | None, Option(
+        FLAG, "Draw tokens at random.", False,
+        Need(Feature.SAMPLING, "num_beam_groups=1 and no forced words"))]
+    temperature: Annotated[float | None, Option(
+        values.TEMPERATURE, "Divide the logits by this before drawing.", 1.0, _SAMPLING,
+        FormField("Temperature"))]
+    top_p: Annotated[float | None, Option(
+        FRACTION, "Keep the likeliest tokens that together have this probability.", 1.0, _SAMPLING,
+        FormField("Top-p"))]
+    top_k: Annotated[int | None, Option(
+        whole(0), "Keep the k likeliest tokens (50 by default; 0 keeps all).", 0,
+        Need(Feature.SAMPLING | Feature.CONTRAST, "do_sample=True or penalty_alpha"), FormField("Top-k"))]
+    min_p: Annotated[float | None, Option(
+        FRACTION, "Keep tokens with at least this share of the top probability.", 0.0, _SAMPLING,
+        FormField("Min-p", basic=False))]
+    typical_p: Annotated[float | None, Option(
+        values.MASS, "Keep the most typical tokens that together have this probability.", 1.0, _SAMPLING,
+        FormField("Typical-p", basic=False))]
+    seed: Annotated[int | None, Option(
+        whole(0), "Make the draws repeatable.", None, _SAMPLING, FormField("Seed", basic=False))]
+    num_return_sequences: Annotated[int | None, Option(
+        _ROWS, "Return this many sequences.", 1,
+        Need(Feature.SAMPLING | Feature.BEAMS, "do_sample=True or num_beams above 1"),
+        FormField("Sequences"))]
+
+    max_new_tokens: Annotated[int | None, Option(
+        whole(1), "Write at most this many tokens.", form=FormField("Longest answer"))]
+    max_length: Annotated[int | None, Option(
+        whole(1), "The same, counting the decoder's prompt or start token.")]
+    min_new_tokens: Annotated[int | None, Option(
+        whole(0), "Allow no end token before this many tokens.",
+        form=FormField("Shortest answer", basic=False))]
+    min_length: Annotated[int | None, Option(
+        whole(0), "The same, counting the decoder's prompt or start token.", 0)]
+    eos_token_id: Annotated[int | Sequence[int] | None, Option(
+        TOKEN_IDS, "The tokens that end a sequence.", ())]
+    stop_strings: Annotated[str | Sequence[str] | None, Option(
+        values.STRINGS, "Stop at this text, and leave it out.", (), form=FormField(
+            "Stop at", "End before any of these, with commas between them. \\n is a line break.", False))]
+
+    repetition_penalty: Annotated[float | None, Option(
+        values.FACTOR, "Above 1, make tokens that have occurred less likely.", 1.0,
+        form=FormField("Repetition penalty", basic=False))]
+    no_repeat_ngram_size: Annotated[int | None, Option(
+        whole(0), "Let no run of this many tokens occur twice.", 0,
+        form=FormField("No repeated n-grams", basic=False))]
+    forced_bos_token_id: Annotated[int | None, Option(
+        whole(0), "The token that follows the decoder's start token.")]
+    forced_eos_token_id: Annotated[int | Sequence[int] | None, Option(
+        TOKEN_IDS, "The last token at the length limit.", ())]
+    renormalize_logits: Annotated[bool | None, Option(
+        FLAG, "Normalise the scores again after all processing.", False)]
+    processors: Annotated[Sequence[Processor] | None, Option(
+        values.FUNCTIONS, "Your own logits processors.", ())]
+
+    logprobs: Annotated[bool | None, Option(FLAG, "Give each token's log-probability.", False)]
+    on_token: Annotated[OnToken | None, Option(
+        values.FUNCTION, "Gets each chunk, and stops by returning False.")]
+    truncate: Annotated[bool | None, Option(
+        FLAG, "Cut a prompt that is too long, instead of refusing it.", False)]
+    max_prompt_tokens: Annotated[int | None, Option(
+        whole(1), "A limit on the prompt, below the model's own.")]
+    prefill_window: Annotated[int | None, Option(whole(1), "Read a long prompt this many tokens at a time.")]
+    batch_size: Annotated[int | None, Option(_ROWS, "Run at most this many rows at once.", 32)]
+    shortcuts: Annotated[bool | Collection[str] | None, Option(
+        values.SHORTCUT_NAMES,
+        "Which speed shortcuts to take: true, false, or a list out of drafts and refill.",
+        frozenset(values.SHORTCUTS))]
+# fmt: on
+
+
+OPTIONS: dict[str, Option] = {
+    name: replace(hint.__metadata__[0], name=name)
     for name, hint in get_type_hints(Options, include_extras=True).items()
 }
+_DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
+
+
+class Settings(SimpleNamespace):
+    """Every option as an attribute, in its one form. `resolve` adds `strategy` and `rows_per_prompt`."""
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**_DEFAULTS | values)
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:

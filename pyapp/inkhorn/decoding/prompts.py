@@ -2,42 +2,56 @@
 
 import reprlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.options import Option
-from inkhorn.decoding.settings import Phrase
-from inkhorn.decoding.values import read_token_ids, whole
+from inkhorn.decoding.options import Option, Settings
+from inkhorn.decoding.values import Phrase, read_token_ids, whole
 from inkhorn.errors import InputTooLongError, OptionError
+from inkhorn.model.interface import Traits
+from inkhorn.runtime.interface import Tokenizer
 from inkhorn.tracing import span
 
 Prompt = str | Sequence[int]
 
-_LENGTH_LIMIT = Option("Each of length_limits", whole(1), "")
+_LENGTH_LIMIT = Option(whole(1), "", name="Each of length_limits")
 
 
-def read_requests(
-    job: Job,
+@dataclass(frozen=True)
+class EncodedPrompt:
+    index: int  # its place in the batch
+    tokens: Phrase
+    prefix: Phrase  # what the decoder reads before it writes: the prompt, or its start token
+    min_new_tokens: int
+    max_new_tokens: int
+    draft: Phrase
+
+
+def encode_prompts(
+    settings: Settings,
+    traits: Traits,
+    tokenizer: Tokenizer,
     prompts: Iterable[Prompt],
     drafts: Sequence[Prompt | None] | None = None,
     length_limits: Sequence[int | None] | None = None,
-) -> list[Request]:
+) -> list[EncodedPrompt]:
     """All prompts are checked before any is run."""
     if isinstance(prompts, str | bytes) or not isinstance(prompts, Iterable):
         raise OptionError(f"A batch must be a list of prompts, not {reprlib.repr(prompts)}.")
     prompts = list(prompts)
     drafts = _one_each(drafts, len(prompts), "drafts")
     length_limits = _one_each(length_limits, len(prompts), "length_limits")
-    requests = []
+    encoded = []
     with span("tokenize", "text"):
         for index, (prompt, draft, limit) in enumerate(zip(prompts, drafts, length_limits, strict=True)):
-            ids = _read_prompt(
-                prompt, job, "The prompt" if len(prompts) == 1 else f"The prompt at index {index}"
-            )
+            name = "The prompt" if len(prompts) == 1 else f"The prompt at index {index}"
+            ids = _read_prompt(prompt, name, settings, traits, tokenizer)
             guess = () if draft is None else draft
-            guess = to_ids(guess, job.tokenizer.encode_target, job.traits.vocab_size, "A draft")
-            requests.append(job.request(index, ids, guess, _LENGTH_LIMIT.read(limit)))
-    return requests
+            guess = to_ids(guess, tokenizer.encode_target, traits.vocab_size, "A draft")
+            prefix = ids if traits.decoder_start_id is None else (traits.decoder_start_id,)
+            least, most = _new_tokens(len(prefix), _LENGTH_LIMIT.read(limit), settings, traits)
+            encoded.append(EncodedPrompt(index, ids, prefix, least, most, guess))
+    return encoded
 
 
 def to_ids(text: Prompt, encode: Callable[[str], list[int]], vocab_size: int, name: str) -> Phrase:
@@ -60,9 +74,11 @@ def _one_each(items: Sequence[Any] | None, count: int, name: str) -> Sequence[An
     return items
 
 
-def _read_prompt(prompt: Prompt, job: Job, name: str) -> Phrase:
-    traits, own_limit = job.traits, job.settings.max_prompt_tokens
-    ids = to_ids(prompt, job.tokenizer.encode, traits.vocab_size, name)
+def _read_prompt(
+    prompt: Prompt, name: str, settings: Settings, traits: Traits, tokenizer: Tokenizer
+) -> Phrase:
+    own_limit = settings.max_prompt_tokens
+    ids = to_ids(prompt, tokenizer.encode, traits.vocab_size, name)
     if not ids:
         raise OptionError(f"{name} is empty. This model needs at least one token to start from.")
     limit, whose = traits.max_prompt_tokens, "this model reads"
@@ -72,11 +88,25 @@ def _read_prompt(prompt: Prompt, job: Job, name: str) -> Phrase:
         limit, whose = own_limit, "max_prompt_tokens allows"
     if len(ids) <= limit:
         return ids
-    if not job.settings.truncate:
+    if not settings.truncate:
         raise InputTooLongError(
             f"{name} has {len(ids)} tokens, but {whose} at most {limit}. "
             "Shorten it, or pass truncate=True to cut off its end."
         )
     # What the tokenizer closes every text with, such as T5's </s>, stays at the end.
-    closed = ids[-1] == job.tokenizer.encode("a")[-1] and not job.tokenizer.decode(ids[-1:])
+    closed = ids[-1] == tokenizer.encode("a")[-1] and not tokenizer.decode(ids[-1:])
     return (*ids[: limit - 1], ids[-1]) if closed else ids[:limit]
+
+
+def _new_tokens(prefix: int, cap: int | None, settings: Settings, traits: Traits) -> tuple[int, int]:
+    """The fewest and the most to write after a prefix of this length."""
+    most = settings.max_new_tokens
+    if most is None and settings.max_length is not None:
+        most = settings.max_length - prefix
+        if most < 1:
+            raise OptionError(
+                f"max_length={settings.max_length} leaves no room after the {prefix} that the "
+                "decoder starts from. Raise it, or use max_new_tokens."
+            )
+    least = settings.min_length - prefix if settings.min_new_tokens is None else settings.min_new_tokens
+    return least, min(limit for limit in (most, cap, traits.max_positions - prefix) if limit is not None)

@@ -13,10 +13,10 @@ _SLACK = 0.1  # far more than rounding moves a sum of log-probabilities
 
 def log_sum_exp(scores: Floats) -> Floats:
     """Over the last axis. A row with every token ruled out gives 0, so that subtracting it is harmless."""
-    peaks = scores.max(axis=-1, keepdims=True)
-    peaks[peaks == -np.inf] = 0
-    sums = np.exp(scores - peaks).sum(axis=-1)
-    norms: Floats = peaks[..., 0] + np.log(np.maximum(sums, 1))
+    maxima = scores.max(axis=-1, keepdims=True)
+    maxima[maxima == -np.inf] = 0
+    sums = np.exp(scores - maxima).sum(axis=-1)
+    norms: Floats = maxima[..., 0] + np.log(np.maximum(sums, 1))
     return norms
 
 

@@ -1,13 +1,17 @@
-"""What every strategy is: the search for one prompt, which scores its rows and then chooses."""
+"""What every strategy is: the search for one prompt, which filters its rows' logits and then chooses."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from inkhorn.decoding.job import Job, Request
+from inkhorn.decoding.filters import FILTERS
+from inkhorn.decoding.options import Settings
+from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.results import FinishReason
-from inkhorn.decoding.settings import Phrase
+from inkhorn.decoding.strategies import strategy_of
+from inkhorn.decoding.text import StopStrings, TokenTexts, forced_phrases
+from inkhorn.decoding.values import Phrase
 from inkhorn.errors import OptionError
 from inkhorn.model.interface import Cache, Floats
 
@@ -17,6 +21,7 @@ class Hypothesis(NamedTuple):
     logprobs: tuple[float, ...] = ()  # the model's own, before any processing
     finish_reason: FinishReason | None = None
     score: float = 0.0  # under beams: the sum of the processed scores, over the length once it is ranked
+    states: tuple[Any, ...] = ()  # one for each logit filter
 
     def start(self, length: int) -> "Hypothesis":
         return Hypothesis(self.tokens[:length], self.logprobs[:length])
@@ -37,15 +42,30 @@ class Prediction:
         return self.logits - self.log_norms[:, None]
 
 
+class SearchContext:
+    """What the searches of one call share."""
+
+    def __init__(self, settings: Settings, texts: TokenTexts, pad_id: int) -> None:
+        self.settings = settings
+        self.strategy = strategy_of(settings)
+        self.pad_id = pad_id
+        self.tokenizer = texts.tokenizer
+        self.constraints = forced_phrases(settings, self.tokenizer)
+        self.stop_strings = StopStrings(settings.stop_strings, self.tokenizer)
+        self.filters = [one for one in (kind(settings, texts) for kind in FILTERS) if one.active]
+        self.has_states = any(one.initial_state is not None for one in self.filters)
+        self.empty = Hypothesis(states=tuple(one.initial_state for one in self.filters))
+
+
 class Search(ABC):
     ranks_by_score = False
 
-    def __init__(self, job: Job, request: Request) -> None:
-        self.job = job
-        self.settings = job.settings
-        self.request = request
-        self.scores_are_logits = not (job.rules.active or job.settings.processors)
-        self.running = [Hypothesis()]  # none when the search is done
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        self.context = context
+        self.settings = context.settings
+        self.prompt = prompt
+        self.scores_are_logits = not (context.filters or context.settings.processors)
+        self.running = [context.empty]  # none when the search is done
         self.finished: list[Hypothesis] = []  # in the end, the result's sequences in order
 
     def begin(self, cache: Cache, row: int) -> None:  # noqa: B027
@@ -53,11 +73,11 @@ class Search(ABC):
 
     def next_tokens(self) -> list[int]:
         """What the model reads next: one token for each of this search's rows in the cache."""
-        return [(one.tokens or self.request.prefix)[-1] for one in self.running]
+        return [(one.tokens or self.prompt.prefix)[-1] for one in self.running]
 
-    def score(self, prediction: Prediction) -> Floats:
+    def filter_logits(self, prediction: Prediction) -> Floats:
         """The scores [running, vocab] that the caller's processors get."""
-        return self.under_rules(self.running, prediction.logits.copy())
+        return self.filtered(self.running, prediction.logits.copy())
 
     @abstractmethod
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
@@ -67,21 +87,32 @@ class Search(ABC):
         """The start of the result, which no later step can change."""
         return self.running[0]
 
-    def under_rules(self, hypotheses: Sequence[Hypothesis], scores: Floats) -> Floats:
+    def filtered(self, hypotheses: Sequence[Hypothesis], scores: Floats) -> Floats:
         for hypothesis, row in zip(hypotheses, scores, strict=True):
-            self.job.rules.apply(self.request, hypothesis.tokens, row)
+            for one, state in zip(self.context.filters, hypothesis.states, strict=True):
+                one.apply(self.prompt, hypothesis.tokens, state, row)
         return scores
+
+    def keeps_best(self, token: int) -> bool:
+        """Whether the model's best token for the first row passes all filters."""
+        first = self.running[0]
+        pairs = zip(self.context.filters, first.states, strict=True)
+        return all(one.keeps_best(self.prompt, first.tokens, state, token) for one, state in pairs)
 
     def extend(self, parent: Hypothesis, token: int, logprob: float, score: float = 0.0) -> Hypothesis:
         tokens = (*parent.tokens, token)
         reason: FinishReason | None = None
-        if self.job.stop_strings.reached(tokens):
+        if self.context.stop_strings.reached(tokens):
             reason = "stop"
         elif token in self.settings.eos_token_id:
             reason = "end"
-        elif len(tokens) == self.request.max_new_tokens:
+        elif len(tokens) == self.prompt.max_new_tokens:
             reason = "length"
-        return Hypothesis(tokens, (*parent.logprobs, logprob), reason, score)
+        states = parent.states
+        if self.context.has_states and not reason:
+            pairs = zip(self.context.filters, states, strict=True)
+            states = tuple(one.advance(state, token) for one, state in pairs)
+        return Hypothesis(tokens, (*parent.logprobs, logprob), reason, score, states)
 
     def go_on_with(self, hypothesis: Hypothesis) -> list[int]:
         """For a search of one sequence: make this its state, and answer as `choose` does."""

@@ -2,106 +2,14 @@
 
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, Literal
+from typing import Any
 
-from inkhorn.decoding.options import MAX_ROWS, OPTIONS, Processor, read_options
-from inkhorn.decoding.results import OnToken
-from inkhorn.decoding.values import SHORTCUTS
+from inkhorn.decoding.options import MAX_ROWS, OPTIONS, Feature, Settings, read_options
+from inkhorn.decoding.strategies import Strategy, strategy_of
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.interface import Traits
 
-Phrase = tuple[int, ...]
-Strategy = Literal[
-    "greedy search",
-    "sampling",
-    "beam search",
-    "beam sampling",
-    "diverse beam search",
-    "constrained beam search",
-    "contrastive search",
-]
-
-
-@dataclass(frozen=True)
-class Settings:
-    """`Options`, with every value present and in one form."""
-
-    max_new_tokens: int | None = None
-    max_length: int | None = None
-    min_new_tokens: int | None = None
-    min_length: int = 0
-    eos_token_id: tuple[int, ...] = ()
-    stop_strings: tuple[str, ...] = ()
-    do_sample: bool = False
-    temperature: float = 1.0
-    top_k: int = 0
-    top_p: float = 1.0
-    min_p: float = 0.0
-    typical_p: float = 1.0
-    seed: int | None = None
-    num_beams: int = 1
-    length_penalty: float = 1.0
-    early_stopping: bool | Literal["never"] = False
-    num_beam_groups: int = 1
-    diversity_penalty: float = 0.0
-    force_words: tuple[tuple[str, ...], ...] = ()
-    force_words_ids: tuple[tuple[Phrase, ...], ...] = ()
-    penalty_alpha: float = 0.0
-    num_return_sequences: int = 1
-    repetition_penalty: float = 1.0
-    no_repeat_ngram_size: int = 0
-    bad_words: tuple[str, ...] = ()
-    bad_words_ids: tuple[Phrase, ...] = ()
-    suppress_tokens: tuple[int, ...] = ()
-    forced_bos_token_id: int | None = None
-    forced_eos_token_id: tuple[int, ...] = ()
-    renormalize_logits: bool = False
-    processors: tuple[Processor, ...] = ()
-    logprobs: bool = False
-    on_token: OnToken | None = None
-    truncate: bool = False
-    max_prompt_tokens: int | None = None
-    prefill_window: int | None = None
-    batch_size: int = 32
-    shortcuts: frozenset[str] = frozenset(SHORTCUTS)
-
-    @property
-    def strategy(self) -> Strategy:
-        if self.force_words or self.force_words_ids:
-            return "constrained beam search"
-        if self.num_beams > 1:
-            if self.num_beam_groups > 1:
-                return "diverse beam search"
-            return "beam sampling" if self.do_sample else "beam search"
-        if self.do_sample:
-            return "sampling"
-        return "contrastive search" if self.penalty_alpha > 0 and self.top_k > 1 else "greedy search"
-
-    @property
-    def rows_per_prompt(self) -> int:
-        if self.strategy == "contrastive search":
-            return self.top_k
-        return max(self.num_beams, self.num_return_sequences)
-
-
-_NEUTRAL = Settings()
-_SAMPLING = ("sampling", "beam sampling")
-_BEAMS = ("beam search", "beam sampling", "diverse beam search", "constrained beam search")
-_GROUPS = "num_beams above 1 and num_beam_groups above 1, without forced words"
-
-# The options that only some strategies use, and how to get one of those.
-_USERS: dict[str, tuple[tuple[str, ...], str]] = {
-    "do_sample": (_SAMPLING, "num_beam_groups=1 and no forced words"),
-    "num_beam_groups": (("diverse beam search",), _GROUPS),
-    "diversity_penalty": (("diverse beam search",), _GROUPS),
-    "penalty_alpha": (("contrastive search",), "top_k above 1, num_beams=1 and do_sample=False"),
-    "top_k": ((*_SAMPLING, "contrastive search"), "do_sample=True or penalty_alpha"),
-    **dict.fromkeys(("temperature", "top_p", "min_p", "typical_p", "seed"), (_SAMPLING, "do_sample=True")),
-    **dict.fromkeys(("length_penalty", "early_stopping"), (_BEAMS, "num_beams above 1")),
-    "num_return_sequences": ((*_SAMPLING, *_BEAMS), "do_sample=True or num_beams above 1"),
-}
 _TWO_WAYS = (("max_new_tokens", "max_length"), ("min_new_tokens", "min_length"))
 # What else in a generation_config.json changes transformers' output, with the value at which it does not.
 _UNSUPPORTED: dict[str, object] = {
@@ -135,12 +43,15 @@ def resolve(options: Mapping[str, object], defaults: Mapping[str, object], trait
         if named:
             inherited = {name: value for name, value in inherited.items() if name not in pair}
     settings = Settings(**{name: value for name, value in (inherited | given).items() if value is not None})
-    settings = _drop_unused(settings, given)
-    _check_beams(settings)
+    strategy = strategy_of(settings)
+    _drop_unused(settings, strategy, given)
+    settings.strategy, settings.rows_per_prompt = strategy.name, strategy.rows(settings)
+    _check_beams(settings, strategy)
     _check_lengths(given, traits)
-    _check_model(settings, given, traits)
-    # The caller's processors must see every step, with all logits.
-    return replace(settings, shortcuts=frozenset()) if settings.processors else settings
+    _check_model(strategy, given, traits)
+    if settings.processors:  # they must see every step, with all logits
+        settings.shortcuts = frozenset()
+    return settings
 
 
 def warn_of_unsupported(name: str, defaults: Mapping[str, object]) -> None:
@@ -156,19 +67,19 @@ def _read_defaults(defaults: Mapping[str, object]) -> dict[str, Any]:
         raise ModelError(f"The model's generation defaults are not valid: {error}") from None
 
 
-def _drop_unused(settings: Settings, given: Mapping[str, Any]) -> Settings:
-    strategy, unused = settings.strategy, {}
-    for name, (users, needs) in _USERS.items():
-        if strategy not in users:
-            unused[name] = getattr(_NEUTRAL, name)
-            if given.get(name) not in (None, unused[name]):
-                raise OptionError(f"{name}={given[name]!r} has no use in {strategy}. It needs {needs}.")
-    return replace(settings, **unused)
+def _drop_unused(settings: Settings, strategy: Strategy, given: Mapping[str, Any]) -> None:
+    for name, option in OPTIONS.items():
+        if option.needs and not option.needs.any_of & strategy.features:
+            if given.get(name) not in (None, option.default):
+                raise OptionError(
+                    f"{name}={given[name]!r} has no use in {strategy.name}. It needs {option.needs.advice}."
+                )
+            setattr(settings, name, option.default)
 
 
-def _check_beams(settings: Settings) -> None:
+def _check_beams(settings: Settings, strategy: Strategy) -> None:
     beams, groups = settings.num_beams, settings.num_beam_groups
-    if settings.strategy == "constrained beam search" and beams == 1:
+    if Feature.CONSTRAINTS in strategy.features and beams == 1:
         name = "force_words" if settings.force_words else "force_words_ids"
         raise OptionError(f"{name} needs beam search. Set num_beams to 2 or more.")
     if beams % groups:
@@ -180,13 +91,11 @@ def _check_beams(settings: Settings) -> None:
             f"num_return_sequences={settings.num_return_sequences} is more than num_beams={beams}."
         )
     if settings.rows_per_prompt > MAX_ROWS:
-        raise OptionError(
-            f"top_k must be at most {MAX_ROWS:,} in contrastive search, not {settings.top_k:,}."
-        )
+        raise OptionError(f"top_k must be at most {MAX_ROWS:,} in {strategy.name}, not {settings.top_k:,}.")
 
 
-def _check_model(settings: Settings, given: Mapping[str, Any], traits: Traits) -> None:
-    if settings.strategy == "contrastive search" and not traits.has_hidden_states:
+def _check_model(strategy: Strategy, given: Mapping[str, Any], traits: Traits) -> None:
+    if strategy.needs_hidden_states and not traits.has_hidden_states:
         raise OptionError(
             "Contrastive search (penalty_alpha) needs the decoder's hidden states, which this export lacks."
         )

@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 
-from inkhorn.decoding.detokenizer import UNFINISHED, Detokenizer
-from inkhorn.decoding.job import Job
 from inkhorn.decoding.results import Chunk, Result
-from inkhorn.decoding.search import Hypothesis, Search
-from inkhorn.decoding.settings import Phrase
+from inkhorn.decoding.search import Hypothesis, Search, SearchContext
+from inkhorn.decoding.text import UNFINISHED, Detokenizer
+from inkhorn.decoding.values import Phrase
 from inkhorn.tracing import span
 
 
 class Transcript:
-    def __init__(self, job: Job, index: int) -> None:
+    def __init__(self, context: SearchContext, index: int) -> None:
         self.result: Result | None = None
-        self._job = job
+        self._context = context
         self._index = index
-        self._detokenizer = Detokenizer(job.tokenizer)
+        self._detokenizer = Detokenizer(context.tokenizer)
         self._sent = Hypothesis()
         self._sent_text: list[str] = []
         self._held = ""  # may be the start of a stop string
@@ -30,7 +29,7 @@ class Transcript:
         if not tokens:
             return None
         text = self._held + self._detokenizer.add(tokens)
-        safe = self._job.stop_strings.safe_length(text)
+        safe = self._context.stop_strings.safe_length(text)
         self._sent, self._held = settled, text[safe:]
         self._sent_text.append(text[:safe])
         return Chunk(text[:safe], tokens, self._index)
@@ -42,20 +41,24 @@ class Transcript:
     def _finish(self, search: Search) -> Chunk:
         first, *others = (
             self._result(one, self._text(one), search.ranks_by_score)
-            for one in search.finished[: self._job.settings.num_return_sequences]
+            for one in search.finished[: self._context.settings.num_return_sequences]
         )
         self.result = replace(first, runners_up=tuple(others))
         text = first.text[sum(map(len, self._sent_text)) :]
         return Chunk(text, first.token_ids[len(self._sent.tokens) :], self._index, first.finish_reason)
 
     def _text(self, hypothesis: Hypothesis) -> str:
-        text = self._job.tokenizer.decode(hypothesis.tokens)
+        text = self._context.tokenizer.decode(hypothesis.tokens)
         if hypothesis.finish_reason == "stop":
-            return self._job.stop_strings.cut(text)
+            return self._context.stop_strings.cut(text)
         return text.removesuffix(UNFINISHED) if hypothesis.finish_reason == "length" else text
 
     def _result(self, hypothesis: Hypothesis, text: str, ranked: bool) -> Result:
-        tokens, total, wanted = hypothesis.tokens, sum(hypothesis.logprobs, 0.0), self._job.settings.logprobs
+        tokens, total, wanted = (
+            hypothesis.tokens,
+            sum(hypothesis.logprobs, 0.0),
+            self._context.settings.logprobs,
+        )
         return Result(
             text=text,
             token_ids=list(tokens),
@@ -63,7 +66,9 @@ class Transcript:
             score=hypothesis.score if ranked else total if wanted else None,
             logprobs=list(hypothesis.logprobs) if wanted else None,
             confidence=total / max(len(tokens), 1),
-            constraints_met=all(any(_has(tokens, one) for one in either) for either in self._job.constraints),
+            constraints_met=all(
+                any(_has(tokens, one) for one in either) for either in self._context.constraints
+            ),
         )
 
 

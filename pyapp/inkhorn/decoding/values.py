@@ -9,11 +9,13 @@ from typing import Any, Literal
 # For forms and flags. "json" is a nested value; "python" cannot be written as text.
 ValueType = Literal["int", "float", "bool", "ints", "strings", "json", "python"]
 
+Phrase = tuple[int, ...]  # of token ids
+
 SHORTCUTS = ("drafts", "refill")
 
 
 @dataclass(frozen=True)
-class Kind:
+class ValueKind:
     type: ValueType
     expected: str  # ends the sentence "It must be ..."
     read: Callable[[Any], Any]  # gives the value in its one form, or raises ValueError
@@ -35,22 +37,22 @@ def _items(value: Any) -> list[Any]:
     return list(value)
 
 
-def whole(least: int, most: int | None = None) -> Kind:
+def whole(least: int, most: int | None = None) -> ValueKind:
     def read(value: Any) -> int:
         _require(_is_whole(value) and value >= least and (most is None or value <= most))
         return int(value)
 
     bounds = f"of at least {least}" if most is None else f"from {least} to {most:,}"
-    return Kind("int", f"a whole number {bounds}", read)
+    return ValueKind("int", f"a whole number {bounds}", read)
 
 
-def number(bounds: str, holds: Callable[[float], bool]) -> Kind:
+def number(bounds: str, holds: Callable[[float], bool]) -> ValueKind:
     def read(value: Any) -> float:
         _require(isinstance(value, numbers.Real) and not isinstance(value, bool))
         _require(abs(value) < math.inf and holds(value))
         return float(value)
 
-    return Kind("float", f"a number {bounds}", read)
+    return ValueKind("float", f"a number {bounds}", read)
 
 
 def _flag(value: Any) -> bool:
@@ -58,19 +60,19 @@ def _flag(value: Any) -> bool:
     return bool(value)
 
 
-def read_token_ids(value: Any) -> tuple[int, ...]:
+def read_token_ids(value: Any) -> Phrase:
     ids = _items(value)
     _require(all(_is_whole(token) and token >= 0 for token in ids))
     return tuple(map(int, ids))
 
 
-def _phrases(value: Any) -> tuple[tuple[int, ...], ...]:
+def _phrases(value: Any) -> tuple[Phrase, ...]:
     phrases = tuple(map(read_token_ids, _items(value)))
     _require(all(phrases))
     return phrases
 
 
-def _phrase_sets(value: Any) -> tuple[tuple[tuple[int, ...], ...], ...]:
+def _phrase_sets(value: Any) -> tuple[tuple[Phrase, ...], ...]:
     entries = list(map(_items, _items(value)))
     _require(all(entries))
     return tuple(_phrases([entry] if _is_whole(entry[0]) else entry) for entry in entries)
@@ -103,25 +105,30 @@ def _shortcuts(value: Any) -> frozenset[str]:
     return frozenset(names)
 
 
-FLAG = Kind("bool", "True or False", _flag)
+FLAG = ValueKind("bool", "True or False", _flag)
 FRACTION = number("from 0 to 1", lambda value: 0 <= value <= 1)
 FACTOR = number("from 0.001 to 1,000", lambda value: 1e-3 <= value <= 1e3)
 TEMPERATURE = number("above 0 (for no randomness, use do_sample=False)", lambda value: 1e-12 <= value <= 1e12)
-TOKEN_IDS = Kind(
+TOKEN_IDS = ValueKind(
     "ints",
     "a token id or a list of token ids",
     lambda value: read_token_ids([value] if _is_whole(value) else value),
 )
-PHRASES = Kind("json", "a list of non-empty lists of token ids, such as [[5], [7, 8]]", _phrases)
-PHRASE_SETS = Kind(
+PHRASES = ValueKind("json", "a list of non-empty lists of token ids, such as [[5], [7, 8]]", _phrases)
+PHRASE_SETS = ValueKind(
     "json", "a list of phrases such as [7, 8] and either-or sets such as [[5], [6]]", _phrase_sets
 )
-STRINGS = Kind("strings", "a non-empty string or a list of them", _strings)
-WORDS = Kind("strings", "a word or a list of words", _words)
-WORD_SETS = Kind("strings", "a list of words and of either-or lists of words", _word_sets)
-EARLY_STOPPING = Kind(
+STRINGS = ValueKind("strings", "a non-empty string or a list of them", _strings)
+WORDS = ValueKind("strings", "a word or a list of words", _words)
+WORD_SETS = ValueKind("strings", "a list of words and of either-or lists of words", _word_sets)
+EARLY_STOPPING = ValueKind(
     "json", "True, False or 'never'", lambda value: value if value == "never" else _flag(value)
 )
-FUNCTION = Kind("python", "a function", _function)
-FUNCTIONS = Kind("python", "a list of functions", lambda value: tuple(map(_function, _items(value))))
-SHORTCUT_NAMES = Kind("json", f"True, False or a list of names out of {', '.join(SHORTCUTS)}", _shortcuts)
+FUNCTION = ValueKind("python", "a function", _function)
+FUNCTIONS = ValueKind("python", "a list of functions", lambda value: tuple(map(_function, _items(value))))
+SHORTCUT_NAMES = ValueKind(
+    "json", f"True, False or a list of names out of {', '.join(SHORTCUTS)}", _shortcuts
+)
+MASS = number("above 0 and at most 1", lambda value: 0 < value <= 1)
+EXPONENT = number("from -50 to 50", lambda value: abs(value) <= 50)
+PENALTY = number("from 0 to 1,000,000", lambda value: 0 <= value <= 1e6)

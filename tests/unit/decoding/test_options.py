@@ -1,4 +1,3 @@
-import dataclasses
 import subprocess
 import sys
 
@@ -7,7 +6,6 @@ import pytest
 
 from inkhorn import InputTooLongError, ModelError, OptionError
 from inkhorn.decoding.options import OPTIONS
-from inkhorn.decoding.settings import Settings
 from tests.support.table_model import END, random_table, scripted, table_model
 
 
@@ -120,7 +118,8 @@ def test_contrastive_search_says_what_an_export_lacks():
 
 
 def test_every_option_has_a_setting():
-    assert set(OPTIONS) == {field.name for field in dataclasses.fields(Settings)}
+    model, _ = table_model(random_table(0))
+    assert set(OPTIONS) <= set(vars(model.check_options()))
 
 
 def test_the_package_and_its_options_import_without_numpy():

@@ -1,33 +1,13 @@
-"""What the page calls each option, in the order of its form."""
+"""Messages in which options go by the labels of the page's form."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from inkhorn.decoding.options import OPTIONS
 from inkhorn.errors import OptionError
 
-LABELS = {
-    "force_words": "Required words",
-    "bad_words": "Banned words",
-    "num_beams": "Beams",
-    "num_beam_groups": "Groups",
-    "diversity_penalty": "Diversity penalty",
-    "penalty_alpha": "Penalty alpha",
-    "temperature": "Temperature",
-    "top_p": "Top-p",
-    "top_k": "Top-k",
-    "num_return_sequences": "Sequences",
-    "max_new_tokens": "Longest answer",
-    "min_new_tokens": "Shortest answer",
-    "stop_strings": "Stop at",
-    "min_p": "Min-p",
-    "typical_p": "Typical-p",
-    "seed": "Seed",
-    "length_penalty": "Length penalty",
-    "early_stopping": "Early stopping",
-    "repetition_penalty": "Repetition penalty",
-    "no_repeat_ngram_size": "No repeated n-grams",
-}
+LABELS = {name: option.form.label for name, option in OPTIONS.items() if option.form}
 # `do_sample` has no field: the strategy sets it.
 _PHRASES = {"do_sample=True": "a sampling strategy", "do_sample=False": "a strategy that does not sample"}
 # What is in quotes is the person's own text.

@@ -6,15 +6,18 @@ from typing import Any
 
 from inkhorn.app.page.labels import LABELS, in_form_terms
 from inkhorn.app.page.request import Emit
-from inkhorn.decoding.options import OPTIONS
+from inkhorn.decoding.options import OPTIONS, Settings
+from inkhorn.decoding.strategies import strategy_of
 from inkhorn.errors import OptionError
 
 
 @dataclass(frozen=True)
-class Strategy:
+class Preset:
+    """An entry of the form's list of strategies. It shows the options that its values' strategy uses."""
+
     label: str
-    fields: dict[str, object]  # option -> its value while the field is empty, or None for the library's
-    fixed: dict[str, object] = field(default_factory=dict)
+    fixed: dict[str, object]
+    values: dict[str, object]  # option -> its value while the field is empty, or None for the library's
 
 
 @dataclass(frozen=True)
@@ -28,34 +31,23 @@ class Field:
     basic: bool = True
 
 
-_DRAWS: dict[str, object] = {"temperature": 0.7, "top_p": 0.9, "top_k": 50} | dict.fromkeys(
-    ("min_p", "typical_p", "seed")
-)
-_BEAMS: dict[str, object] = {"num_beams": 4, "length_penalty": None, "early_stopping": None}
+_DRAWS: dict[str, object] = {"temperature": 0.7, "top_p": 0.9, "top_k": 50}
+_BEAMS: dict[str, object] = {"num_beams": 4}
+_ONE_BEST: dict[str, object] = {"do_sample": False, "num_beams": 1}
 
 STRATEGIES = {
-    "": Strategy("Greedy search (fastest)", {"force_words": None}, {"do_sample": False, "num_beams": 1}),
-    "beam": Strategy("Beam search", {"force_words": None, **_BEAMS}, {"do_sample": False}),
-    "sampling": Strategy("Sampling", _DRAWS, {"do_sample": True, "num_beams": 1}),
-    "beam-sampling": Strategy("Beam sampling", _BEAMS | _DRAWS, {"do_sample": True}),
-    "diverse": Strategy(
-        "Diverse beam search",
-        _BEAMS | {"num_beam_groups": 2, "diversity_penalty": 1.0},
-        {"do_sample": False},
+    "": Preset("Greedy search (fastest)", _ONE_BEST, {"force_words": None}),
+    "beam": Preset("Beam search", {"do_sample": False}, {"force_words": None, **_BEAMS}),
+    "sampling": Preset("Sampling", {"do_sample": True, "num_beams": 1}, _DRAWS),
+    "beam-sampling": Preset("Beam sampling", {"do_sample": True}, _BEAMS | _DRAWS),
+    "diverse": Preset(
+        "Diverse beam search", {"do_sample": False}, _BEAMS | {"num_beam_groups": 2, "diversity_penalty": 1.0}
     ),
-    "constrained": Strategy("Constrained beam search", {"force_words": None, **_BEAMS}, {"do_sample": False}),
-    "contrastive": Strategy(
-        "Contrastive search", {"penalty_alpha": 0.6, "top_k": 4}, {"do_sample": False, "num_beams": 1}
-    ),
+    "constrained": Preset("Constrained beam search", {"do_sample": False}, {"force_words": None, **_BEAMS}),
+    "contrastive": Preset("Contrastive search", _ONE_BEST, {"penalty_alpha": 0.6, "top_k": 4}),
 }
 
-_FOLDED_FROM = list(LABELS).index("min_new_tokens")
-_HELP = {
-    "force_words": "Words the result must use, with commas between them.",
-    "bad_words": "Words the result must not use, with commas between them.",
-    "stop_strings": "End before any of these, with commas between them. \\n is a line break.",
-    "early_stopping": "When beam search ends.",
-}
+_FORM = {name: option.form for name, option in OPTIONS.items() if option.form}
 _EARLY_STOPPING = {
     "": ("The model’s default", None),
     "true": ("When enough beams have finished", True),
@@ -65,18 +57,24 @@ _EARLY_STOPPING = {
 _BEAMS_FOR_REQUIRED_WORDS = 4
 # A small model can go round in circles until its context is full.
 _LONGEST_ANSWER = 400
+_VALUES: dict[str, object] = {"max_new_tokens": _LONGEST_ANSWER, "num_return_sequences": 1}
+# The other tasks decide these themselves.
+_ONLY_IN = dict.fromkeys(("max_new_tokens", "min_new_tokens", "stop_strings"), ("chat", "prompt")) | {
+    "num_return_sequences": ("prompt",)
+}
 
 
-def _fields(task: str, strategy: Strategy) -> dict[str, object]:
-    fields = strategy.fields | dict.fromkeys(("bad_words", "repetition_penalty", "no_repeat_ngram_size"))
-    if task in ("chat", "prompt"):
-        fields |= {"max_new_tokens": _LONGEST_ANSWER, "min_new_tokens": None, "stop_strings": None}
-    if task == "prompt" and ("num_beams" in fields or "temperature" in fields):
-        fields["num_return_sequences"] = 1
-    return {name: fields[name] for name in LABELS if name in fields}
+def _fields(task: str, preset: Preset) -> dict[str, object]:
+    features = strategy_of(Settings(**preset.fixed, **preset.values)).features
+    return {
+        name: (_VALUES | preset.values).get(name)
+        for name in sorted(_FORM, key=lambda name: not _FORM[name].basic)
+        if task in _ONLY_IN.get(name, (task,))
+        and (name in preset.values or not (needs := OPTIONS[name].needs) or needs.any_of & features)
+    }
 
 
-def _strategy(name: str) -> Strategy:
+def _strategy(name: str) -> Preset:
     if name not in STRATEGIES:
         raise OptionError(f"Unknown strategy {name!r}. Reset the settings.")
     return STRATEGIES[name]
@@ -91,11 +89,11 @@ async def describe(emit: Emit, task: str, strategy: str) -> list[Field]:
             Field(
                 name,
                 LABELS[name],
-                _HELP.get(name, OPTIONS[name].help),
+                _FORM[name].help or OPTIONS[name].help,
                 placeholder="" if default is None else str(default),
                 choices=endings if name == "early_stopping" else [],
-                numeric=OPTIONS[name].type in ("int", "float"),
-                basic=list(LABELS).index(name) < _FOLDED_FROM,
+                numeric=OPTIONS[name].kind.type in ("int", "float"),
+                basic=_FORM[name].basic,
             )
             for name, default in _fields(task, _strategy(strategy)).items()
         ),
@@ -123,10 +121,10 @@ def _read(name: str, typed: str) -> object:
     try:
         if name == "early_stopping":
             return _EARLY_STOPPING[typed][1]
-        if option.type == "strings":
+        if option.kind.type == "strings":
             return [part.strip().replace("\\n", "\n") for part in typed.split(",") if part.strip()] or None
         # A phone's number pad has a decimal comma in much of the world.
-        return option.read(int(typed) if option.type == "int" else float(typed.replace(",", ".")))
+        return option.read(int(typed) if option.kind.type == "int" else float(typed.replace(",", ".")))
     except (ValueError, KeyError, OptionError):
         expected = in_form_terms(option.kind.expected)
         raise OptionError(f"In Settings, “{LABELS[name]}” must be {expected}, not {typed}.") from None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from inkhorn.decoding.detokenizer import Detokenizer
+from inkhorn.decoding.text import Detokenizer
 from inkhorn.runtime.interface import Tokenizer
 
 

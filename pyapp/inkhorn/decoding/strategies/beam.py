@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkhorn.decoding.job import Job, Request
+from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.scores import best, best_totals, log_sum_exp
-from inkhorn.decoding.search import Hypothesis, Prediction, Search, dead_end
+from inkhorn.decoding.search import Hypothesis, Prediction, Search, SearchContext, dead_end
+from inkhorn.decoding.strategies import candidates_per_beam
 from inkhorn.model.interface import Floats
 
 
@@ -16,9 +17,9 @@ class Candidate(NamedTuple):
     hypothesis: Hypothesis
 
 
-def first_beams(count: int, penalty: float = -np.inf) -> list[Hypothesis]:
+def first_beams(empty: Hypothesis, count: int, penalty: float = -np.inf) -> list[Hypothesis]:
     """All beams start alike, so only the first may be continued."""
-    return [Hypothesis(), *[Hypothesis(score=penalty)] * (count - 1)]
+    return [empty, *[empty._replace(score=penalty)] * (count - 1)]
 
 
 class Ranking:
@@ -29,7 +30,7 @@ class Ranking:
         self._size = size
         self._penalty = search.settings.length_penalty
         self._early_stopping = search.settings.early_stopping
-        self._longest = search.request.max_new_tokens
+        self._longest = search.prompt.max_new_tokens
 
     def add(self, hypothesis: Hypothesis) -> None:
         ranked = hypothesis._replace(score=hypothesis.score / len(hypothesis.tokens) ** self._penalty)
@@ -52,16 +53,15 @@ def by_score(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
 class BeamSearch(Search):
     ranks_by_score = True
 
-    def __init__(self, job: Job, request: Request) -> None:
-        super().__init__(job, request)
-        self.running = first_beams(self.settings.num_beams)
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
+        self.running = first_beams(context.empty, self.settings.num_beams)
         self.ranking = Ranking(self.settings.num_beams, self)
-        # Enough that a full set of beams goes on, even if every beam's best tokens all end it.
-        self.candidates_per_beam = max(2, 1 + len(self.settings.eos_token_id))
+        self.candidates_per_beam = candidates_per_beam(self.settings)
         self._shared = 0
 
-    def score(self, prediction: Prediction) -> Floats:
-        return self.under_rules(self.running, prediction.logprobs())
+    def filter_logits(self, prediction: Prediction) -> Floats:
+        return self.filtered(self.running, prediction.logprobs())
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         beams = self.settings.num_beams
@@ -119,12 +119,12 @@ class BeamSearch(Search):
 class PlainBeamSearch(BeamSearch):
     """Where nothing changes the model's scores, it spares two passes over all of them."""
 
-    def __init__(self, job: Job, request: Request) -> None:
-        super().__init__(job, request)
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
         self._untouched = self.scores_are_logits and not self.settings.renormalize_logits
 
-    def score(self, prediction: Prediction) -> Floats:
-        return prediction.logits if self._untouched else super().score(prediction)
+    def filter_logits(self, prediction: Prediction) -> Floats:
+        return prediction.logits if self._untouched else super().filter_logits(prediction)
 
     def propose(self, scores: Floats, prediction: Prediction) -> list[Candidate]:
         if not self._untouched:
@@ -135,3 +135,27 @@ class PlainBeamSearch(BeamSearch):
         rows, tokens = np.divmod(places, scores.shape[1])
         found = zip(rows.tolist(), tokens.tolist(), totals.tolist(), strict=True)
         return [self.candidate(row, token, total, prediction) for row, token, total in found]
+
+
+class GroupedBeamSearch(BeamSearch):
+    """What diverse and constrained beam search share.
+
+    transformers runs these two on an older scorer than plain beam search. It ends a search at another moment,
+    and writes the first of several end tokens whichever was chosen.
+    """
+
+    def split(
+        self, candidates: Sequence[Candidate], beams: int, prediction: Prediction
+    ) -> tuple[list[Candidate], list[Candidate]]:
+        """Those that end here, and those that go on. At the length limit they still count as going on."""
+        ending, going_on = [], []
+        for rank, candidate in enumerate(candidates):
+            reason = candidate.hypothesis.finish_reason
+            if reason in (None, "length"):
+                going_on.append(candidate)
+            elif rank < beams and reason == "end":
+                end_id = self.settings.eos_token_id[0]
+                ending.append(self.candidate(candidate.row, end_id, candidate.hypothesis.score, prediction))
+            elif rank < beams:
+                ending.append(candidate)
+        return ending, going_on[:beams]

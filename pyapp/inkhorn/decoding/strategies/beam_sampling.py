@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from inkhorn.decoding.filters import narrow
-from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.search import Prediction
+from inkhorn.decoding.prompts import EncodedPrompt
+from inkhorn.decoding.search import Prediction, SearchContext
 from inkhorn.decoding.strategies.beam import BeamSearch, Candidate
-from inkhorn.decoding.strategies.sampling import dice, draw
+from inkhorn.decoding.strategies.sampling import draw, narrow, seeded
 from inkhorn.model.interface import Floats
 
 
 class BeamSampling(BeamSearch):
-    def __init__(self, job: Job, request: Request) -> None:
-        super().__init__(job, request)
-        self._dice = dice(self.settings.seed)
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
+        self._rng = seeded(self.settings.seed)
 
     def propose(self, scores: Floats, prediction: Prediction) -> list[Candidate]:
         """Drawn without replacement from all beams' continuations, in the order of the draws."""
@@ -29,7 +28,7 @@ class BeamSampling(BeamSearch):
         wanted = self.settings.num_beams * self.candidates_per_beam
         candidates = []
         for _ in range(min(wanted, int(np.count_nonzero(totals > -np.inf)))):
-            place = draw(totals, self._dice)
+            place = draw(totals, self._rng)
             candidates.append(self.candidate(int(rows[place]), int(tokens[place]), totals[place], prediction))
             totals[place] = -np.inf
         return candidates

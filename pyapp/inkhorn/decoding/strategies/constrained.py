@@ -1,29 +1,76 @@
-"""Constrained beam search (Post and Vilar, 2018): the beams are shared out among levels of progress."""
+"""Constrained beam search (Post and Vilar, 2018): the beams are shared out among banks, by progress."""
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import groupby
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.search import Hypothesis, Prediction
-from inkhorn.decoding.strategies.beam import Candidate, first_beams
-from inkhorn.decoding.strategies.constraints import Checklist
-from inkhorn.decoding.strategies.grouped import GroupedBeamSearch
+from inkhorn.decoding.prompts import EncodedPrompt
+from inkhorn.decoding.search import Hypothesis, Prediction, SearchContext
+from inkhorn.decoding.strategies.beam import Candidate, GroupedBeamSearch, first_beams
+from inkhorn.decoding.values import Phrase
 from inkhorn.model.interface import Floats
 
 # Beams this bad are never returned. They take up places, as they do in transformers.
 _HOPELESS = -1e9
 
+Constraint = tuple[Phrase, ...]  # met by any one of these
+
+
+class Checklist(NamedTuple):
+    """How far a sequence has got with the phrases that it must contain.
+
+    Like transformers, it follows one constraint at a time, and a token that breaks one starts no other.
+    """
+
+    pending: tuple[Constraint, ...]
+    started: Constraint = ()
+    matched: Phrase = ()  # the part of `started` that has been written
+
+    @property
+    def complete(self) -> bool:
+        return not self.pending and not self.started
+
+    def next_tokens(self) -> list[int]:
+        """The tokens that would make progress."""
+        constraints = [self.started] if self.started else self.pending
+        return [token for constraint in constraints for token in _continuations(constraint, self.matched)]
+
+    def after(self, token: int) -> Self:
+        if self.started:
+            if token in _continuations(self.started, self.matched):
+                return self._with(self.pending, self.started, (*self.matched, token))
+            return type(self)((*self.pending, self.started))
+        for place, constraint in enumerate(self.pending):
+            if token in _continuations(constraint, ()):
+                return self._with(self.pending[:place] + self.pending[place + 1 :], constraint, (token,))
+        return self
+
+    def bank(self, constraints: Sequence[Constraint]) -> int:
+        """Progress in tokens, with every constraint counted as long as the longest."""
+        longest = max(len(phrase) for constraint in constraints for phrase in constraint)
+        missing = max(map(len, self.started), default=0) - len(self.matched)
+        return (len(constraints) - len(self.pending)) * longest - missing
+
+    def _with(self, pending: tuple[Constraint, ...], started: Constraint, matched: Phrase) -> Self:
+        return type(self)(pending) if matched in started else type(self)(pending, started, matched)
+
+
+def _continuations(constraint: Constraint, matched: Phrase) -> list[int]:
+    length = len(matched)
+    tokens = (phrase[length] for phrase in constraint if len(phrase) > length and phrase[:length] == matched)
+    return list(dict.fromkeys(tokens))
+
 
 class ConstrainedBeamSearch(GroupedBeamSearch):
-    def __init__(self, job: Job, request: Request) -> None:
-        super().__init__(job, request)
-        self.running = first_beams(self.settings.num_beams, _HOPELESS)
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
+        self.running = first_beams(context.empty, self.settings.num_beams, _HOPELESS)
         # transformers counts a phrase in the prompt as used. Our `force_words` means the output.
-        read = () if self.settings.force_words else request.prefix
-        self._checklists = [reduce(Checklist.after, read, Checklist(job.constraints))] * len(self.running)
+        read = () if self.settings.force_words else prompt.prefix
+        self._checklists = [reduce(Checklist.after, read, Checklist(context.constraints))] * len(self.running)
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         beams = self.settings.num_beams
@@ -79,7 +126,7 @@ class ConstrainedBeamSearch(GroupedBeamSearch):
         if not forced:
             return likeliest
         entries = [*((one, self._checklist(one)) for one in likeliest), *forced]
-        banks = [checklist.bank(self.job.constraints) for _, checklist in entries]
+        banks = [checklist.bank(self.context.constraints) for _, checklist in entries]
         merits = 100 * np.array(banks, np.float32) + np.array(
             [one.hypothesis.score for one, _ in entries], "f"
         )

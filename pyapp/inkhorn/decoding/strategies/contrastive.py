@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from inkhorn.decoding.job import Job, Request
+from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.scores import best, softmax
-from inkhorn.decoding.search import Prediction, Search, dead_end
+from inkhorn.decoding.search import Prediction, Search, SearchContext, dead_end
 from inkhorn.model.interface import Cache, Floats
 
 
 class ContrastiveSearch(Search):
     """Its rows are the `top_k` candidates. The step that tries them also gives the winner's logits."""
 
-    def __init__(self, job: Job, request: Request) -> None:
-        super().__init__(job, request)
-        self._context = np.zeros((0, 0), np.float32)  # hidden states of length 1, with room to grow
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
+        self._history = np.zeros((0, 0), np.float32)  # hidden states of length 1, with room to grow
         self._length = 0
         self._candidates: list[int] = []
         self._logprobs: list[float] = []
@@ -21,23 +21,23 @@ class ContrastiveSearch(Search):
         self._winner = 0
 
     def begin(self, cache: Cache, row: int) -> None:
-        if len(self.request.prefix) > 1:
+        if len(self.prompt.prefix) > 1:
             self._remember(_normalized(cache.prefix_hidden[row]))
 
     def next_tokens(self) -> list[int]:
         return self._candidates or super().next_tokens()
 
-    def score(self, prediction: Prediction) -> Floats:
+    def filter_logits(self, prediction: Prediction) -> Floats:
         assert prediction.hidden is not None
         states = _normalized(prediction.hidden)
         if self._candidates:
             alpha = self.settings.penalty_alpha
-            likeness = (self._context[: self._length] @ states.T).max(axis=0)
+            likeness = (self._history[: self._length] @ states.T).max(axis=0)
             self._winner = winner = int(((1 - alpha) * self._probabilities - alpha * likeness).argmax())
             self.go_on_with(self.extend(self.running[0], self._candidates[winner], self._logprobs[winner]))
         rows = slice(self._winner, self._winner + len(self.running))
         self._remember(states[rows])
-        return self.under_rules(self.running, prediction.logits[rows].copy())
+        return self.filtered(self.running, prediction.logits[rows].copy())
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         if not self.running:
@@ -52,9 +52,9 @@ class ContrastiveSearch(Search):
 
     def _remember(self, states: Floats) -> None:  # [tokens, width]
         end = self._length + len(states)
-        if end > len(self._context):
-            self._context = np.resize(self._context, (2 * end, states.shape[1]))
-        self._context[self._length : end] = states
+        if end > len(self._history):
+            self._history = np.resize(self._history, (2 * end, states.shape[1]))
+        self._history[self._length : end] = states
         self._length = end
 
 

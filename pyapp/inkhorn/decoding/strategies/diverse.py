@@ -2,24 +2,23 @@
 
 from collections import Counter
 
-from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.processors import run_processors
-from inkhorn.decoding.search import Prediction
-from inkhorn.decoding.strategies.beam import Candidate, Ranking, by_score, first_beams
-from inkhorn.decoding.strategies.grouped import GroupedBeamSearch
+from inkhorn.decoding.filters import run_processors
+from inkhorn.decoding.prompts import EncodedPrompt
+from inkhorn.decoding.search import Prediction, SearchContext
+from inkhorn.decoding.strategies.beam import Candidate, GroupedBeamSearch, Ranking, by_score, first_beams
 from inkhorn.model.interface import Floats
 
 
 class DiverseBeamSearch(GroupedBeamSearch):
-    def __init__(self, job: Job, request: Request) -> None:
-        super().__init__(job, request)
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
         groups = self.settings.num_beam_groups
         self._size = self.settings.num_beams // groups
         self._rankings = [Ranking(self._size, self) for _ in range(groups)]
         self._row_counts = [self._size] * groups
-        self.running = first_beams(self._size) * groups
+        self.running = first_beams(context.empty, self._size) * groups
 
-    def score(self, prediction: Prediction) -> Floats:
+    def filter_logits(self, prediction: Prediction) -> Floats:
         """No rows: a group's scores depend on what those before it choose, so `choose` makes them."""
         return prediction.logits[:0]
 
@@ -31,7 +30,7 @@ class DiverseBeamSearch(GroupedBeamSearch):
         for group, count in enumerate(self._row_counts):
             rows, start = range(start, start + count), start + count
             if not rows:
-                taken[self.job.pad_id] += self._size  # in transformers, a group that is done writes padding
+                taken[self.context.pad_id] += self._size  # in transformers, a finished group pads
                 continue
             own = logprobs[rows.start : rows.stop]
             for token, times in taken.items():
@@ -47,8 +46,8 @@ class DiverseBeamSearch(GroupedBeamSearch):
         self, rows: range, scores: Floats, ranking: Ranking, prediction: Prediction, taken: Counter[int]
     ) -> list[Candidate]:
         beams = self.running[rows.start : rows.stop]
-        sequences = [self.request.prefix + beam.tokens for beam in beams]
-        scores = run_processors(self.job, sequences, self.under_rules(beams, scores))
+        sequences = [self.prompt.prefix + beam.tokens for beam in beams]
+        scores = run_processors(self.settings, self.context.pad_id, sequences, self.filtered(beams, scores))
         candidates = self.best_candidates(rows, self.totals(beams, scores), self._size, prediction)
         ending, going_on = self.split(candidates, self._size, prediction)
         taken.update(hypothesis.tokens[-1] for _, hypothesis in going_on)

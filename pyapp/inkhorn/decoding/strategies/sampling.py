@@ -1,24 +1,25 @@
-"""Multinomial sampling."""
+"""Multinomial sampling, with temperature, top-k, top-p, min-p and typical-p as transformers applies them."""
 
 from random import Random  # numpy.random takes long to import in Pyodide
 
 import numpy as np
 
-from inkhorn.decoding.filters import narrow
-from inkhorn.decoding.job import Job, Request
-from inkhorn.decoding.search import Hypothesis, Prediction, Search, dead_end
+from inkhorn.decoding.options import Settings
+from inkhorn.decoding.prompts import EncodedPrompt
+from inkhorn.decoding.scores import Indices, at_least_kth, log_sum_exp, softmax
+from inkhorn.decoding.search import Hypothesis, Prediction, Search, SearchContext, dead_end
 from inkhorn.model.interface import Floats
 
 
 class Sampling(Search):
-    def __init__(self, job: Job, request: Request) -> None:
-        super().__init__(job, request)
-        self._sequences = [Hypothesis()] * self.settings.num_return_sequences
-        self._dice = [dice(self.settings.seed, place) for place in range(len(self._sequences))]
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
+        self._sequences = [context.empty] * self.settings.num_return_sequences
+        self._rng = [seeded(self.settings.seed, place) for place in range(len(self._sequences))]
         self.running = list(self._sequences)
 
-    def score(self, prediction: Prediction) -> Floats:
-        return prediction.logits if self.scores_are_logits else super().score(prediction)
+    def filter_logits(self, prediction: Prediction) -> Floats:
+        return prediction.logits if self.scores_are_logits else super().filter_logits(prediction)
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         places = [place for place, sequence in enumerate(self._sequences) if not sequence.finish_reason]
@@ -27,7 +28,7 @@ class Sampling(Search):
             tokens, kept = narrow(scores[row], self.settings, log_norm=log_norm)
             if not len(tokens):
                 dead_end()
-            token = int(tokens[draw(kept, self._dice[place])])
+            token = int(tokens[draw(kept, self._rng[place])])
             self._sequences[place] = self.extend(self.running[row], token, prediction.logprob(row, token))
         self.running = [sequence for sequence in self._sequences if not sequence.finish_reason]
         self.finished = [sequence for sequence in self._sequences if sequence.finish_reason]
@@ -38,12 +39,74 @@ class Sampling(Search):
         return first.start(len(first.tokens) - bool(first.finish_reason))
 
 
-def dice(seed: int | None, sequence: int = 0) -> Random:
+def seeded(seed: int | None, sequence: int = 0) -> Random:
     """Each sequence has its own, so that what else is in the batch cannot change it."""
     return Random(None if seed is None else f"{seed}/{sequence}")
 
 
-def draw(scores: Floats, dice: Random) -> int:
+def draw(scores: Floats, rng: Random) -> int:
     """A place, with the probability that the softmax of `scores` gives it."""
     sums = np.exp(scores - scores.max()).cumsum(dtype=np.float64)
-    return int(sums.searchsorted(dice.random() * sums[-1], side="right"))
+    return int(sums.searchsorted(rng.random() * sums[-1], side="right"))
+
+
+def narrow(
+    scores: Floats, settings: Settings, least: int = 1, log_norm: float | None = None
+) -> tuple[Indices, Floats]:  # [vocab]
+    """The tokens that are left, in order of id, and their scores. No filter leaves fewer than `least`.
+
+    `log_norm` is the scores' log-sum-exp. Where it is known, top-p is spared the whole vocabulary's `exp`.
+    """
+    top_p = settings.top_p
+    if settings.top_k:
+        tokens = at_least_kth(scores, max(settings.top_k, least))
+        scores = scores[tokens]
+    elif log_norm is not None and top_p != 1 and settings.temperature == 1:
+        tokens = _top_p(scores, top_p, least, log_norm)
+        scores, top_p = scores[tokens], 1
+    else:
+        tokens = np.arange(len(scores))
+    if settings.temperature != 1:
+        scores = scores / np.float32(settings.temperature)
+    filters = ((_top_p, top_p, 1), (_min_p, settings.min_p, 0), (_typical_p, settings.typical_p, 1))
+    for keep, value, neutral in filters:
+        if value != neutral and scores.max() > -np.inf:
+            places = keep(scores, value, least)
+            tokens, scores = tokens[places], scores[places]
+    possible = scores > -np.inf
+    return (tokens, scores) if possible.all() else (tokens[possible], scores[possible])
+
+
+def _top_p(scores: Floats, mass: float, least: int, log_norm: float | None = None) -> Indices:
+    """Drop the least likely tokens for as long as their sum is at most 1 - mass, in float32."""
+    norm, spare = float(log_sum_exp(scores)) if log_norm is None else log_norm, np.float32(1 - mass)
+    # Tokens under a floor need no sorting if they can all go.
+    for floor in (-9, -12, -15, -np.inf):
+        places = (scores >= norm + floor).nonzero()[0]
+        probabilities = np.exp(scores[places] - norm)
+        tail = 1 - probabilities.sum(dtype=np.float64)
+        if tail <= spare and len(places) >= least:
+            break
+    order = scores[places].argsort(kind="stable")
+    sums = (tail + probabilities[order].cumsum(dtype=np.float64)).astype(np.float32)
+    return np.sort(places[order[-max(int(np.count_nonzero(sums > spare)), least) :]])
+
+
+def _min_p(scores: Floats, share: float, least: int) -> Indices:
+    probabilities = softmax(scores)
+    places = np.flatnonzero(probabilities >= np.float32(share) * probabilities.max())
+    return places if len(places) >= least else at_least_kth(scores, least)
+
+
+def _typical_p(scores: Floats, mass: float, least: int) -> Indices:
+    """Keep the tokens whose surprise is closest to the entropy."""
+    places = np.flatnonzero(scores > -np.inf)
+    logprobs = scores[places] - log_sum_exp(scores[places])
+    distances = np.abs((logprobs * np.exp(logprobs)).sum() - logprobs)
+    order = np.argsort(distances)
+    sums = np.cumsum(softmax(scores[places])[order], dtype=np.float64).astype(np.float32)
+    last = min(int(np.count_nonzero(sums < np.float32(mass))), len(order) - 1)
+    keep = distances <= distances[order[last]]
+    keep[order[:least]] = True
+    kept: Indices = places[keep]
+    return kept

@@ -1,12 +1,12 @@
-"""The log-probabilities of a given continuation."""
+"""Forced passes: the decoder reads a given continuation, and chooses nothing."""
 
 from collections.abc import AsyncIterator
 
 import numpy as np
 
-from inkhorn.decoding.job import Request
+from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.scores import log_sum_exp
-from inkhorn.decoding.settings import Phrase
+from inkhorn.decoding.values import Phrase
 from inkhorn.errors import InputTooLongError
 from inkhorn.model.interface import LanguageModel
 
@@ -14,17 +14,17 @@ _WINDOW = 32  # positions whose logits are in memory at once
 
 
 async def score_windows(
-    model: LanguageModel, request: Request, continuation: Phrase, prefill_window: int | None
+    model: LanguageModel, prompt: EncodedPrompt, continuation: Phrase, prefill_window: int | None
 ) -> AsyncIterator[list[float]]:
-    if len(continuation) > request.max_new_tokens:
+    if len(continuation) > prompt.max_new_tokens:
         raise InputTooLongError(
             f"The continuation has {len(continuation)} tokens, but this model has room for "
-            f"{request.max_new_tokens} after this prompt."
+            f"{prompt.max_new_tokens} after this prompt."
         )
     if not continuation:
         return
-    cache = await model.start([request.prompt], window=prefill_window)
-    read = np.array([[request.prefix[-1], *continuation[:-1]]], np.int64)
+    cache = await model.start([prompt.tokens], window=prefill_window)
+    read = np.array([[prompt.prefix[-1], *continuation[:-1]]], np.int64)
     window = _WINDOW if model.traits.can_draft else 1
     for start in range(0, len(continuation), window):
         tokens = list(continuation[start : start + window])
