@@ -1,8 +1,8 @@
 """How a task says that a part of its result needs a second look."""
 
-import warnings
 from collections.abc import Callable
 
+from inkhorn.errors import escape_controls, warn_each_time
 from inkhorn.runtime.progress import notify
 
 
@@ -12,7 +12,7 @@ class SegmentWarning(UserWarning):
     def __init__(self, line: int, reason: str) -> None:
         super().__init__(line, reason)
         self.line = line
-        self.reason = reason
+        self.reason = escape_controls(reason)
 
     def __str__(self) -> str:
         return f"Line {self.line}: {self.reason}"
@@ -23,6 +23,6 @@ OnWarning = Callable[[SegmentWarning], object]
 
 async def warn(on_warning: OnWarning | None, warning: SegmentWarning) -> None:
     if on_warning is None:
-        warnings.warn(warning, stacklevel=2)
+        warn_each_time(warning)
     else:
         await notify(on_warning, warning)
