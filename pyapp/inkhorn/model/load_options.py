@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict
 from inkhorn.errors import OptionError
 from inkhorn.model.manifest import PRECISIONS, Stage
 from inkhorn.runtime.interface import SessionSettings
+from inkhorn.runtime.threads import MOST_THREADS
 
 LAYOUTS = ("genai", "fastt5", "optimum", "vespa")  # in the order in which they are recognised
 _EXPORT_OPTIONS = ("layout", "name", "files", "ports")
@@ -34,7 +35,10 @@ def _is_names(value: Any, item: type) -> bool:
     )
 
 
-_THREADS = (lambda value: type(value) is int and value != 0, "a count, or -n for the cores divided by n")
+_THREADS = (
+    lambda value: type(value) is int and 0 != value <= MOST_THREADS,
+    f"a count up to {MOST_THREADS}, or -n for the cores divided by n",
+)
 _RULES: dict[str, tuple[Any, str]] = {
     "threads": _THREADS,
     "inter_op_threads": _THREADS,
