@@ -1,6 +1,8 @@
 """Text generation in a static web page, and in Python. Each name is imported on first use."""
 
 import os
+import sys
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -28,6 +30,12 @@ if TYPE_CHECKING:
     from inkhorn.tracing import trace as trace
 
 # ONNX Runtime reads this once, as it is imported. Without it, it calls its maker and keeps a device id.
+if "onnxruntime" in sys.modules and not os.environ.get("ORT_DISABLE_TELEMETRY"):
+    warnings.warn(
+        "onnxruntime was imported before inkhorn, so it has started its telemetry. "
+        "Import inkhorn first, or set ORT_DISABLE_TELEMETRY=1.",
+        stacklevel=2,
+    )
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _MODULES = {

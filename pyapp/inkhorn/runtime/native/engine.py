@@ -13,6 +13,7 @@ import numpy as np
 
 from inkhorn.errors import ModelError
 from inkhorn.runtime.interface import Array, Engine, File, Move, Port, Session, SessionSettings, Tensor
+from inkhorn.runtime.native.cache import user_cache
 from inkhorn.runtime.native.files import LocalFile
 from inkhorn.runtime.threads import thread_count
 from inkhorn.tracing import span
@@ -39,6 +40,7 @@ class NativeEngine:
     ) -> Session:
         import onnxruntime as ort
 
+        ort.disable_telemetry_events()  # for a program that imported it before `inkhorn` could switch it off
         options = ort.SessionOptions()
         options.log_severity_level = _ONLY_FATAL_LOGS
         options.intra_op_num_threads = thread_count(settings.threads, os.cpu_count() or 1)
@@ -50,7 +52,7 @@ class NativeEngine:
         # Idle threads would otherwise spin, and slow the other sessions and all else on the machine.
         options.add_session_config_entry("session.force_spinning_stop", "1")
 
-        scratch = tempfile.TemporaryDirectory(prefix="inkhorn-profile-") if profiled else None
+        scratch = _profile_folder() if profiled else None
         if scratch:
             options.enable_profiling = True
             options.profile_file_prefix = str(Path(scratch.name, "profile"))
@@ -145,6 +147,16 @@ class NativeSession:
         self._session.run_with_iobinding(binding)
         # A copy, since the array would otherwise point into the session's memory.
         return [np.array(value.numpy()) for value in binding.get_outputs()[: len(names)]]
+
+
+def _profile_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        user_cache().mkdir(parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(prefix="profile-", dir=user_cache())
+    except OSError as error:
+        raise ModelError(
+            f"Cannot write to {user_cache()}: {error.strerror}. Set INKHORN_CACHE to another folder."
+        ) from error
 
 
 def _search(path: Path, markers: Sequence[bytes], length: int) -> list[list[bytes]]:
