@@ -11,6 +11,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 Event = dict[str, Any]
+TRACE_START = b'{"traceEvents"'  # tells a saved trace from any other file
 
 
 class Trace:
@@ -26,9 +27,12 @@ class Trace:
         self._lanes: WeakKeyDictionary[asyncio.Task[Any], int] = WeakKeyDictionary()
         self._last_lane = 0
 
+    def to_json(self) -> bytes:
+        """What Perfetto and chrome://tracing open."""
+        return json.dumps({"traceEvents": self.events}).encode()
+
     def save(self, path: str | Path) -> None:
-        """Write the JSON that Perfetto and chrome://tracing open."""
-        Path(path).write_text(json.dumps({"traceEvents": self.events}), encoding="utf-8")
+        Path(path).write_bytes(self.to_json())
 
     def leaves(self) -> list[Event]:
         """The events that have none inside them, lane by lane and in the order of time."""

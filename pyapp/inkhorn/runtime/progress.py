@@ -1,10 +1,12 @@
 """Progress reports, and calling back code that may or may not be async."""
 
 import inspect
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from inkhorn.errors import OptionError
 from inkhorn.tracing import span
 
 Event = TypeVar("Event")
@@ -23,6 +25,13 @@ class Progress:
 
 
 OnProgress = Callable[[Progress], object]
+
+
+def check_callbacks(**callbacks: object) -> None:
+    """Before the work, since a callback may first be needed at its end."""
+    for name, callback in callbacks.items():
+        if callback is not None and not callable(callback):
+            raise OptionError(f"{name} must be a function, not {reprlib.repr(callback)}.")
 
 
 async def notify(callback: Callable[[Event], object] | None, event: Event) -> object:

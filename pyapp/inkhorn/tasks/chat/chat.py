@@ -9,9 +9,10 @@ from typing import Any, Unpack
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
 from inkhorn.decoding.results import Chunk, Result
-from inkhorn.errors import ModelError, OptionError
+from inkhorn.errors import InputTooLongError, ModelError, OptionError
 from inkhorn.model.interface import CacheSlot
-from inkhorn.runtime.progress import OnProgress, notify
+from inkhorn.runtime.progress import OnProgress, check_callbacks, notify
+from inkhorn.tasks.arguments import check_model, check_type
 from inkhorn.tasks.chat.context import ContextWarning, fit_context
 from inkhorn.tasks.chat.template import open_chat_template
 from inkhorn.tasks.warning import OnWarning, warn
@@ -19,6 +20,7 @@ from inkhorn.tracing import span
 
 Message = dict[str, str]
 
+_MAX_MESSAGES = 100_000
 _ROLES = ("system", "user", "assistant")
 _GREEDY = {"num_beams": 1, "do_sample": False}
 
@@ -34,6 +36,8 @@ class Chat:
         messages: Iterable[Mapping[str, str]] = (),
         **options: Unpack[Options],
     ) -> None:
+        check_model(model)
+        check_type("system", system, str | None, "a string")
         if model.manifest.tasks.chat_template is None:
             raise ModelError(
                 f"{model.manifest.name} has no chat template, so it cannot hold a conversation. Give it "
@@ -65,6 +69,7 @@ class Chat:
         **options: Unpack[Options],
     ) -> Result:
         """Answer `text`. Without one, answer the last user message again, in place of any reply to it."""
+        check_callbacks(on_prefill=on_prefill, on_warning=on_warning)
         async with self._lock:
             await self._stop_stream()
             with span("chat", "request", "handle text"):
@@ -82,6 +87,7 @@ class Chat:
         **options: Unpack[Options],
     ) -> AsyncGenerator[Chunk]:
         """Like `send`, in chunks. A later request stops a stream that is still open."""
+        check_callbacks(on_prefill=on_prefill, on_warning=on_warning)
         chunks = self._chunks(text, on_prefill, on_warning, options)
         try:
             async with self._lock:
@@ -159,6 +165,8 @@ def _read_messages(messages: Iterable[Mapping[str, str]]) -> list[Message]:
         raise OptionError(f"messages must be a list, not {reprlib.repr(messages)}.")
     copies = []
     for number, message in enumerate(messages, 1):
+        if number > _MAX_MESSAGES:
+            raise InputTooLongError(f"A chat holds at most {_MAX_MESSAGES:,} messages. Remove the oldest.")
         if not isinstance(message, Mapping) or not isinstance(message.get("content"), str):
             raise OptionError(
                 f"Message {number} needs a 'role' and a string as 'content', but is {reprlib.repr(message)}."
@@ -174,8 +182,7 @@ def _read_messages(messages: Iterable[Mapping[str, str]]) -> list[Message]:
 def _with_question(messages: list[Message], text: str | None) -> list[Message]:
     """The conversation up to the user message that is to be answered."""
     if text is not None:
-        if not isinstance(text, str):
-            raise OptionError(f"A message must be a string, not {reprlib.repr(text)}.")
+        check_type("A message", text, str, "a string")
         return [*messages, {"role": "user", "content": text}]
     if messages and messages[-1]["role"] == "assistant":
         messages = messages[:-1]

@@ -1,7 +1,7 @@
 """The context window: which turns of a long conversation the model gets to see."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from inkhorn.tasks.chat.template import ChatTemplate, Messages
 from inkhorn.tasks.warning import SegmentWarning
 
 _CUTS_PER_CONTEXT = 4
+_LONGEST_TOKEN = 32  # characters, on average. A text beyond that is too long without being tokenized.
 _REPLY_TOKENS = 512  # kept free for a reply of no stated length
 
 
@@ -28,15 +29,29 @@ def fit_context(
     limit, most = _prompt_limits(model, options)
     first = start = 1 if messages[0]["role"] == "system" else 0
     prompt_from = cache(lambda start: template.encode([*messages[:first], *messages[start:]]))
-    if len(prompt_from(first)) > limit:
-        cuts = _cuts(model, messages, first, max(1, limit // _CUTS_PER_CONTEXT))
-        start = cuts[bisect_left(cuts, True, hi=len(cuts) - 1, key=lambda at: len(prompt_from(at)) <= limit)]
-    if (tokens := len(prompt_from(start))) > most:
+
+    def characters_from(start: int) -> int:
+        return sum(len(message["content"]) for message in (*messages[:first], *messages[start:]))
+
+    def fits(start: int) -> bool:
+        could_fit = len(messages) - start <= limit and characters_from(start) <= _LONGEST_TOKEN * limit
+        return could_fit and len(prompt_from(start)) <= limit
+
+    if not fits(first):
+        last_turn = max(index for index, message in enumerate(messages) if message["role"] == "user")
+        _check_length(characters_from(last_turn), _LONGEST_TOKEN * most, "characters")
+        cuts = [*_cuts(model, messages[:last_turn], first, limit), last_turn]
+        start = cuts[bisect_left(cuts, True, hi=len(cuts) - 1, key=fits)]
+    _check_length(len(prompt_from(start)), most, "tokens")
+    return prompt_from(start), start - first
+
+
+def _check_length(found: int, limit: int, unit: str) -> None:
+    if found > limit:
         raise InputTooLongError(
-            f"The message and the system prompt have {tokens} tokens, but the limit is {most}. "
+            f"The message and the system prompt have {found} {unit}, but the limit is {limit}. "
             "Send it in parts, or summarise it first."
         )
-    return prompt_from(start), start - first
 
 
 def _prompt_limits(model: Model, options: Mapping[str, Any]) -> tuple[int, int]:
@@ -50,20 +65,16 @@ def _prompt_limits(model: Model, options: Mapping[str, Any]) -> tuple[int, int]:
     return min(most, context - min(reply_tokens, context // 2)), min(most, context - 1)
 
 
-def _cuts(model: Model, messages: Messages, first: int, stride: int) -> list[int]:
-    """Turns at which the visible conversation may start, about `stride` tokens apart.
+def _cuts(model: Model, messages: Messages, first: int, limit: int) -> Iterator[int]:
+    """Turns at which the visible conversation may start, about a quarter of `limit` apart.
 
     Each new start costs a whole prefill. Spacing them keeps the cache useful for the turns in between, and
     counting from the beginning makes the choice depend on the messages alone.
     """
-    cuts, last_turn, tokens = [], first, 0
+    stride, tokens = max(1, limit // _CUTS_PER_CONTEXT), 0
     for index, message in enumerate(messages[first:], first):
-        if message["role"] == "user":
-            last_turn = index
-            if tokens >= stride:
-                cuts.append(index)
-                tokens = 0
-        tokens += (
-            len(model.tokenizer.encode(message["content"], plain=True)) + 4
-        )  # a template adds about four
-    return [*cuts, last_turn]
+        if message["role"] == "user" and tokens >= stride:
+            yield index
+            tokens = 0
+        enough = message["content"][: _LONGEST_TOKEN * stride]
+        tokens += len(model.tokenizer.encode(enough, plain=True)) + 4  # a template adds about four

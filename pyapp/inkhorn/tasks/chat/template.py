@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Messages = Sequence[Mapping[str, str]]
 
+_MAX_TEMPLATE_CHARACTERS = 50_000
+
 
 class ChatTemplate:
     def __init__(self, template: "Template", tokens: Mapping[str, str], tokenizer: Tokenizer) -> None:
@@ -25,10 +27,13 @@ class ChatTemplate:
 
     def render(self, messages: Messages) -> str:
         """The conversation, up to where the assistant's reply starts."""
+        from inkhorn.tasks.chat.sandbox import budget_for
+
         try:
-            return self._template.render(
-                messages=messages, tools=None, documents=None, add_generation_prompt=True, **self._tokens
-            )
+            with budget_for(messages):
+                return self._template.render(
+                    messages=messages, tools=None, documents=None, add_generation_prompt=True, **self._tokens
+                )
         except OptionError:
             raise
         except Exception as error:  # a template is a program, and can fail in any way
@@ -52,7 +57,14 @@ def _compile(source: str) -> "Template":
     from jinja2 import TemplateError, nodes
     from jinja2.ext import Extension, loopcontrols
     from jinja2.parser import Parser
-    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    from inkhorn.tasks.chat.sandbox import LimitedSandbox
+
+    if len(source) > _MAX_TEMPLATE_CHARACTERS:
+        raise ModelError(
+            f"The model's chat template has {len(source):,} characters; "
+            f"the limit is {_MAX_TEMPLATE_CHARACTERS:,}."
+        )
 
     class Generation(Extension):
         """`{% generation %}` marks the assistant's words for training, and changes no text."""
@@ -63,14 +75,12 @@ def _compile(source: str) -> "Template":
             next(parser.stream)
             return parser.parse_statements(("name:endgeneration",), drop_needle=True)
 
-    environment = ImmutableSandboxedEnvironment(
-        trim_blocks=True, lstrip_blocks=True, extensions=[Generation, loopcontrols]
-    )
+    environment = LimitedSandbox(trim_blocks=True, lstrip_blocks=True, extensions=[Generation, loopcontrols])
     environment.filters["tojson"] = _to_json
     environment.globals.update(raise_exception=_refuse, strftime_now=_format_now)
     try:
-        return environment.from_string(source)
-    except (TemplateError, SyntaxError, RecursionError) as error:
+        return environment.limited_template(source)
+    except (TemplateError, SyntaxError, RecursionError, ValueError) as error:
         raise ModelError(f"The model's chat template cannot be read: {error}") from error
 
 

@@ -1,7 +1,7 @@
 """`summarize`: a text of any length, in chunks and then over their summaries."""
 
 import math
-import reprlib
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Unpack
@@ -16,7 +16,8 @@ from inkhorn.documents.formats.table import read_document
 from inkhorn.documents.limits import MAX_CHARACTERS, check_limit
 from inkhorn.documents.text.sentences import sentence_spans
 from inkhorn.errors import ModelError, OptionError
-from inkhorn.runtime.progress import OnProgress, Progress, notify
+from inkhorn.runtime.progress import OnProgress, Progress, check_callbacks, notify
+from inkhorn.tasks.arguments import check_file, check_model, check_type
 from inkhorn.tasks.chat.template import open_chat_template
 from inkhorn.tasks.reading.postprocess import RepeatFilter, Truecaser
 from inkhorn.tasks.reading.preprocess import fold_accents, split_into_chunks, unknown_share
@@ -45,16 +46,20 @@ async def summarize(
     model: Model,
     text: str | bytes,
     *,
-    name: str = "",
+    name: str | os.PathLike[str] | None = None,
     encoding: str | None = None,
     on_progress: OnProgress | None = None,
     on_warning: OnWarning | None = None,
     **options: Unpack[Options],
 ) -> str:
     """Summarise a text, or the bytes of a file called `name`. `on_token` gets the final summary only."""
+    check_model(model)
+    check_type("text", text, str | bytes | bytearray | memoryview, "a string or a file's bytes")
+    check_file(name := "" if name is None else name, encoding)
+    check_callbacks(on_progress=on_progress, on_warning=on_warning)
     with span("summarize", "request", "handle text"):
         summarizer = _Summarizer(model, await _prompter(model), options, on_progress, on_warning)
-        document = await _read(text, name, encoding)
+        document = await _read(text, os.fspath(name), encoding)
         for line, reason in document.omissions:
             await warn(on_warning, SegmentWarning(line, f"Left out of the summary: {reason}"))
         return await summarizer.run(document.prose())
@@ -68,10 +73,10 @@ class SummaryWarning(SegmentWarning):
 
 
 async def _read(text: str | bytes, name: str, encoding: str | None) -> Document:
-    if isinstance(text, bytes | bytearray | memoryview):
-        return await read_document(bytes(text), name, encoding=encoding)
     if not isinstance(text, str):
-        raise OptionError(f"summarize takes a string or a file's bytes, not {reprlib.repr(text)}.")
+        return await read_document(bytes(text), name, encoding=encoding)
+    if encoding is not None:
+        raise OptionError("encoding is for a file's bytes, and a string is decoded already. Leave it out.")
     check_limit(len(text), MAX_CHARACTERS, "The text", "characters")
     if name:
         return await read_document(text.encode(errors="replace"), name, encoding="utf-8")

@@ -1,11 +1,13 @@
 """`translate` and `translate_file`."""
 
+import os
 from typing import Unpack
 from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
-from inkhorn.runtime.progress import OnProgress
+from inkhorn.runtime.progress import OnProgress, check_callbacks
+from inkhorn.tasks.arguments import check_file, check_model, check_type
 from inkhorn.tasks.translation.cache import SentenceCache
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from inkhorn.tasks.translation.segments import Bitext
@@ -26,6 +28,8 @@ async def translate(
     **options: Unpack[Options],
 ) -> str:
     """Translate plain text of any length, sentence by sentence, and keep its layout."""
+    _check_call(model, to, on_progress, on_warning)
+    check_type("text", text, str, "a string (translate_file takes bytes)")
     with span("translate", "request", "handle text"):
         bitext = await IncrementalTranslator(model).prepare(text, _prompt_limit(options))
         await _run(model, bitext, to, on_progress, on_warning, options)
@@ -35,7 +39,7 @@ async def translate(
 async def translate_file(
     model: Model,
     data: bytes,
-    name: str,
+    name: str | os.PathLike[str],
     to: str | None = None,
     *,
     encoding: str | None = None,
@@ -44,10 +48,21 @@ async def translate_file(
     **options: Unpack[Options],
 ) -> bytes:
     """Translate a file in the format that its content or `name` shows. A text's `encoding` is detected."""
+    _check_call(model, to, on_progress, on_warning)
+    check_type("data", data, bytes | bytearray | memoryview, "the file's bytes")
+    check_file(name, encoding)
     with span("translate_file", "request", "handle text"):
-        bitext = await IncrementalTranslator(model).prepare_file(data, name, _prompt_limit(options), encoding)
+        bitext = await IncrementalTranslator(model).prepare_file(
+            data, os.fspath(name), _prompt_limit(options), encoding
+        )
         await _run(model, bitext, to, on_progress, on_warning, options)
         return bitext.data()
+
+
+def _check_call(model: object, to: object, on_progress: object, on_warning: object) -> None:
+    check_model(model)
+    check_type("to", to, str | None, "a language such as 'de'")
+    check_callbacks(on_progress=on_progress, on_warning=on_warning)
 
 
 def _prompt_limit(options: Options) -> int | None:

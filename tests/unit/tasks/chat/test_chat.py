@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import json
 
 import pytest
@@ -117,3 +118,24 @@ async def test_a_full_context_drops_the_oldest_turns_in_batches_and_says_so():
 async def test_a_model_without_a_template_is_refused():
     with pytest.raises(ModelError, match="no chat template"):
         Chat(await scripted_model("t5", echo))
+
+
+async def test_a_huge_message_is_refused_or_left_out_without_being_tokenized(monkeypatch):
+    chat, huge, lengths = await new_chat(), "word " * 9_000_000, []
+    encode = chat.model.tokenizer.encode
+    monkeypatch.setattr(
+        chat.model.tokenizer, "encode", lambda text, **how: lengths.append(len(text)) or encode(text, **how)
+    )
+    with pytest.raises(InputTooLongError, match="45000000 characters"):
+        await chat.send(huge)
+    with pytest.raises(InputTooLongError):
+        await Chat(chat.model, huge).send("Hi")
+    chat.messages = [{"role": "user", "content": huge}, {"role": "assistant", "content": "Yes."}]
+    with pytest.warns(UserWarning, match="2 oldest messages"):
+        await chat.send("Hi")
+    assert max(lengths) < 20_000
+
+
+async def test_an_endless_conversation_is_refused():
+    with pytest.raises(InputTooLongError, match="100,000 messages"):
+        await new_chat(messages=itertools.repeat({"role": "user", "content": "Hi"}))
