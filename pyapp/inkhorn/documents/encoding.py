@@ -1,76 +1,108 @@
-"""Bytes to text."""
+"""Bytes to text. chardet names the encoding; what it names is refused only if the result shows it wrong."""
 
 import codecs
 import re
 
-from inkhorn.documents.limits import MAX_FILE_BYTES, check_limit
+from inkhorn.documents.limits import MAX_TEXT_BYTES, check_limit
 from inkhorn.documents.text.passage import LINE_END
-from inkhorn.errors import EncodingError, OptionError
+from inkhorn.errors import DocumentError, EncodingError, OptionError
 
+# With all that it knows to choose from, chardet takes some short Windows texts for DOS or Macintosh ones.
+_CANDIDATES = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1258), 866, 874, 932, 949)),
+    *("iso8859-2", "koi8-r", "gb18030", "big5hkscs", "euc-jp"),
+)
+_LEAST_CONFIDENCE = 0.05
+_LEAST_WESTERN_CONFIDENCE = 0.01  # Windows-1252 is by far the most common, so less evidence will do
+_ADVICE = "Save it as UTF-8, or name its encoding, such as windows-1252, with encoding= or --encoding."
+_SAMPLE_BYTES = 200_000
+_LONG_ASCII = re.compile(rb"(?<![\t-\r -~])([\t-\r -~]{150})[\t-\r -~]+([\t-\r -~]{150})")
+_TIMES = re.compile(rb"[\d:,.>\r\n -]{16,}")  # of subtitles
+_TERMINAL_CODES = bytes.maketrans(b"\a\b\v\f\x1a\x1b", b" " * 6)  # which chardet takes for binary data
 # Not tabs, line and page breaks, the escape of coloured logs, or the end-of-file mark of DOS.
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
-# UTF-32's mark starts with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "UTF-8",
-    codecs.BOM_UTF32_LE: "UTF-32LE",
-    codecs.BOM_UTF32_BE: "UTF-32BE",
-    codecs.BOM_UTF16_LE: "UTF-16LE",
-    codecs.BOM_UTF16_BE: "UTF-16BE",
-}
-# An accented letter or a curly quote in UTF-8. In Windows-1252 it is "Ã©" or "â€™", which no one writes.
-_SURELY_UTF8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]")
-_SAMPLE_LENGTH = 100_000
-_FEW_LETTERS = 8
+# What a wrong code page makes of UTF-8's accents and quotes, or of another code page. No one writes these.
+_GARBLED = re.compile(r"Ã[\xa0-\xbf]|â€|[\x80-\x9f]")
 
 
 async def decode_text(data: bytes, encoding: str | None = None) -> str:
-    """Read UTF-8, UTF-16 or Windows-1252. A byte order mark is dropped; line ends stay as they are."""
-    check_limit(len(data), MAX_FILE_BYTES, "The file", "bytes")
-    if encoding is not None:
-        return _decode_as(data, encoding)
-    mark = next(filter(data.startswith, _BYTE_ORDER_MARKS), b"")
-    data, encoding = data.removeprefix(mark), _BYTE_ORDER_MARKS.get(mark, "UTF-8")
-    text = data.decode(encoding, errors="replace")
+    """A byte order mark is dropped; line ends stay as they are."""
+    check_limit(len(data), MAX_TEXT_BYTES, "The text", "bytes")
+    text = await _decode_detected(data) if encoding is None else _decode(data, _check_name(encoding))
     if _CONTROL_CHARACTER.search(text):
+        raise _binary_error()
+    return text.removeprefix("\ufeff")
+
+
+async def _decode_detected(data: bytes) -> str:
+    from inkhorn.runtime.host import packages
+
+    await packages.require("chardet")
+    import chardet
+
+    sample = _evidence(data)
+    found = chardet.detect(sample, include_encodings=_CANDIDATES, no_match_encoding=None, compat_names=False)
+    encoding = found["encoding"]
+    if encoding is None and found["mime_type"] != "text/plain":
+        raise _binary_error()
+    if encoding and encoding.startswith(("utf", "ascii")):
+        return _decode(data, encoding)
+    if _is_mostly_utf8(sample):
+        return _decode(data, "utf-8")  # which names the damaged line
+    if not (encoding and _is_credible(sample, encoding, found["confidence"])):
         raise EncodingError(
-            "The file has NUL or other control characters, so it is binary, damaged, or UTF-16 without a "
-            "byte order mark. Save it as UTF-8."
+            f"The file's encoding cannot be told: it is too short, mixed or damaged. {_ADVICE}"
         )
+    return _decode(data, encoding)
+
+
+def _evidence(data: bytes) -> bytes:
+    """chardet weighs only the start of what it gets, so what tells it nothing is left out."""
+    sample = _LONG_ASCII.sub(rb"\1\2", data)[:_SAMPLE_BYTES]
+    return _TIMES.sub(b" ", sample).translate(_TERMINAL_CODES)
+
+
+def _is_credible(sample: bytes, encoding: str, confidence: float) -> bool:
+    text = sample.decode(encoding, "replace")
+    if text == sample.decode("cp1252", "replace"):
+        return confidence >= _LEAST_WESTERN_CONFIDENCE and not _GARBLED.search(text)
+    # One letter makes no Russian or Greek text. It is a French "à".
+    letters = {letter for letter in set(text) if not letter.isascii() and letter.isalpha()}
+    is_stray = len(letters) == 1 and "\u0370" <= min(letters) < "\u2e80"
+    return confidence >= _LEAST_CONFIDENCE and not (is_stray or _GARBLED.search(text))
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    """One stray byte makes chardet rule out UTF-8. A code page makes valid UTF-8 only by rare chance."""
+    text = sample.decode(errors="replace")
+    invalid = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) - invalid > invalid
+
+
+def _decode(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        if not (mark or _SURELY_UTF8.search(data) or _is_mostly_valid(text[:_SAMPLE_LENGTH])):
-            return _decode_windows_1252(data)
-        line = len(LINE_END.findall(data[: error.start].decode(encoding))) + 1
+        line = len(LINE_END.findall(error.object[: error.start].decode(error.encoding, "replace"))) + 1
+        name = encoding.upper().removesuffix("-SIG")
         raise EncodingError(
-            f"The file is {encoding}, but line {line} is damaged, cut off or in another encoding. "
-            "Mend that line, and save the file as UTF-8."
+            f"The file was read as {name}, but line {line} is damaged, cut off or in another "
+            f"encoding. {_ADVICE}"
         ) from None
 
 
-def _decode_as(data: bytes, encoding: str) -> str:
+def _check_name(encoding: str) -> str:
+    """Python also has codecs that rewrite text, such as `unicode_escape`, and no file is saved in those."""
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise OptionError(f"There is no encoding {encoding!r}. Name one such as windows-1250.") from None
-    except UnicodeError:
-        raise EncodingError(f"The file is damaged, or is not in {encoding}.") from None
+        "a".encode(encoding)
+        name = codecs.lookup(encoding).name
+    except (LookupError, TypeError, ValueError):
+        name = ""
+    if not name or re.search("escape|idna|punycode", name):
+        raise OptionError(f"There is no encoding {encoding!r}. Name one such as utf-8 or windows-1250.")
+    return encoding
 
 
-def _is_mostly_valid(text: str) -> bool:
-    """Windows-1252 makes a valid UTF-8 character only now and then, by chance."""
-    invalid = text.count("\ufffd")
-    return sum(not character.isascii() for character in text) - invalid > invalid
-
-
-def _decode_windows_1252(data: bytes) -> str:
-    text = data.decode("windows-1252", errors="replace")
-    # Cyrillic or Greek in its own code page comes out as accented letters and nothing else.
-    letters = list(filter(str.isalpha, text[:_SAMPLE_LENGTH]))
-    accented = sum(not letter.isascii() for letter in letters)
-    if "\ufffd" in text or accented > max(_FEW_LETTERS, len(letters) / 2):
-        raise EncodingError(
-            "The file is damaged, or in an encoding other than UTF-8, UTF-16 and Windows-1252. "
-            "Save it as UTF-8."
-        )
-    return text
+def _binary_error() -> DocumentError:
+    return DocumentError("The file is binary or damaged: it has bytes that no text has.")
