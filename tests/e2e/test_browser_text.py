@@ -133,11 +133,13 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
         "a.txt": ("utf-16", "- {}\r\n"),
         "a.md": ("utf-8-sig", "# [{}](https://example.org)\n\n```\nThe code stays.\n```\n"),
         "a.srt": ("windows-1252", "1\n00:00:01,000 --> 00:00:02,000\n<i>{}</i>\n"),
+        "b.md": ("windows-1250", "{}\n\n    Dzień dobry, proszę usiąść. Pociąg odjeżdża o świcie.\n"),
+        "a.unknown": ("utf-8", "{}\n"),
         "a.vtt": ("utf-8", "WEBVTT\n\nNOTE The café stays.\n\n00:01.000 --> 00:02.000 line:0\n{}\n"),
     }
     files = {name: form.format("The door is big.").encode(codec) for name, (codec, form) in texts.items()}
     files["a.docx"] = word_file(paragraph(run("The door is big.", "<w:b/>")))
-    files |= {"cut.docx": files["a.docx"][:300], "a.pdf": b"%PDF-1.7"}
+    files |= {"cut.docx": files["a.docx"][:300], "a.pdf": b"%PDF-1.7", "a.py": b"pass"}
     engine = EnginePage(page, host.url)
     encoded = {name: base64.b64encode(data).decode() for name, data in files.items()}
     results = await engine.python(READ_FILES, files=encoded, article=ARTICLE)
@@ -147,6 +149,7 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
     assert run("Die Tür ist groß.", "<w:b/>") in part_of(base64.b64decode(results["a.docx"]))
     assert "damaged" in results["cut.docx"]
     assert "PDF" in results["a.pdf"]
+    assert "does not read" in results["a.py"]
     sentences = split_sentences(results["summary"])
     assert sentences
     assert all(sentence in ARTICLE for sentence in sentences)  # t5-small copies

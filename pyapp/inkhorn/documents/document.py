@@ -1,10 +1,13 @@
 """What every reader gives: the passages of a file, and a way to write others in their place."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import AnyStr, NamedTuple
 
+from inkhorn.documents.limits import MAX_LINES, check_limit
 from inkhorn.documents.text.passage import LINE_END, Passage
+from inkhorn.documents.text.protection import ICU_MESSAGE
 
 
 class Omission(NamedTuple):
@@ -36,9 +39,10 @@ class Document(ABC):
 
 
 class TextDocument(Document):
-    def __init__(self, source: str, passages: Sequence[Passage]) -> None:
+    def __init__(self, source: str, passages: Sequence[Passage], omissions: Iterable[Omission] = ()) -> None:
         self.source = source
         self.passages = passages
+        self.omissions = sorted({*omissions, *_icu_omissions(source, passages)})
 
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup()
@@ -48,6 +52,13 @@ class TextDocument(Document):
 
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
         return self.write_text(passages).encode()
+
+
+def _icu_omissions(source: str, passages: Sequence[Passage]) -> Iterator[Omission]:
+    if "plural" in source or "select" in source:
+        for passage in passages:
+            if re.search(ICU_MESSAGE, passage.prose()):
+                yield Omission(passage.line, "the wording inside a {…, plural, …} or {…, select, …} message.")
 
 
 def splice(
@@ -66,6 +77,7 @@ def splice(
 
 def line_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each line starts and ends, without its line end."""
+    check_limit(text.count("\n") + text.count("\r") - text.count("\r\n"), MAX_LINES, "The text", "lines")
     start = 0
     for found in LINE_END.finditer(text):
         yield start, found.start()

@@ -2,18 +2,31 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.token import Token
 
-from inkhorn.documents.document import TextDocument, line_spans
-from inkhorn.documents.formats.markdown_inline import InlineMarkup, find_inline_markup, make_parser
-from inkhorn.documents.limits import MAX_MARKDOWN_NESTING, MAX_MARKDOWN_PARAGRAPH, check_limit
-from inkhorn.documents.text.passage import LINE_END, Mark, Passage, PassageBuilder
+from inkhorn.documents.document import Omission, TextDocument, line_spans
+from inkhorn.documents.formats.front_matter import front_matter, prose_fields
+from inkhorn.documents.formats.markdown_escaping import spell_as_text
+from inkhorn.documents.formats.markdown_inline import (
+    InlineMarkup,
+    find_inline_markup,
+    html_has_prose,
+    make_parser,
+)
+from inkhorn.documents.limits import (
+    MAX_MARKDOWN_BLOCKS,
+    MAX_MARKDOWN_NESTING,
+    MAX_MARKDOWN_PARAGRAPH,
+    MAX_MISSING_CELLS,
+    check_limit,
+)
+from inkhorn.documents.text.passage import LINE_END, Passage, PassageBuilder
 from inkhorn.errors import DocumentError
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=\S)(?:.*\n)*?(?:\1|\.\.\.)[ \t]*$", re.MULTILINE)
 # Extensions that CommonMark reads as text. Alerts, admonitions and tabs have a line to themselves;
 # footnotes, abbreviations and definitions start one.
 _BOX = r'\[![A-Za-z]+\][+-]?\s*|:::++ ?[\w-]*\s*|(?:!!!|\?\?\?\+?|===(?= "))(?: ?[\w-]+)?(?:[\w -]*"|\s*)'
@@ -24,44 +37,64 @@ _HAS_BODY = re.compile(r'(?:!!!|\?\?\?\+?) ?\w|=== "|(?P<note>\[\^[^\]\s]+\]: )'
 _BODY_INDENT = 4
 _LEAD = re.compile(rf"\[[ xX]\] +|{_ENTRY}|{_BOX}")
 _TRAIL = re.compile(r" \{[#.:][^{}]*\}$")
-_SPECIAL = "\\`*_[]<>|~&#$"
-_BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[-+*#=]+(?:\s|$)|>)")
 
 
 class _Markdown(TextDocument):
+    parse_inline: Callable[[str], list[InlineMarkup]]
+
     def spell(self, passage: Passage, original: Passage) -> str:
-        # A special character of the source was harmless there, and may be part of a URL or a placeholder.
-        new = {ord(character): "\\" + character for character in _SPECIAL if character not in original.text}
-        return _escape_line_starts(passage, original, new).markup(lambda text: text.translate(new))
+        return spell_as_text(passage, original, self.parse_inline)
 
 
-def _escape_line_starts(passage: Passage, original: Passage, escaped: Container[int]) -> Passage:
-    """A translation may put "1." or a dash at the start of a line, where it would begin a list."""
-    marks = list(passage.marks)
-    taken = {mark.offset for mark in marks if not mark.is_break}
-    if _BLOCK_START.match(original.text):  # harmless there, as in a numbered heading
-        taken.add(0)
-    for start in (0, *(mark.offset + 1 for mark in passage.marks if mark.is_break)):
-        found = _BLOCK_START.match(passage.text, start)
-        if found and start not in taken and ord(passage.text[found.end()]) not in escaped:
-            marks.append(Mark(found.end(), "loose", "\\"))
-    return Passage(passage.text, tuple(sorted(marks, key=lambda mark: mark.offset)), passage.atoms)
+class _Blocks(list[Token]):
+    """The parser's output, which refuses to grow past the limits while it is being filled."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._lines = lines
+        self._count = self._missing_cells = self._cells_left = 0
+
+    def append(self, token: Token) -> None:
+        if token.level >= MAX_MARKDOWN_NESTING:
+            raise DocumentError(
+                f"The file nests lists or quotations more than {MAX_MARKDOWN_NESTING} levels deep."
+            )
+        if token.type == "td_open":
+            # The parser fills each row up to the width of the header, so a few bytes can stand for millions.
+            if self[-1].map:
+                self._cells_left = self._lines[self[-1].map[0]].count("|") + 1
+            self._cells_left -= 1
+            self._missing_cells += self._cells_left < 0
+            if self._missing_cells > MAX_MISSING_CELLS:
+                raise DocumentError(
+                    f"The file's tables lack over {MAX_MISSING_CELLS:,} cells, which is the limit. "
+                    "Give each row as many cells as its header has."
+                )
+        self._count += token.nesting >= 0 and token.type != "inline"
+        if self._count > MAX_MARKDOWN_BLOCKS:
+            raise DocumentError(
+                f"The file is too large: it has over {MAX_MARKDOWN_BLOCKS:,} paragraphs, items and cells, "
+                "which is the limit. Split it into smaller parts."
+            )
+        super().append(token)
 
 
 def read_markdown(source: str) -> TextDocument:
     lines = list(line_spans(source))
     text = LINE_END.sub("\n", source)
-    if front_matter := _FRONT_MATTER.match(text):
-        text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
+    head = front_matter(text)
+    text = "\n" * head.count("\n") + text[len(head) :]
     parser = make_parser()
     parser.block.ruler.before("reference", "indented_body", _indented_body)
     references: dict[str, object] = {}
-    blocks = parser.parse(text, references)
-    if any(token.level >= MAX_MARKDOWN_NESTING for token in blocks):
-        raise DocumentError(
-            f"The file nests lists or quotations more than {MAX_MARKDOWN_NESTING} levels deep."
-        )
+    blocks = _Blocks(text.split("\n"))
+    parser.block.parse(text, parser, references, blocks)
 
+    omissions = [Omission(line, f"the front matter's {key}.") for line, key in prose_fields(head)]
+    omissions += (
+        Omission(token.map[0] + 1, "the text of an HTML block.")
+        for token in blocks
+        if token.type == "html_block" and token.map and html_has_prose(token.content)
+    )
     passages = []
     cursor = 0
     for parent, token in pairwise(blocks):
@@ -85,7 +118,14 @@ def read_markdown(source: str) -> TextDocument:
             # Maths that is too long to be inline markup, or that goes on after a blank line, is no prose.
             if not block.text.startswith("$$") or (found and found[0].start == 0):
                 passages.append(block.passage(line + first, found))
-    return _Markdown(source, passages)
+            omissions += (
+                Omission(line + first + block.row_at(each.start), f"{each.kept_prose}.")
+                for each in found
+                if each.kept_prose
+            )
+    document = _Markdown(source, passages, omissions)
+    document.parse_inline = lambda text: find_inline_markup(parser, text, references)
+    return document
 
 
 def _indented_body(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -130,7 +170,7 @@ class _Block:
         first = position = lead.end() if lead and not is_link else 0
         last = max(first, trail.start()) if trail else len(self.text)
         builder = PassageBuilder()
-        for start, end, kind, shown in found:
+        for start, end, kind, shown, _ in found:
             if start < first or end > last:
                 continue
             builder.text(self.text[position:start])
@@ -148,6 +188,9 @@ class _Block:
         builder.text(self.text[position:last])
         return builder.build(line, self._place(first), self._place(last))
 
+    def row_at(self, offset: int) -> int:
+        return bisect_right(self._offsets, offset) - 1
+
     def _place(self, offset: int) -> int:
-        row = bisect_right(self._offsets, offset) - 1
+        row = self.row_at(offset)
         return self._starts[row] + offset - self._offsets[row]

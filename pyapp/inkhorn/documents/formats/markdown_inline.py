@@ -13,6 +13,7 @@ from markdown_it.token import Token
 
 from inkhorn.documents.limits import MAX_MARKDOWN_NESTING
 from inkhorn.documents.text.passage import MarkKind
+from inkhorn.documents.text.protection import ICU_MESSAGE, SHORTCODE, mask
 
 Rule = Callable[[StateInline, bool], bool]
 
@@ -21,11 +22,18 @@ _FOOTNOTE = r"\[\^[^\]\s]{1,100}\]|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?\"”]))<sup>[^
 _EXTENSION = re.compile(
     rf"{_FOOTNOTE}|<(code|kbd|samp|var|tt|script|style)\b[^<>]{{0,200}}>.{{0,2000}}?</\1>|<!--.{{0,2000}}?-->"
     r"|\$\$[^$]{1,500}\$\$|\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$(?!\w)|\{\{[^{}]{0,200}\}\}|\{%[^{}]{0,200}%\}"
-    r"|\[\[[^\[\]\n]{1,200}\]\](?![(\[])|:[a-z][a-z_]{1,40}:(?!\w)|\[TOC\](?![(\[])"
+    r"|\[\[[^\[\]\n]{1,200}\]\](?![(\[])|\[TOC\](?![(\[])"
+    rf"|{SHORTCODE}|{ICU_MESSAGE}"
     r"|<(su[bp])>[^\s<>]{1,20}</\2>",
     re.DOTALL | re.IGNORECASE,
 )
 _BESIDE_WORDS = re.compile(f"{_FOOTNOTE}|<!--", re.IGNORECASE)
+_HTML_CODE = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|pre|code)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE
+)
+_HTML_LABEL = re.compile(
+    r"\s(?:alt|title|placeholder|aria-label)=([\"'])(.{0,2000}?)\1", re.DOTALL | re.IGNORECASE
+)
 
 
 class InlineMarkup(NamedTuple):
@@ -33,6 +41,7 @@ class InlineMarkup(NamedTuple):
     end: int
     kind: MarkKind | Literal["atom", "text"]
     shown: str = ""  # what a reader sees; for the end of a link whose text is its label, that label
+    kept_prose: str = ""  # what kind of prose lies inside the markup, if any
 
 
 def make_parser() -> MarkdownIt:
@@ -53,8 +62,29 @@ def find_inline_markup(parser: MarkdownIt, text: str, references: dict[str, obje
         if "span" in token.meta:
             following = tokens[index + 1] if index + 1 < len(tokens) else token
             if markup := _describe(token, following, text):
-                found.append(markup)
+                found.append(markup._replace(kept_prose=_kept_prose(token)))
     return _join_spaced_references(sorted(found), text)
+
+
+def has_words(text: str) -> bool:
+    """Not counting what is never translated, such as a file's name."""
+    return mask(text, lambda _: True).has_words
+
+
+def html_has_prose(markup: str) -> bool:
+    visible = _HTML_CODE.sub(" ", markup)
+    labels = (found[2] for found in _HTML_LABEL.finditer(visible))
+    return any(map(has_words, [*labels, re.sub(r"<[^<>]*+>", " ", visible)]))
+
+
+def _kept_prose(token: Token) -> str:
+    if token.type == "image" and has_words(token.content):
+        return "an image's description"
+    if has_words(str(token.attrs.get("title", ""))):
+        return "a link's or an image's title"
+    return (
+        "the text inside an HTML tag" if token.type == "html_inline" and html_has_prose(token.content) else ""
+    )
 
 
 def _join_spaced_references(found: list[InlineMarkup], text: str) -> list[InlineMarkup]:
@@ -90,8 +120,9 @@ def _describe(token: Token, following: Token, text: str) -> InlineMarkup | None:
             return InlineMarkup(start, end, "close" if token.content.startswith("</") else "edge")
     if token.type == "extension" and _BESIDE_WORDS.match(text, start):
         return InlineMarkup(start, end, "edge")
-    # An entity that joins two words, such as "&mdash;", must not hide them from the model.
-    if token.info == "entity" and not token.content.isascii() and text[start - 1 : start].isalnum():
+    # An entity in or beside a word, as in "aren&#39;t" or "&Eacute;mile", must not hide it from the model.
+    is_beside_word = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
+    if token.info == "entity" and is_beside_word and (not token.content.isascii() or token.content in "'\""):
         return InlineMarkup(start, end, "text", token.content)
     if token.type == "extension" and token.content.startswith("<"):
         return InlineMarkup(start, end, "atom", token.content.partition(">")[2].rpartition("<")[0])

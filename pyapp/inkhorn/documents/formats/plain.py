@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from inkhorn.documents.document import TextDocument, line_spans
 from inkhorn.documents.limits import MAX_CHARACTERS, check_limit
-from inkhorn.documents.text.passage import Passage, PassageBuilder
-from inkhorn.documents.text.protection import protected_spans
+from inkhorn.documents.text.passage import LINE_END, Passage, PassageBuilder
+from inkhorn.documents.text.protection import ICU_MESSAGE, protected_spans
 from inkhorn.documents.text.sentences import ends_sentence, has_sentence_end
 
 _MARGIN = re.compile(
@@ -51,22 +51,26 @@ class PlainDocument(TextDocument):
 def read_plain(text: str) -> PlainDocument:
     check_limit(len(text), MAX_CHARACTERS, "The text", "characters")
     passages: list[Passage] = []
-    for has_words, lines in groupby(_lines(text), key=lambda line: any(map(str.isalnum, line.text))):
+    # The line breaks and indents inside an ICU message say nothing about the layout.
+    layout = re.sub(ICU_MESSAGE, lambda found: "x" * len(found[0]), text) if "{" in text else text
+    for has_words, lines in groupby(_lines(text, layout), key=lambda line: any(map(str.isalnum, line.text))):
         if has_words:
             for paragraph in _paragraphs(list(lines)):
-                passages += _passages(text, paragraph)
+                passages += _passages(text, layout, paragraph)
     return PlainDocument(text, passages)
 
 
-def _lines(text: str) -> Iterator[_Line]:
-    spans = list(line_spans(text))
-    code = set(_code_lines(text, spans))
+def _lines(text: str, layout: str) -> Iterator[_Line]:
+    spans = list(line_spans(layout))
+    code = set(_code_lines(layout, spans))
+    number = 1
     for index, (start, end) in enumerate(spans):
-        margin = _MARGIN.match(text, start, end)
+        margin = _MARGIN.match(layout, start, end)
         assert margin is not None
-        body = "" if index in code else text[margin.end() : end].rstrip()
+        body = "" if index in code else layout[margin.end() : end].rstrip()
         width = margin.end() - start + len(body)
-        yield _Line(index + 1, margin.end(), body, width, margin["quote"].count(">"), bool(margin["bullet"]))
+        yield _Line(number, margin.end(), body, width, margin["quote"].count(">"), bool(margin["bullet"]))
+        number += 1 + len(LINE_END.findall(text, start, end))
 
 
 def _code_lines(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[int]:
@@ -121,12 +125,12 @@ def _is_heading(text: str) -> bool:
     )
 
 
-def _passages(text: str, lines: Sequence[_Line]) -> Iterator[Passage]:
+def _passages(text: str, layout: str, lines: Sequence[_Line]) -> Iterator[Passage]:
     first = lines[0]
     if len(lines) == 1:
-        for column in _COLUMN.finditer(text, first.start, first.start + len(first.text)):
+        for column in _COLUMN.finditer(layout, first.start, first.start + len(first.text)):
             builder = PassageBuilder()
-            _add_text(builder, column[0])
+            _add_text(builder, text[column.start() : column.end()])
             yield builder.build(first.number, *column.span())
         return
     builder = PassageBuilder()
@@ -134,8 +138,8 @@ def _passages(text: str, lines: Sequence[_Line]) -> Iterator[Passage]:
     for line in lines:
         if line is not first:
             builder.mark("wrap", text[end : line.start])
-        _add_text(builder, line.text)
         end = line.start + len(line.text)
+        _add_text(builder, text[line.start : end])
     yield builder.build(first.number, first.start, end)
 
 

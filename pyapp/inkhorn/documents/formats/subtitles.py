@@ -7,22 +7,32 @@ again, which is where subtitle libraries lose things.
 import html
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from inkhorn.documents.document import TextDocument, line_spans
+from inkhorn.documents.document import Omission, TextDocument, line_spans
+from inkhorn.documents.formats.structure import is_json
 from inkhorn.documents.text.passage import MarkKind, Passage, PassageBuilder
 from inkhorn.documents.text.sentences import ends_sentence, has_sentence_end, starts_sentence
 from inkhorn.errors import DocumentError
 
-_TIME = r"((?:\d{1,4}:){1,2}\d{1,2})(?:[,.:](\d{1,3}))?"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-{{1,2}}>\s*{_TIME}")
-_TAG = r"(?:</?[A-Za-z\d][^<>]{0,200}>|\{(?:\\|[A-Za-z]:)[^{}]{0,200}\}|\\[Nnh])"
+_TIME = r"(-?(?:\d{1,4}:-?){1,2}\d{1,2})(?:[,.:]-?(\d{1,9}))?"
+# With one dash, only fractions of a second tell it from the words "10:30 -> 11:00".
+_TIMING = re.compile(rf"\s*+{_TIME}\s*+(?:--+|(?<=\d{{3}})-|(?<=\d{{3}}\s)-)>\s*{_TIME}")
+# A ruby's reading stands above its word, and is no part of the sentence.
+_READING = r"<r[tp]\b[^<>]{0,200}>(?:(?!</?r[tpu]).){0,200}(?:</r[tp]>)?"
+_TAG = rf"(?:{_READING}|</?[A-Za-z\d][^<>]{{0,200}}>|\{{(?:\\|[A-Za-z]:)[^{{}}]{{0,200}}\}}|\\[Nnh])"
 _TAGS = re.compile(f"({_TAG})")
 _LEAD = re.compile(rf"(?:{_TAG}|\s|[-–—](?!\d)|>>|&gt;|[♪♫#])*+(?P<dots>\.\.\.+|…)?")
 _NEW_VOICE = re.compile(r"^(?:<[^<>]*>|\s)*(?:[-–—♪♫#]|>>|&gt;|<v[ .])")
 _LABEL = re.compile(r"[A-Z][A-Z .]{1,20}:|[(\[]")
 _DOTS = re.compile(r"(?:\.\.\.|…)$")
 _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_VTT_ENTITY = re.compile(r"&#?\w{1,32};?")
+# SRT has no escapes of its own, and not every player knows entities: only what would be markup becomes one.
+_SRT_MARKUP = re.compile(r"<(?=[A-Za-z/!?]|\d[^<>]*>)|&(?=#?\w+;)|\{(?=\\|[A-Za-z]:)|\\(?=[Nnh])|[\r\n]")
+_VTT_MARKUP = re.compile(rf"[<>&]|{_SRT_MARKUP.pattern}")
 _LONGEST_SILENCE = 3.0  # seconds inside one sentence
 _LONGEST_RUN = 250  # characters; automatic captions have no full stops
 
@@ -32,7 +42,9 @@ class _Line(NamedTuple):
     start: int  # of the words, inside the tags and dashes around them
     end: int
     words: str
+    line_end: int
     cue: int
+    cue_start: int
     times: tuple[float, float]
     is_new_voice: bool
     leading_dots: int
@@ -40,12 +52,21 @@ class _Line(NamedTuple):
 
 class _Subtitles(TextDocument):
     def spell(self, passage: Passage, original: Passage) -> str:
-        return passage.markup(lambda text: re.sub("--+>", "→", text))
+        return passage.markup(lambda text: _SRT_MARKUP.sub(_as_entity, re.sub("(?<!-)--+>", "→", text)))
 
 
 class _WebVtt(TextDocument):
     def spell(self, passage: Passage, original: Passage) -> str:
-        return passage.markup(lambda text: html.escape(text, quote=False))
+        return passage.markup(lambda text: _VTT_MARKUP.sub(_as_entity, text))
+
+
+def _as_entity(found: re.Match[str]) -> str:
+    return html.escape(found[0]) if found[0] in "<>&" else f"&#{ord(found[0])};"
+
+
+def _unescape(text: str, is_vtt: bool) -> str:
+    """In SRT, only with the semicolon: "cut&copy" is no entity there."""
+    return (_VTT_ENTITY if is_vtt else _ENTITY).sub(lambda found: html.unescape(found[0]), text)
 
 
 def read_subtitles(source: str) -> TextDocument:
@@ -54,23 +75,38 @@ def read_subtitles(source: str) -> TextDocument:
         raise DocumentError(
             "The file has no subtitles: no line has times such as 00:00:01,000 --> 00:00:04,000."
         )
-    lines = list(_cue_lines(source, is_vtt))
+    lines: list[_Line] = []
+    data: list[int] = []
+    for _, together in groupby(_cue_lines(source, is_vtt), lambda line: line.cue):
+        cue = list(together)
+        if is_json(source[cue[0].cue_start : cue[-1].line_end]):
+            data.append(cue[0].number)
+        else:
+            lines += cue
     passages = [_passage(source, run, is_vtt) for run in _runs(lines)]
-    return (_WebVtt if is_vtt else _Subtitles)(source, passages)
+    return (_WebVtt if is_vtt else _Subtitles)(source, passages, _omissions(data, lines, source))
+
+
+def _omissions(data: Sequence[int], lines: Sequence[_Line], source: str) -> Iterator[Omission]:
+    """Each kind is named once, since a file that has it mostly has it in every cue."""
+    readings = [line.number for line in lines if "<rt" in source[line.start : line.line_end]]
+    for numbers, what in ((data, "cues that hold JSON data"), (readings, "the readings above ruby text")):
+        if numbers:
+            yield Omission(numbers[0], f"{what} ({len(numbers):,} in all).")
 
 
 def _cue_lines(source: str, is_vtt: bool) -> Iterator[_Line]:
     spans = list(line_spans(source))
     timings = [_TIMING.match(source, *span) for span in spans]
-    cue, times, after_blank = 0, None, False
+    cue, cue_start, times, after_blank = 0, 0, None, False
     for index, (start, end) in enumerate(spans):
         if timing := timings[index]:
-            cue, after_blank = cue + 1, False
+            cue, cue_start, after_blank = cue + 1, end, False
             times = _seconds(*timing.group(1, 2)), _seconds(*timing.group(3, 4))
             continue
         line = source[start:end]
         if not line.strip():
-            after_blank = True
+            after_blank = after_blank or not (is_vtt and line)  # in WebVTT, a line of spaces ends no cue
             continue
         is_identifier = after_blank and index + 1 < len(spans) and timings[index + 1]
         if is_vtt and after_blank and (is_identifier or _VTT_BLOCK.match(line)):
@@ -81,17 +117,18 @@ def _cue_lines(source: str, is_vtt: bool) -> Iterator[_Line]:
         while len(parts) > 1 and not parts[-1].strip(" \t♪♫"):
             del parts[-2:]
         parts[-1] = parts[-1].rstrip(" \t♪♫")
-        words = "".join(parts[::2])
+        words = _unescape("".join(parts[::2]), is_vtt)
         if times and any(map(str.isalpha, words) if words.isdigit() else map(str.isalnum, words)):
             first = start + lead.end()
             is_new_voice = bool(_NEW_VOICE.match(line) or _LABEL.match(words))
             last = first + sum(map(len, parts))
-            yield _Line(index + 1, first, last, words, cue, times, is_new_voice, len(lead["dots"] or ""))
+            dots = len(lead["dots"] or "")
+            yield _Line(index + 1, first, last, words, end, cue, cue_start, times, is_new_voice, dots)
 
 
 def _seconds(clock: str, fraction: str | None) -> float:
-    whole = sum(int(part) * 60.0**power for power, part in enumerate(reversed(clock.split(":"))))
-    return whole + float(f"0.{fraction or 0}")
+    whole = sum(abs(int(part)) * 60.0**power for power, part in enumerate(reversed(clock.split(":"))))
+    return (whole + float(f"0.{fraction or 0}")) * (-1 if "-" in clock else 1)
 
 
 def _runs(lines: Sequence[_Line]) -> Iterator[Sequence[_Line]]:
@@ -143,7 +180,7 @@ def _passage(source: str, lines: Sequence[_Line], is_vtt: bool) -> Passage:
             if place % 2:
                 builder.mark(_kind(part), part)
             else:
-                builder.text(html.unescape(part) if is_vtt else part)
+                builder.text(_unescape(part, is_vtt))
         end = line.start + len(text)
     return builder.build(lines[0].number, lines[0].start, end)
 
@@ -151,4 +188,4 @@ def _passage(source: str, lines: Sequence[_Line], is_vtt: bool) -> Passage:
 def _kind(tag: str) -> MarkKind:
     if tag.startswith("\\"):
         return "cut"
-    return "close" if tag.startswith("</") else "edge"
+    return "close" if tag.startswith(("</", "<rt", "<rp")) else "edge"

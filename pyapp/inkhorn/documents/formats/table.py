@@ -9,6 +9,7 @@ from typing import NamedTuple
 from inkhorn.documents.document import Document
 from inkhorn.documents.encoding import decode_text
 from inkhorn.documents.formats import unread
+from inkhorn.documents.formats.front_matter import opens_with_front_matter
 from inkhorn.documents.formats.signatures import CONTAINERS, opens_with, zip_with
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
 from inkhorn.errors import DocumentError
@@ -46,6 +47,7 @@ FORMATS = (
         (".md", ".markdown", ".mdown", ".mkd"),
         "text/markdown",
         "markdown.read_markdown",
+        has_text=opens_with_front_matter,
         packages=("markdown-it-py",),
     ),
     Format(
@@ -89,7 +91,7 @@ async def open_file(data: bytes, name: str, *, encoding: str | None = None) -> O
     named = format_named(name)
     if binary := _binary_format(data, named):
         return OpenFile(binary, await binary.read(data))
-    _refuse(unread.kind_of_bytes(data) or (None if named else unread.kind_of_name(name)))
+    _refuse(unread.kind_of_bytes(data) or (None if named else await unread.kind_of_name(name)))
     text = await decode_text(data, encoding)
     check_limit(len(text), MAX_CHARACTERS, "The text", "characters")
     if not text.strip():
@@ -123,6 +125,10 @@ def _text_format(text: str, named: Format | None) -> Format:
     # One reader may serve several formats, as with subtitles, and then the content says which it is.
     if named and named is not PLAIN and not (found and found.reader == named.reader):
         return named
+    if not (found or named):
+        from inkhorn.documents.formats.structure import kind_of_text
+
+        _refuse(kind_of_text(text))
     return found or PLAIN
 
 

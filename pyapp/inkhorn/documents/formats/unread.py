@@ -1,6 +1,5 @@
 """The kinds of file that have no reader, and would come out broken if they were read as prose."""
 
-import re
 from pathlib import PurePath
 
 from inkhorn.documents.formats.signatures import CONTAINERS, zip_of_type, zip_with
@@ -17,7 +16,20 @@ _SIGNATURES = CONTAINERS | {
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
 }
-_STRUCTURED = re.compile(r"\.(x?html?|xml|svg|jsonl?|ya?ml|toml|csv|tsv|ass|ssa|ipynb|tex|po)")
+# What the identify package, which knows source code and configuration, leaves out.
+_MORE_SUFFIXES = {
+    "a string table": "pot arb strings stringsdict xcstrings ftl resw resjson rc tmx tbx sdlxliff mqxliff",
+    "a mail message": "eml emlx mbox mht mhtml",
+    "a calendar or an address card": "ical ifb vcs vcf vcard",
+    "subtitles of another kind": "ass ssa sub sbv smi sami ttml dfxp scc lrc",
+    "a table": "tab psv",
+    "data": "jsonl ndjson jsonc plist rss atom opml fodt fods fodp fb2 dita ttl",
+    "markup": "rest org textile wiki mediawiki creole rmd mdoc typ ltx latex texi pod rdoc man roff haml",
+    "a configuration file": "config desktop service reg inf",
+    "source code": "shtml vbs bas asp aspx jsp cshtml tcl awk lisp rkt f cob mts cts applescript ahk",
+}
+# These also name the language of a text, as in "letter.pl", so the content decides.
+_LANGUAGE_CODES = ("cs", "pl", "sv")
 
 
 def kind_of_bytes(data: bytes) -> str | None:
@@ -26,6 +38,19 @@ def kind_of_bytes(data: bytes) -> str | None:
     return kinds[0] if kinds else None
 
 
-def kind_of_name(name: str) -> str | None:
-    suffix = PurePath(name).suffix.lower()
-    return f"structured text ({suffix})" if _STRUCTURED.fullmatch(suffix) else None
+async def kind_of_name(name: str) -> str | None:
+    path = PurePath(name)
+    suffix = path.suffix.lower().removeprefix(".")
+    if not name or suffix in _LANGUAGE_CODES:
+        return None
+    for kind, suffixes in _MORE_SUFFIXES.items():
+        if suffix in suffixes.split():
+            return f"{kind} (.{suffix})"
+    from inkhorn.runtime.host import packages
+
+    await packages.require("identify")
+    from identify.extensions import EXTENSIONS, NAMES
+
+    tags = NAMES.get(path.name) or EXTENSIONS.get(suffix, set())
+    is_structured = "text" in tags and "plain-text" not in tags
+    return f"code, data or markup ({path.suffix.lower() or path.name})" if is_structured else None

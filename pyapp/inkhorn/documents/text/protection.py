@@ -1,5 +1,6 @@
 """What must reach the result unchanged is hidden from the model behind stand-ins, which it copies."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -10,12 +11,19 @@ from inkhorn.documents.text.passage import ATOMS
 
 Span = tuple[int, int]
 
+_IN_BRACES = r"[^{}]*+"
+for _ in range(8):
+    _IN_BRACES = rf"(?:[^{{}}]++|\{{{_IN_BRACES}\}})*+"
+# "{n, plural, one {# file} other {# files}}"
+ICU_MESSAGE = rf"\{{\s*+[\w.]++\s*+,\s*+(?:plural|select|selectordinal)\s*+,{_IN_BRACES}\}}"
+SHORTCODE = r"(?<!\w):(?:[a-z][\w+-]{0,80}|[+-]1):(?!\w)"  # ":smile:", ":material-arrow-down:"
+
 # Each repeat is bounded, or starts only where its run of characters does, so a search takes linear time.
 _VERBATIM = rf"""
-      [{ATOMS}]
+      [{ATOMS}] | {ICU_MESSAGE} | {SHORTCODE}
     | (?<!`)(`{{1,3}})[^`]{{1,300}}\1                                       # `code`
     | (?<![\w+.-])(?:[a-zA-Z][\w+.-]{{0,20}}://|www\.|mailto:)
-        (?:[^\s<>"()]|\([^\s<>"()]{{0,200}}\))*(?:[^\s<>"().,;:!?'”’»\]]|\([^\s<>"()]{{0,200}}\))
+        (?:[^\s<>"()]|\([^\s<>"()]{{0,200}}\))*(?:[^\s<>"().,;:!?'“”‘’«»\]]|\([^\s<>"()]{{0,200}}\))
     | (?<![\w.+%-])[\w.+%-]++@\w[\w-]*+(?:\.[\w-]++)*                       # mail address
     | [$%\#]?\{{\{{[^{{}}]{{0,200}}\}}\}} | [$%\#]?\{{[^{{}}]{{0,200}}\}}   # {{name}}
     | (?<!\d)%(?:\(\w{{1,50}}\)|\d\$)?[-+0]?\d{{0,3}}(?:\.\d)?[sdifx@](?!\w) | %\w{{1,50}}%
@@ -34,6 +42,8 @@ _VERBATIM = rf"""
     """
 # Each of those has one of these. Most prose has none, and need not wait for the long pattern to compile.
 _MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$£€#/\\_]|[.:][^\s\"]|--|\(\)|X\d|(?<![!-~])[!-~]{{80}}")
+_TAG = re.compile(r"</?(?!su[bp]>|wbr)[A-Za-z][^<>]*+>")
+_ENTITY = re.compile(r"&#?\w++;")
 _STAND_IN = re.compile(r"X(\d+)")
 _SPACED_STAND_IN = re.compile(r"( ?)X(\d+)( ?)")
 _ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say
@@ -83,7 +93,8 @@ def stand_ins(text: str) -> list[str]:
 
 def mask(sentence: str, knows: Callable[[str], bool]) -> Masked:
     """Hide what is protected, and each word that has a character which the model does not know."""
-    spans = _whole_words(sentence, sorted([*protected_spans(sentence), *_unknown_spans(sentence, knows)]))
+    found = [*protected_spans(sentence), *_unknown_spans(sentence, knows)]
+    spans = _whole_words(sentence, sorted(found, key=lambda span: (span[0], -span[1])))
     edges = [0, *(edge for span in spans for edge in span), len(sentence)]
     visible = [sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     # Capitals split into odd tokens, which derail a small model.
@@ -130,7 +141,7 @@ def _unknown_spans(text: str, knows: Callable[[str], bool]) -> Iterable[Span]:
 
 
 def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Widen the spans to whole words and numbers, and join those that are neighbours."""
+    """Widen the spans to the words and numbers that they are part of, and join those that are neighbours."""
 
     def in_word(index: int) -> bool:
         character = text[index]
@@ -138,19 +149,34 @@ def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
             return text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit()
         return character < "\u2e80" and (character.isalnum() or unicodedata.combining(character) > 0)
 
-    def joins(inner: int, outer: int) -> bool:
-        return in_word(outer) and not (_is_pictograph(text[inner]) and text[outer].isalpha())
-
     words: list[Span] = []
     for start, end in spans:
         floor = words[-1][1] if words else 0
         if end <= floor:
             continue
-        while start > floor and joins(start, start - 1):
-            start -= 1
-        while end < len(text) and joins(end - 1, end):
-            end += 1
+        hidden, left, right = text[start:end], start, end
+        while left > floor and in_word(left - 1):
+            left -= 1
+        while right < len(text) and in_word(right):
+            right += 1
+        if _is_one_word(hidden, hidden[0], text[left:start]):
+            start = left
+        if _is_one_word(hidden, hidden[-1], text[end:right]):
+            end = right
         if words and not text[floor:start].strip():
             start = words.pop()[0]
         words.append((start, end))
     return words
+
+
+def _is_one_word(hidden: str, edge: str, neighbour: str) -> bool:
+    """Whether letters that touch hidden text belong to it, as in "Núñez", "H₂O" and "{n}th"."""
+    if not neighbour.isalpha():
+        return True
+    if is_entity := _ENTITY.fullmatch(hidden):
+        edge = html.unescape(hidden)[0]
+    if unicodedata.category(edge)[0] in "LMN" or edge in "'’´\xad\u200c\u200d":
+        return not _is_pictograph(edge)
+    if _TAG.fullmatch(hidden) or _is_pictograph(edge) or edge in "«»„“”‚‘¿¡" or (is_entity and edge != "&"):
+        return False
+    return len(neighbour) < 3 or not (neighbour[1:].islower() or (neighbour.isupper() and len(neighbour) > 3))

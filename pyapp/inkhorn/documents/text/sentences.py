@@ -16,7 +16,8 @@ _WIDE_STOPS = "。！？"
 _CLOSERS = "\"'”’»“)]」』"
 _OPENERS = "\"'“‘«„([¿¡"
 _BOUNDARY = re.compile(
-    rf"(?<![{_STOPS}])(?P<stop>[{_STOPS}]++)(?P<closers>(?:[{re.escape(_CLOSERS)}]|\[\d+\]| »)*+)\s++"
+    rf"(?<![{_STOPS}])(?P<stop>[{_STOPS}]++)(?P<closers>(?:[{re.escape(_CLOSERS)}]|\[\d+\]| »|</\w++>)*+)"
+    r"(?:\s++|(?<=>)(?=<))"
     rf"|[{_WIDE_STOPS}]++[{re.escape(_CLOSERS)}]*+\s*+"
 )
 _LAST_WORD = re.compile(r"(?<![\w.'’])[\w.'’]*$")

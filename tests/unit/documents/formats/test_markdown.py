@@ -1,9 +1,13 @@
+import html
 import random
 import re
 
 import pytest
 from markdown_it import MarkdownIt
 
+from inkhorn.documents.formats.table import read_document
+from inkhorn.documents.text.placement import carry_marks
+from inkhorn.errors import DocumentError
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from tests.support.sample_files import MARKDOWN
 from tests.support.translating import (
@@ -104,3 +108,80 @@ async def test_markdown_extensions_keep_their_markers_and_their_lines(source, as
     job = await IncrementalTranslator(FunctionModel()).prepare_file(source.encode(), "a.md")
     assert [segment.masked.text for segment in job.segments] == asked
     assert skeleton(await through(shout, "a.md", source)) == skeleton(source)
+
+
+async def test_what_a_model_writes_stays_text_whatever_the_source_has():
+    chance, parser = random.Random(2), MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    pieces = [
+        "<script>",
+        "<div",
+        "[a](b)",
+        "![a](b)",
+        "[a]:",
+        "*a*",
+        "_a_",
+        "`a`",
+        "~~a~~",
+        "&amp;",
+        "|",
+        "\\",
+    ]
+    pieces += ["#", ">", "-", "1.", "---", "===", "```", "~~~", "<", "*", "[", "]", "-|-", "wort", "<!--"]
+    source = "If a < b > c & d * e _ f ] [ g ~ h ` i # j"
+    for _ in range(150):
+        answer = " ".join(["Wort", *chance.choices(pieces, k=7)][chance.randrange(2) :])
+        form = chance.choice(["{}", "{} | k\nl m n o p q", "# {}", "- {}", "| {} |\n|---|"])
+        document = await read_document(form.format(source).encode(), "a.md")
+        [passage] = document.passages
+        output = document.write([carry_marks(passage, answer, {})], "de").decode()
+        expected = parser.render(form.format("@").replace(" | k\nl m n o p q", ""))
+        assert parser.render(output).split() == expected.replace("@", html.escape(answer)).split(), output
+
+
+async def test_harmless_special_characters_of_the_source_get_no_backslash():
+    source = "If a < b [sic] & more, see https://example.org/a_b?c&d for $5."
+    assert await through(backwards, "a.md", source) == (
+        "fI a < b [cis] & erom, ees https://example.org/a_b?c&d rof $5."
+    )
+
+
+async def test_an_entity_hides_no_word():
+    assert await through(backwards, "a.md", "&quot;We aren&#39;t") == "\"eW nera't"
+
+
+@pytest.mark.parametrize("prose", ["Some words here.", "Note: some words\nand more words.", "# Some words"])
+async def test_prose_between_two_rules_is_no_front_matter(prose):
+    assert await through(backwards, "a.md", f"---\n{prose}\n---\n") == f"---\n{backwards(prose)}\n---\n"
+
+
+async def test_prose_that_stays_untranslated_is_named_with_its_line():
+    source = """\
+---
+title: Welcome
+layout: post
+blurb: >
+  Some more words here.
+---
+<p align="center"><img src="a.png"><!-- a comment --></p>
+
+<details><summary>Read more</summary>
+
+![a.png](a.png) and ![](b.png) and
+![A red house](c.png) and
+[this](d "A long story") and
+<img src="e.png" alt="A tree">
+"""
+    assert list((await read_document(source.encode(), "a.md")).omissions) == [
+        (2, "the front matter's title."),
+        (4, "the front matter's blurb."),
+        (9, "the text of an HTML block."),
+        (12, "an image's description."),
+        (13, "a link's or an image's title."),
+        (14, "the text inside an HTML tag."),
+    ]
+
+
+async def test_tables_that_a_few_bytes_blow_up_are_refused():
+    table = "|1" * 256 + "|\n" + "|-" * 256 + "|\n" + "1\n" * 255 + "\n"
+    with pytest.raises(DocumentError, match="lack over 20,000 cells"):
+        await read_document(table.encode() * 100, "a.md")

@@ -1,5 +1,8 @@
 import re
 
+import pytest
+
+from inkhorn.documents.formats.table import read_document
 from inkhorn.tasks.translation.translate import translate_file
 from tests.support.sample_files import SRT, VTT
 from tests.support.translating import (
@@ -30,3 +33,42 @@ async def test_webvtt_keeps_all_but_the_words_of_its_cues():
     assert await through(backwards, "a.vtt", VTT) == expected.replace("pepper", "reppep").replace(
         "please", "esaelp"
     )
+
+
+SRT_CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
+VTT_CUE = "WEBVTT\n\n00:01.000 --> 00:02.000\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "prose", "omitted"),
+    [
+        (SRT_CUE + "We aren&#39;t Tom &amp; Anna, cut&copy.", "We aren't Tom & Anna, cut&copy.", []),
+        ("1\n-00:00:01,000 --> 00:00:02,000\nGood day.\n", "Good day.", []),
+        ("1\n00:00:-1,-500 --> 00:00:02,000\nGood day.\n", "Good day.", []),
+        (SRT_CUE + "10:30 -> 11:00 is lunch.", "10:30 -> 11:00 is lunch.", []),
+        (
+            VTT_CUE + " \nGood day.\n00:02.000 --> 00:03.000\nGo.\n \nNOTE this.",
+            "Good day.|Go.|NOTE this.",
+            [],
+        ),
+        (VTT_CUE + '{\n "title": "Good day"\n}\n\n00:02.000 --> 00:03.000\n[Music]', "[Music]", [5]),
+        (VTT_CUE + "The <ruby>big<rt>large</rt></ruby> <ruby>house<rt>home</ruby>", "The big house", [4]),
+    ],
+)
+async def test_cues_are_read_as_a_player_reads_them(source, prose, omitted):
+    document = await read_document(source.encode(), "")
+    assert document.prose().replace("\n\n", "|") == prose
+    assert [each.line for each in document.omissions] == omitted
+
+
+async def test_a_reading_stays_above_its_word():
+    output = await through(backwards, "a.vtt", VTT_CUE + "The <ruby>big<rt>large</rt></ruby> house.")
+    assert output == VTT_CUE + "ehT <ruby>gib<rt>large</rt></ruby> esuoh."
+
+
+@pytest.mark.parametrize("cue", [SRT_CUE, VTT_CUE])
+@pytest.mark.parametrize("answer", ["<script>so</script> ist es", "{\\an8}Es ist\\Nso", "a &lt; b & c < d"])
+async def test_what_a_model_writes_stays_text(cue, answer):
+    output = await through(lambda _: answer, "", cue + "It is so, I think")
+    [passage] = (await read_document(output.encode(), "")).passages
+    assert (passage.text, passage.marks) == (answer, ())
