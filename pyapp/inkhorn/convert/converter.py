@@ -12,7 +12,7 @@ from inkhorn.convert.checkpoint import Checkpoint, Config, read_json
 from inkhorn.convert.families import family_of
 from inkhorn.convert.shards import ShardWriter
 from inkhorn.errors import ModelError
-from inkhorn.model.facts import describe_model
+from inkhorn.model.config import describe_model
 from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision
 from inkhorn.runtime.native.folders import LocalFolder
 
@@ -37,17 +37,17 @@ def write_model(source: str, precision: Precision, out: Path) -> Manifest:
     checkpoint = Checkpoint(folder)
     with ThreadPoolExecutor(1) as thread:  # the caller's thread may have an event loop already
         describing = describe_model(LocalFolder(folder), name, checkpoint.config.fields)
-        facts = thread.submit(asyncio.run, describing).result()
+        manifest = thread.submit(asyncio.run, describing).result()
 
     writer = ShardWriter(out)
     variant = family(checkpoint, Build(writer, precision))
     tokenizer_files = {
         role: writer.write_whole(file, (folder / file).read_bytes())
-        for role, file in facts.tokenizer.files.items()
+        for role, file in manifest.tokenizer.files.items()
     }
     return replace(
-        facts,
-        tokenizer=replace(facts.tokenizer, files=tokenizer_files),
+        manifest,
+        tokenizer=replace(manifest.tokenizer, files=tokenizer_files),
         variants={precision: variant},
         files=tuple(writer.files.values()),
         parts=writer.parts,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,15 @@ from inkhorn.runtime.progress import OnProgress
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
+
+Output = Literal[
+    "logits",  # [rows, last, vocab]; the caller may change it
+    "log_norms",  # [rows, last]: the log-sum-exp of the logits
+    "best_ids",  # [rows, last]: for greedy search, in which the logits need not leave the runtime
+    "best_logprobs",  # [rows, last]
+    "hidden",  # [rows, last, width]; needs `has_hidden_states`
+]
+Outputs = dict[Output, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -27,9 +36,19 @@ class Traits:
 class Cache(Protocol):
     """The state of a batch of sequences. It changes in place."""
 
-    @property
-    def prefix_hidden(self) -> Sequence[Floats]:
-        """After `start(hidden=True)`: each prompt's final hidden states so far, [tokens, width]."""
+    prefix_hidden: list[Floats]  # after `start(hidden=True)`: each prompt's final states, [tokens, width]
+
+    def tokens(self) -> list[list[int]]:
+        """What each row has read."""
+
+    def run(self, tokens: Ints, outputs: tuple[Output, ...], last: int) -> Outputs:
+        """`LanguageModel.step`, except that "hidden" has every new position and `last` may be 0."""
+
+    def can_resume(self, plan: object) -> bool:
+        """Whether a new request to the model with this plan can go on from here."""
+
+    def reserve(self, positions: int) -> None:
+        """Make room for rows of this length, where that saves copying later."""
 
     def select(self, rows: Sequence[int]) -> None:
         """Keep these rows, at least one, in this order. A row may come several times.
@@ -52,19 +71,6 @@ class CacheSlot:
     reused_tokens: int = 0  # by the latest request
 
 
-@dataclass(frozen=True)
-class Step:
-    logits: Floats  # [rows, last, vocab]; the caller may change it
-    log_norms: Floats | None = None  # [rows, last]: log-sum-exp of the logits, where the graph gives it
-    hidden: Floats | None = None  # [rows, last, width]
-
-
-@dataclass(frozen=True)
-class Picks:
-    token_ids: Ints  # [rows, last]
-    logprobs: Floats  # [rows, last]
-
-
 class LanguageModel(Protocol):
     @property
     def traits(self) -> Traits: ...
@@ -84,14 +90,11 @@ class LanguageModel(Protocol):
         is like any other. `slot` needs a single prompt.
         """
 
-    def step(self, cache: Cache, tokens: Ints, *, last: int = 1, hidden: bool = False) -> Step:
-        """Append `tokens` [rows, n] to the cache, and give the logits of the `last` positions.
+    def step(self, cache: Cache, tokens: Ints, outputs: tuple[Output, ...], *, last: int = 1) -> Outputs:
+        """Append `tokens` [rows, n] to the cache, and give `outputs` for the `last` positions.
 
         Several tokens in one step need a cache of one row.
         """
-
-    def pick(self, cache: Cache, tokens: Ints, *, last: int = 1) -> Picks:
-        """Like `step`, for plain greedy search: only the best token leaves the runtime."""
 
     async def breathe(self) -> None:
         """Let other tasks and a "stop" message in. Cheap enough to call after every step."""

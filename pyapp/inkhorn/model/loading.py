@@ -7,11 +7,13 @@ from functools import partial
 
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.checking import check_plan
+from inkhorn.model.exports.model import ExportModel
+from inkhorn.model.fetched import FetchedModel, check_size
+from inkhorn.model.interface import LanguageModel
 from inkhorn.model.load_options import LoadOptions, export_options, settings_of
 from inkhorn.model.manifest import MANIFEST_NAME, PRECISIONS, Manifest, Precision, Stage, parse_manifest
 from inkhorn.model.plan import StagePlan
-from inkhorn.model.staged import StagedModel
-from inkhorn.model.stock import Stock, check_size
+from inkhorn.model.static.model import StaticModel
 from inkhorn.runtime import host
 from inkhorn.runtime.interface import Folder, Session, SessionSettings, Tokenizer
 from inkhorn.runtime.progress import OnProgress
@@ -28,7 +30,7 @@ class OpenModel:
     size: int
     tokenizer: Tokenizer
     plan: StagePlan
-    language_model: StagedModel
+    language_model: LanguageModel
 
     def close(self) -> None:
         self.plan.close()
@@ -53,16 +55,16 @@ async def open_model(
     if data is None:
         from inkhorn.model.exports.layouts import fetch_export  # most pages never need it
 
-        stock = await fetch_export(folder, precision, on_progress, options)
+        fetched = await fetch_export(folder, precision, on_progress, options)
     else:
-        stock = await _fetch(folder, parse_manifest(data, folder.location), precision, on_progress, options)
+        fetched = await _fetch(folder, parse_manifest(data, folder.location), precision, on_progress, options)
 
-    manifest, variant = stock.manifest, stock.manifest.variants[stock.precision]
-    open_stage = partial(_open_stage, stock, settings_of(variant.stages, options))
+    manifest, variant = fetched.manifest, fetched.manifest.variants[fetched.precision]
+    open_stage = partial(_open_stage, fetched, settings_of(variant.stages, options))
     with ExitStack() as on_failure:
         spec = manifest.tokenizer
         with span("open tokenizer", "load"):
-            by_role = {role: stock.shards_of(name)[0] for role, name in spec.files.items()}
+            by_role = {role: fetched.shards_of(name)[0] for role, name in spec.files.items()}
             tokenizer = await open_tokenizer(spec.kind, by_role, spec.settings)
         on_failure.callback(tokenizer.close)
         sessions: dict[str, Session] = {}
@@ -72,15 +74,16 @@ async def open_model(
             sessions[stage.name] = await open_stage(stage, False)
             on_failure.callback(sessions[stage.name].close)
         with span("check plan", "load"):
-            variant = stock.wire(variant.stages, sessions) if stock.wire else variant
+            variant = fetched.wire(variant.stages, sessions) if fetched.wire else variant
             variant = check_plan(variant, sessions, has_encoder=manifest.decoder_start_id is not None)
-            manifest = replace(manifest, variants=manifest.variants | {stock.precision: variant})
+            manifest = replace(manifest, variants=manifest.variants | {fetched.precision: variant})
             plan = StagePlan(variant, sessions, open_stage)
-            manifest = stock.complete(manifest, plan, tokenizer) if stock.complete else manifest
+            manifest = fetched.complete(manifest, plan, tokenizer) if fetched.complete else manifest
             manifest = _limited(manifest, options.get("max_prompt_tokens"))
-            stepper = StagedModel(manifest, plan, stock.engine)
+            kind = StaticModel if variant.cache_style == "in_place" else ExportModel
+            language_model = kind(manifest, plan, fetched.engine)
         on_failure.pop_all()
-    return OpenModel(manifest, stock.precision, stock.size, tokenizer, plan, stepper)
+    return OpenModel(manifest, fetched.precision, fetched.size, tokenizer, plan, language_model)
 
 
 async def _fetch(
@@ -89,7 +92,7 @@ async def _fetch(
     precision: Precision | None,
     on_progress: OnProgress | None,
     options: LoadOptions,
-) -> Stock:
+) -> FetchedModel:
     for name in export_options(options):
         raise OptionError(
             f"{name} is for another tool's export, but {folder.location} has an {MANIFEST_NAME}. "
@@ -108,16 +111,16 @@ async def _fetch(
     check_size(engine, f"{manifest.name} in {precision}", size)
     with span("download", "load"):
         files = await folder.fetch(needed, on_progress)
-    return Stock(engine, manifest, precision, files, size)
+    return FetchedModel(engine, manifest, precision, files, size)
 
 
 async def _open_stage(
-    stock: Stock, settings: Mapping[str, SessionSettings], stage: Stage, profiled: bool
+    fetched: FetchedModel, settings: Mapping[str, SessionSettings], stage: Stage, profiled: bool
 ) -> Session:
-    graph = stock.shards_of(stage.graph)
-    weights = {name: stock.shards_of(name) for name in stage.data}
+    graph = fetched.shards_of(stage.graph)
+    weights = {name: fetched.shards_of(name) for name in stage.data}
     with span(f"create session {stage.name}", "load"):
-        return await stock.engine.open_session(graph, weights, settings[stage.name], profiled=profiled)
+        return await fetched.engine.open_session(graph, weights, settings[stage.name], profiled=profiled)
 
 
 def _limited(manifest: Manifest, limit: int | None) -> Manifest:

@@ -1,10 +1,33 @@
-"""JSON into dataclasses, with every type checked. (The libraries for this have no wheel for Pyodide.)"""
+"""Reading JSON: a folder's file into a dict, and a dict into dataclasses with every type checked.
 
+dacite would be one more wheel to install before the page can start, and it takes `true` for an integer.
+"""
+
+import json
 from dataclasses import MISSING, fields, is_dataclass
 from types import UnionType
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
+from inkhorn.errors import ModelError
+from inkhorn.runtime.interface import Folder
+
+Json = dict[str, Any]
 Record = TypeVar("Record")
+
+
+async def read_json(folder: Folder, name: str) -> Json | None:
+    data = await folder.read(name)
+    return None if data is None else parse_json(data, f"{name} in {folder.location}")
+
+
+def parse_json(data: bytes, where: str) -> Json:
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"{where} is not valid JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise ModelError(f"{where} holds no JSON object.")
+    return value
 
 
 def read_record(kind: type[Record], value: object) -> Record:

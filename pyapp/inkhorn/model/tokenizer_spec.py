@@ -1,17 +1,14 @@
 """Which tokenizer and chat template a checkpoint's or an export's folder holds."""
 
-import json
 from dataclasses import dataclass, field
-from typing import Any
 
 from inkhorn.errors import ModelError
 from inkhorn.model.manifest import TokenizerSpec
+from inkhorn.model.records import Json, read_json
 from inkhorn.runtime.interface import Folder
 
 _NAMED_TOKENS = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
 _T5_EXTRA_IDS = 100
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -24,9 +21,9 @@ class TokenizerDescription:
 
 async def describe_tokenizer(folder: Folder, model_type: str) -> TokenizerDescription:
     """`model_type` is config.json's. The spec names files as they are in the folder."""
-    config = await _read_json(folder, "tokenizer_config.json")
+    config = await read_json(folder, "tokenizer_config.json") or {}
     if "added_tokens_decoder" not in config:  # older checkpoints keep their tokens in a file of their own
-        config |= await _read_json(folder, "special_tokens_map.json")
+        config |= await read_json(folder, "special_tokens_map.json") or {}
     try:
         tokens = {name: _content(config[name]) for name in _NAMED_TOKENS if config.get(name)}
         spec = await _choose_spec(folder, model_type, config, tokens)
@@ -65,7 +62,7 @@ async def _marian_spec(folder: Folder, config: Json) -> TokenizerSpec:
 async def _sentencepiece_spec(folder: Folder, config: Json) -> TokenizerSpec | None:
     """The smaller file, unless tokenizer.json says something that it cannot."""
     settings = {"extra_ids": int(config.get("extra_ids", _T5_EXTRA_IDS)), "trailing_space": False}
-    if fast := await _read_json(folder, "tokenizer.json"):
+    if fast := await read_json(folder, "tokenizer.json"):
         extra = {token["content"] for token in fast["added_tokens"]} - {"<pad>", "</s>", "<unk>"}
         if extra != {f"<extra_id_{n}>" for n in range(len(extra))}:
             return None
@@ -93,9 +90,8 @@ def _json_spec(config: Json, tokens: dict[str, str]) -> TokenizerSpec:
 async def _chat_template(folder: Folder, config: Json) -> str | None:
     if (data := await folder.read("chat_template.jinja")) is not None:
         return data.decode("utf-8-sig").replace("\r\n", "\n")
-    template = config.get("chat_template") or (await _read_json(folder, "chat_template.json")).get(
-        "chat_template"
-    )
+    source = config if config.get("chat_template") else await read_json(folder, "chat_template.json")
+    template = (source or {}).get("chat_template")
     if isinstance(template, list):
         template = {entry["name"]: entry["template"] for entry in template}.get("default")
     return str(template) if template else None
@@ -103,15 +99,3 @@ async def _chat_template(folder: Folder, config: Json) -> str | None:
 
 def _content(token: str | Json) -> str:
     return token if isinstance(token, str) else str(token["content"])
-
-
-async def _read_json(folder: Folder, name: str) -> Json:
-    """An absent file is an empty one."""
-    data = await folder.read(name)
-    try:
-        value = {} if data is None else json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise ModelError(f"{name} in {folder.location} is not valid JSON: {error}.") from error
-    if not isinstance(value, dict):
-        raise ModelError(f"{name} in {folder.location} holds no JSON object.")
-    return value

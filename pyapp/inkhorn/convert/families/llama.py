@@ -9,7 +9,7 @@ from inkhorn.convert.checkpoint import Checkpoint, Config
 from inkhorn.convert.layers import ACTIVATIONS, Attention, Heads, Linear
 from inkhorn.convert.nodes import Value
 from inkhorn.errors import ModelError
-from inkhorn.model.facts import context_length
+from inkhorn.model.config import context_length
 from inkhorn.model.interface import Floats
 from inkhorn.model.manifest import Variant
 

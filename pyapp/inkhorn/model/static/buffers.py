@@ -71,12 +71,12 @@ class Buffers:
         return self._engine.zeros([shape], np.dtype(np.float32))[0]
 
 
-def seat(parents: Sequence[int], seats: range) -> list[int]:
-    """A different seat for each of `parents`. One that already sits in `seats` stays there."""
+def assign_rows(parents: Sequence[int], rows: range) -> list[int]:
+    """A different one of `rows` for each of `parents`. A parent that is among `rows` stays where it is."""
     taken: dict[int, int] = {}
     for index, parent in enumerate(parents):
-        if parent in seats:
+        if parent in rows:
             taken.setdefault(parent, index)
-    staying = {index: place for place, index in taken.items()}
-    free = (place for place in seats if place not in taken)
+    staying = {index: row for row, index in taken.items()}
+    free = (row for row in rows if row not in taken)
     return [staying[index] if index in staying else next(free) for index in range(len(parents))]

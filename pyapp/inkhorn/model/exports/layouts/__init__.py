@@ -6,9 +6,9 @@ from importlib import import_module
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.exports.layouts.export import Layout, Query
 from inkhorn.model.exports.layouts.opening import fetch_files
+from inkhorn.model.fetched import FetchedModel
 from inkhorn.model.load_options import LAYOUTS, LoadOptions
 from inkhorn.model.manifest import MANIFEST_NAME, Precision
-from inkhorn.model.stock import Stock
 from inkhorn.runtime import host
 from inkhorn.runtime.interface import Folder
 from inkhorn.runtime.progress import OnProgress
@@ -17,7 +17,7 @@ from inkhorn.tracing import span
 
 async def fetch_export(
     folder: Folder, precision: Precision | None, on_progress: OnProgress | None, options: LoadOptions
-) -> Stock:
+) -> FetchedModel:
     names = folder.names()
     name = (options.get("layout") or _recognise(folder, names)).lower()
     layout = _layout(name)
@@ -35,9 +35,9 @@ async def fetch_export(
     with span("start runtime", "load"):
         engine = await host.engine.open_engine(options.get("threads"))
     with span("download", "load"):
-        stock = await fetch_files(export, folder, engine, on_progress)
-    query.check_precision(stock.precision)
-    return stock
+        fetched = await fetch_files(export, folder, engine, on_progress)
+    query.check_precision(fetched.precision)
+    return fetched
 
 
 def _recognise(folder: Folder, names: Sequence[str] | None) -> str:

@@ -1,17 +1,17 @@
 """What a layout's reader is asked, and what it answers."""
 
 import asyncio
-import json
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from inkhorn.errors import ModelError
-from inkhorn.model.facts import Json, describe_model
+from inkhorn.model.config import describe_model
+from inkhorn.model.fetched import Wire
 from inkhorn.model.load_options import LoadOptions
 from inkhorn.model.manifest import PRECISIONS, Manifest, Precision, Stage, TokenizerSpec
-from inkhorn.model.stock import Wire
+from inkhorn.model.records import Json
 from inkhorn.model.tokenizer_spec import TokenizerDescription
 from inkhorn.runtime.interface import Folder
 
@@ -20,7 +20,7 @@ from inkhorn.runtime.interface import Folder
 class Export:
     """A model whose graphs are found, but not yet connected: that takes their inputs and outputs."""
 
-    facts: Manifest
+    manifest: Manifest
     stages: Sequence[Stage]
     wire: Wire
     precision: Precision | None = None  # None where only the graphs can tell
@@ -74,16 +74,6 @@ class Query:
                 f"The export in {self.folder.location} has no {self.precision} graphs, only {found}."
             )
 
-    async def read_json(self, name: str) -> Json | None:
-        data = await self.folder.read(name)
-        try:
-            value = None if data is None else json.loads(data)
-        except (ValueError, RecursionError) as error:
-            raise ModelError(f"{name} in {self.folder.location} is not valid JSON: {error}.") from error
-        if data is not None and not isinstance(value, dict):
-            raise ModelError(f"{name} in {self.folder.location} holds no JSON object.")
-        return value
-
     async def describe(self, config: Json | None, *, has_encoder: bool) -> Manifest:
         """Without a config, the model is taken for a T5, and the tokenizer gives the end token."""
         if config is None and not has_encoder:
@@ -91,11 +81,11 @@ class Query:
         config = {"model_type": "t5", "vocab_size": 0} | (config or {}) | {"is_encoder_decoder": has_encoder}
         last_part = unquote(re.split(r"[/\\]", self.folder.location.rstrip("/"))[-1])
         name = self.options.get("name") or last_part
-        facts = await describe_model(self.folder, name, config, await self._unusual_tokenizer())
+        manifest = await describe_model(self.folder, name, config, await self._unusual_tokenizer())
         # T5's positions are relative, so only the caller knows a limit for them.
-        if facts.family == "t5" and (limit := self.options.get("max_prompt_tokens")):
-            facts = replace(facts, max_prompt_tokens=limit)
-        return facts
+        if manifest.family == "t5" and (limit := self.options.get("max_prompt_tokens")):
+            manifest = replace(manifest, max_prompt_tokens=limit)
+        return manifest
 
     async def _unusual_tokenizer(self) -> TokenizerDescription | None:
         file = self.files.get("tokenizer")

@@ -8,6 +8,7 @@ from inkhorn.errors import ModelError
 from inkhorn.model.exports.layouts.export import Export, Layout, Query
 from inkhorn.model.exports.layouts.wiring import ENCODER_STATES, STATES_IN, STATES_OUT, TIME_AXIS, wired
 from inkhorn.model.manifest import CacheEntry, Stage, Variant
+from inkhorn.model.records import read_json
 from inkhorn.runtime.interface import Session
 
 _ROLES = ("encoder", "init_decoder", "decoder")
@@ -32,13 +33,13 @@ async def _read(query: Query) -> Export:
         for suffix in ("", "-quantized")
     )
     precision, files = await query.choose({"int8": [quantized], "fp32": [plain]})
-    facts = await query.describe(await query.read_json("config.json"), has_encoder=True)
+    manifest = await query.describe(await read_json(query.folder, "config.json"), has_encoder=True)
     stages = [
         Stage("encoder", files["encoder"], "once", {}, {}),
         Stage("init_decoder", files["init_decoder"], "first", {}, {}),
         Stage("decoder", files["decoder"], "later", {}, {}),
     ]
-    return Export(replace(facts, name=name or facts.name), stages, _wire, precision)
+    return Export(replace(manifest, name=name or manifest.name), stages, _wire, precision)
 
 
 def _wire(stages: Sequence[Stage], sessions: Mapping[str, Session]) -> Variant:

@@ -9,9 +9,8 @@ from inkhorn.errors import ModelError
 from inkhorn.model.checking import EMPTY
 from inkhorn.model.exports.layouts.export import Export, Layout, Query
 from inkhorn.model.exports.layouts.wiring import TIME_AXIS, cache_shape
-from inkhorn.model.facts import Json
 from inkhorn.model.manifest import CacheEntry, Phase, Stage, Variant
-from inkhorn.model.records import read_record
+from inkhorn.model.records import Json, read_json, read_record
 from inkhorn.runtime.interface import Session, SessionSettings
 
 _CONFIG = "genai_config.json"
@@ -36,7 +35,7 @@ _ALWAYS_USED = ("num_beams", "do_sample", "min_length", "repetition_penalty", "n
 
 
 async def _read(query: Query) -> Export:
-    config = await query.read_json(_CONFIG)
+    config = await read_json(query.folder, _CONFIG)
     if config is None:
         raise ModelError(f"{query.folder.location} has no {_CONFIG}.")
     with _reading(query.folder.location):
@@ -50,8 +49,8 @@ async def _read(query: Query) -> Export:
             "max_position_embeddings": model["context_length"],
             **{key: model[key] for key in ("eos_token_id", "pad_token_id", "vocab_size") if key in model},
         }
-    facts = await query.describe(as_transformers, has_encoder=False)
-    return Export(facts, stages, _Wiring(query.folder.location, model["decoder"], parts).wire)
+    manifest = await query.describe(as_transformers, has_encoder=False)
+    return Export(manifest, stages, _Wiring(query.folder.location, model["decoder"], parts).wire)
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from functools import partial
 from inkhorn.errors import ModelError
 from inkhorn.model.exports.layouts.completing import complete
 from inkhorn.model.exports.layouts.export import Export
+from inkhorn.model.fetched import FetchedModel, check_size
 from inkhorn.model.manifest import Precision, Stage, Variant
-from inkhorn.model.stock import Stock, check_size
 from inkhorn.runtime.interface import Engine, FileSpec, Folder
 from inkhorn.runtime.names import check_name
 from inkhorn.runtime.progress import OnProgress, Progress, notify
@@ -26,7 +26,7 @@ _QUANTISED = [
 
 async def fetch_files(
     export: Export, folder: Folder, engine: Engine, on_progress: OnProgress | None
-) -> Stock:
+) -> FetchedModel:
     graphs = [stage.graph for stage in export.stages]
     # Weights under the usual names come with the graphs, so that the progress counts them.
     usual = [name + end for name in graphs for end in _USUAL_DATA_ENDINGS if await folder.has(name + end)]
@@ -35,12 +35,12 @@ async def fetch_files(
     async def report(progress: Progress) -> None:
         nonlocal size
         size = earlier + progress.total
-        check_size(engine, export.facts.name, size)
+        check_size(engine, export.manifest.name, size)
         # The fraction must not fall, so it waits just short of its end while other weights follow.
         if not earlier and progress.loaded < progress.total:
             await notify(on_progress, progress)
 
-    names = dict.fromkeys([*export.facts.tokenizer.files.values(), *graphs, *usual])
+    names = dict.fromkeys([*export.manifest.tokenizer.files.values(), *graphs, *usual])
     files = await folder.fetch([FileSpec(name) for name in names], report)
     markers = [_LOCATION, *([] if export.precision else _QUANTISED)]
     found = {graph: await engine.search(files[graph], markers, _LONGEST_NAME) for graph in graphs}
@@ -54,8 +54,8 @@ async def fetch_files(
     quantised = any(any(hits[1:]) for hits in found.values())
     precision: Precision = export.precision or ("int8" if quantised else "fp32")
     variants = {precision: Variant(tuple(stages), (), "none")}
-    manifest = replace(export.facts, variants=variants, files=tuple(map(FileSpec, files)), parts=parts)
-    return Stock(engine, manifest, precision, files, size, export.wire, partial(complete, engine))
+    manifest = replace(export.manifest, variants=variants, files=tuple(map(FileSpec, files)), parts=parts)
+    return FetchedModel(engine, manifest, precision, files, size, export.wire, partial(complete, engine))
 
 
 def _locations(tails: Sequence[bytes], folder: Folder) -> tuple[str, ...]:

@@ -14,8 +14,8 @@ from inkhorn.model.exports.layouts.wiring import (
     cache_shape,
     wired,
 )
-from inkhorn.model.facts import Json
 from inkhorn.model.manifest import CacheEntry, Phase, Precision, Stage, Variant
+from inkhorn.model.records import Json, read_json
 from inkhorn.runtime.interface import Session
 
 _SUFFIXES: dict[Precision, tuple[str, ...]] = {"int8": ("_quantized", "_int8", "_uint8"), "fp32": ("",)}
@@ -39,7 +39,7 @@ _SOURCE_INPUTS = {"encoder_attention_mask": "source_mask", "encoder_hidden_state
 
 
 async def _read(query: Query) -> Export:
-    config = await query.read_json("config.json")
+    config = await read_json(query.folder, "config.json")
     if config is None:
         raise ModelError(
             f"{query.folder.location} has no config.json. Load the folder that holds it, not its onnx/."
@@ -64,8 +64,8 @@ async def _read(query: Query) -> Export:
     stages.append(Stage("decoder", files["decoder"], "first" if split else "always", {}, {}))
     if split:
         stages.append(Stage("decoder_with_past", files["decoder_with_past"], "later", {}, {}))
-    facts = await query.describe(config, has_encoder=has_encoder)
-    return Export(facts, stages, partial(_wire, config), precision)
+    manifest = await query.describe(config, has_encoder=has_encoder)
+    return Export(manifest, stages, partial(_wire, config), precision)
 
 
 def _wire(config: Json, stages: Sequence[Stage], sessions: Mapping[str, Session]) -> Variant:

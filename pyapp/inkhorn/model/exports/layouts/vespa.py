@@ -7,6 +7,7 @@ from functools import partial
 from inkhorn.model.exports.layouts.export import Export, Layout, Query
 from inkhorn.model.exports.layouts.wiring import ENCODER_STATES, STATES_IN, STATES_OUT, wired
 from inkhorn.model.manifest import Stage, Variant
+from inkhorn.model.records import read_json
 from inkhorn.runtime.interface import Session
 
 _MAX_PROMPT_TOKENS = 1000  # Vespa's own default
@@ -35,15 +36,15 @@ async def _read(query: Query) -> Export:
         for ending in ("", "_model")
     ]
     _, files = await replace(query, precision=None).choose({"int8": [], "fp32": usual})
-    config = await query.read_json("config.json")
-    facts = await query.describe(config, has_encoder=True)
+    config = await read_json(query.folder, "config.json")
+    manifest = await query.describe(config, has_encoder=True)
     if config is None and not query.options.get("max_prompt_tokens"):
-        facts = replace(facts, max_prompt_tokens=_MAX_PROMPT_TOKENS)
+        manifest = replace(manifest, max_prompt_tokens=_MAX_PROMPT_TOKENS)
     stages = [
         Stage("encoder", files["encoder"], "once", {}, {}),
         Stage("decoder", files["decoder"], "always", {}, {}),
     ]
-    return Export(facts, stages, partial(_wire, _PORTS | dict(query.options.get("ports") or {})))
+    return Export(manifest, stages, partial(_wire, _PORTS | dict(query.options.get("ports") or {})))
 
 
 def _wire(ports: Mapping[str, str], stages: Sequence[Stage], sessions: Mapping[str, Session]) -> Variant:

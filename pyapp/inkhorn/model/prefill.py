@@ -1,36 +1,37 @@
-"""The narrow model that decoding sees, on top of a stage plan."""
+"""What both kinds of model share: reading prompts into a cache."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, cast
 
 import numpy as np
 
-from inkhorn.model.exports.grouped import GroupedCache
-from inkhorn.model.exports.groups import GroupRunner
-from inkhorn.model.interface import Cache, CacheSlot, Ints, Picks, Step, Traits
+from inkhorn.model.interface import Cache, CacheSlot, Floats, Ints, Output, Outputs, Traits
 from inkhorn.model.manifest import Manifest
 from inkhorn.model.plan import StagePlan
-from inkhorn.model.static.in_place import InPlaceCache, common_length
-from inkhorn.model.static.sources import Sources
 from inkhorn.runtime.interface import Engine
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 
 DEFAULT_WINDOW = 96
 
-_AnyCache = InPlaceCache | GroupedCache
 
+class GraphModel(ABC):
+    """A `LanguageModel` on a stage plan. Each kind of graph brings its own cache."""
 
-class StagedModel:
     def __init__(self, manifest: Manifest, plan: StagePlan, engine: Engine) -> None:
         self._plan = plan
         self._engine = engine
         self.traits = Traits(
             manifest.vocab_size, manifest.decoder_start_id, manifest.max_prompt_tokens, manifest.max_positions
         )
-        self._runner: GroupRunner | None = None  # for other tools' graphs
-        if plan.variant.cache_style != "in_place":
-            self._runner = GroupRunner(plan, engine, manifest.pad_id)
-            self.traits = self._runner.narrowed(self.traits)
+
+    @abstractmethod
+    async def _encode(self, prompts: Sequence[Sequence[int]]) -> Cache: ...
+
+    @abstractmethod
+    def _empty_cache(self, room: int) -> Cache: ...
+
+    def _window(self, wanted: int) -> int:
+        return wanted
 
     async def start(
         self,
@@ -52,58 +53,44 @@ class StagedModel:
         # Prompts go in one by one, so that none is padded.
         caches = [self._resume(prompt[:-1], slot, reuse=not hidden) for prompt in prompts]
         unread = [prompt[len(cache.tokens()[0]) : -1] for prompt, cache in zip(prompts, caches, strict=True)]
-        done, total, window = 0, sum(map(len, unread)), window or DEFAULT_WINDOW
-        if self._runner:
-            window = self._runner.window(window, self.traits.max_positions)
+        done, total, window = 0, sum(map(len, unread)), self._window(window or DEFAULT_WINDOW)
         await notify(on_prefill, Progress(done, total))
         for cache, tokens in zip(caches, unread, strict=True):
-            states = []
+            states: list[Floats] = []
             for at in range(0, len(tokens), window):
                 ids = np.array([tokens[at : at + window]], np.int64)
-                states += cache.run(ids, 0, ("hidden",) if hidden else ())
+                states += cache.run(ids, ("hidden",) if hidden else (), last=0).values()
                 done += ids.size
                 await notify(on_prefill, Progress(done, total))
                 await self.breathe()
             cache.prefix_hidden = [np.hstack(states)[0] if states else np.zeros((0, 0), np.float32)]
         while len(caches) > 1:  # in pairs, so that no row is copied more than a few times
             for left, right in zip(caches[::2], caches[1::2], strict=False):
-                left.join(cast(Any, right))  # they are of one kind
+                left.join(right)
             caches = caches[::2]
         return caches[0]
 
-    def step(self, cache: Cache, tokens: Ints, *, last: int = 1, hidden: bool = False) -> Step:
-        if isinstance(cache, GroupedCache):
-            return cache.step(tokens, last, hidden)
-        read = ("logits", "log_norms", *(["hidden"] if hidden else []))
-        logits, log_norms, *states = cast(InPlaceCache, cache).run(tokens, last, read)
-        return Step(logits, log_norms, states[0][:, -last:] if hidden else None)
-
-    def pick(self, cache: Cache, tokens: Ints, *, last: int = 1) -> Picks:
-        if isinstance(cache, GroupedCache):
-            return cache.pick(tokens, last)
-        return Picks(*cast(InPlaceCache, cache).run(tokens, last, ("best_ids", "best_logprobs")))
+    def step(self, cache: Cache, tokens: Ints, outputs: tuple[Output, ...], *, last: int = 1) -> Outputs:
+        return {name: array[:, -last:] for name, array in cache.run(tokens, outputs, last).items()}
 
     async def breathe(self) -> None:
         await self._engine.breathe()
 
-    async def _encode(self, prompts: Sequence[Sequence[int]]) -> _AnyCache:
-        if self._runner:
-            return await GroupedCache.encode(self._runner, self._engine, prompts)
-        sources = await Sources.encode(self._plan, self._engine, prompts)
-        return InPlaceCache(self._plan, self._engine, len(prompts), sources, room=0)
-
-    def _resume(self, prefix: Sequence[int], slot: CacheSlot | None, *, reuse: bool) -> _AnyCache:
+    def _resume(self, prefix: Sequence[int], slot: CacheSlot | None, *, reuse: bool) -> Cache:
         """A cache of one row that holds as much of `prefix` as the slot has read already."""
-        cache = slot.cache if slot and reuse and (not self._runner or self._runner.reads_on) else None
-        if isinstance(cache, _AnyCache) and cache.runs_on(self._plan):
+        cache = slot.cache if slot and reuse else None
+        if cache is not None and cache.can_resume(self._plan):
             shared = [common_length(tokens, prefix) for tokens in cache.tokens()]
             cache.select([shared.index(max(shared))])
             cache.cut(len(cache.tokens()[0]) - max(shared))
             cache.reserve(len(prefix))
-        elif self._runner:
-            cache = GroupedCache(self._runner)
         else:
-            cache = InPlaceCache(self._plan, self._engine, 1, None, room=len(prefix))
+            cache = self._empty_cache(room=len(prefix))
         if slot:
             slot.cache, slot.reused_tokens = cache, len(cache.tokens()[0])
         return cache
+
+
+def common_length(one: Sequence[int], other: Sequence[int]) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

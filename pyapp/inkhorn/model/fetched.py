@@ -12,7 +12,7 @@ Wire = Callable[[Sequence[Stage], Mapping[str, Session]], Variant]
 
 
 @dataclass(frozen=True)
-class Stock:
+class FetchedModel:
     engine: Engine
     manifest: Manifest
     precision: Precision

@@ -14,14 +14,14 @@ _TOKENS_PER_RUN = 192
 _LEAST_USED_SHARE = 0.7
 
 
-class Sources:
+class CrossCache:
     def __init__(self, buffers: Buffers, lengths: list[int]) -> None:
         self._buffers = buffers
         self._lengths = lengths
         self._feeds: dict[str, object] | None = None
 
     @classmethod
-    async def encode(cls, plan: StagePlan, engine: Engine, prompts: Sequence[Sequence[int]]) -> "Sources":
+    async def encode(cls, plan: StagePlan, engine: Engine, prompts: Sequence[Sequence[int]]) -> "CrossCache":
         entries = [entry for entry in plan.variant.caches if entry.kind == "cross"]
         names = tuple(f"present.{entry.name}" for entry in entries)
         lengths = [len(prompt) for prompt in prompts]
@@ -53,7 +53,7 @@ class Sources:
             self._lengths, self._feeds = [self._lengths[parent] for parent in parents], None
             self._buffers.rearrange(parents, self._lengths, [0] * len(parents))
 
-    def join(self, other: "Sources") -> None:
+    def join(self, other: "CrossCache") -> None:
         own, self._lengths, self._feeds = self._lengths, self._lengths + other._lengths, None
         self._buffers.extend(own, other._buffers, other._lengths, max(self._lengths))
 

@@ -1,16 +1,13 @@
 """What a transformers folder says about its model, whoever made the graphs."""
 
-import json
 import re
 from dataclasses import replace
-from typing import Any
 
 from inkhorn.errors import ModelError
 from inkhorn.model.manifest import Manifest, Tasks
+from inkhorn.model.records import Json, read_json
 from inkhorn.model.tokenizer_spec import TokenizerDescription, describe_tokenizer
 from inkhorn.runtime.interface import Folder
-
-Json = dict[str, Any]
 
 MAX_CONTEXT = 16384  # a longer cache would not fit in a browser's memory
 _DEFAULT_CONTEXT = 512
@@ -49,8 +46,8 @@ async def describe_model(
 
 
 async def _read_generation(folder: Folder, config: Json) -> Json:
-    data = await folder.read("generation_config.json")
-    found = {key: config.get(key) for key in _OPTIONS_IN_CONFIG} if data is None else json.loads(data)
+    found = await read_json(folder, "generation_config.json")
+    found = {key: config.get(key) for key in _OPTIONS_IN_CONFIG} if found is None else found
     return {key: value for key, value in found.items() if value is not None}
 
 

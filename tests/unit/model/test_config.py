@@ -2,7 +2,7 @@
 
 import json
 
-from inkhorn.model.facts import describe_model
+from inkhorn.model.config import describe_model
 from inkhorn.runtime.native.folders import LocalFolder
 from tests.support.tiny_checkpoints import write_checkpoint
 
