@@ -43,20 +43,20 @@ async def test_quantize(run, floats, rotate, signed, normed):
     cases = [{"x": floats(rows, 192) * 10 ** floats(rows, 1), "gain": gain} for rows in ROWS]
     how = {"width": 192, "epsilon": 1e-3, "rotate": rotate, "signed": signed}
     graph, found = await run(int8.quantize, cases, [(np.uint8, 2), MATRIX], **how)
-    for case, (levels, peaks) in zip(cases, found, strict=True):
-        expected_levels, expected_peaks = graph.by_definition(case)
-        assert_allclose(peaks, expected_peaks, rtol=1e-5)
+    for case, (quantized, absmax) in zip(cases, found, strict=True):
+        expected_quantized, expected_absmax = graph.by_definition(case)
+        assert_allclose(absmax, expected_absmax, rtol=1e-5)
         # A value within rounding of a half may go either way.
-        assert np.abs(levels.astype(int) - expected_levels).sum() <= 1
+        assert np.abs(quantized.astype(int) - expected_quantized).sum() <= 1
 
 
 async def test_a_row_that_is_not_finite_spoils_its_own_peak_alone(run, floats):
     x = floats(4, 64)
     x[0, 5], x[1, 63], x[2] = np.nan, np.inf, 0
     how = {"width": 64, "epsilon": 0.0, "rotate": 1, "signed": 1}
-    _, [(_, peaks)] = await run(int8.quantize, [{"x": x, "gain": None}], [(np.uint8, 2), MATRIX], **how)
-    assert np.isfinite(peaks).ravel().tolist() == [False, False, True, True]
-    assert peaks[2] == 0
+    _, [(_, absmax)] = await run(int8.quantize, [{"x": x, "gain": None}], [(np.uint8, 2), MATRIX], **how)
+    assert np.isfinite(absmax).ravel().tolist() == [False, False, True, True]
+    assert absmax[2] == 0
 
 
 @pytest.mark.parametrize("shape", [(1, 64, 16), (3, 192, 80), (4, 2048, 256)])
@@ -67,29 +67,29 @@ async def test_product_has_the_exact_sums(run, chance, floats, shape, zero, adds
     tiles[:, :, ::2] = chance.choice(extremes, tiles[:, :, ::2].shape)  # these would saturate
     scales = 2 ** chance.integers(-12, -6, (count, 1, wide)).astype(np.float32)
 
-    def case(levels):
-        peaks = 2 ** chance.integers(-3, 3, (len(levels), 1)).astype(np.float32)
-        residual = floats(len(levels), count * wide) if adds else None
-        operands = {"levels": levels, "peaks": peaks, "tiles": tiles, "scales": scales}
+    def case(quantized):
+        absmax = 2 ** chance.integers(-3, 3, (len(quantized), 1)).astype(np.float32)
+        residual = floats(len(quantized), count * wide) if adds else None
+        operands = {"quantized": quantized, "absmax": absmax, "tiles": tiles, "scales": scales}
         return operands | {"residual": residual, "shape": None}
 
     cases = [case(chance.choice(extremes, (5, depth)))]
     for rows in ROWS:
         for filled in (0, 0.05, 1):  # the first two are sparse enough to be listed
-            levels = chance.integers(0, 256, (rows, depth), np.uint8)
-            cases.append(case(levels * (chance.random(levels.shape) < filled)))
+            quantized = chance.integers(0, 256, (rows, depth), np.uint8)
+            cases.append(case(quantized * (chance.random(quantized.shape) < filled)))
     graph, found = await run(int8.product, cases, [MATRIX], fixed=("tiles", "scales"), zero=zero)
     weights = np.concatenate(tiles, axis=1).astype(np.int64) - 128
     for one, (y,) in zip(cases, found, strict=True):
-        sums = (one["levels"].astype(np.int64) - zero) @ weights
-        expected = sums.astype(np.float32) * scales.ravel() * one["peaks"]
+        sums = (one["quantized"].astype(np.int64) - zero) @ weights
+        expected = sums.astype(np.float32) * scales.ravel() * one["absmax"]
         assert_array_equal(y, expected + one["residual"] if adds else expected)
     assert_allclose(found[-1][0], graph.by_definition(cases[-1])[0], rtol=1e-5, atol=1e-5)
 
 
 async def test_product_takes_the_shape_that_it_is_given_if_that_fits(run, chance, floats):
-    tiles, levels = (chance.integers(0, 256, shape, np.uint8) for shape in ((2, 64, 16), (6, 64)))
-    operands = {"levels": levels, "peaks": floats(6, 1), "tiles": tiles, "scales": floats(2, 1, 16)}
+    tiles, quantized = (chance.integers(0, 256, shape, np.uint8) for shape in ((2, 64, 16), (6, 64)))
+    operands = {"quantized": quantized, "absmax": floats(6, 1), "tiles": tiles, "scales": floats(2, 1, 16)}
     cases = [operands | {"residual": None, "shape": np.array([2, last, 32])} for last in (2, 3)]
     graph, (refused, (y,)) = await run(
         int8.product, cases, [(np.float32, 3)], fixed=("tiles", "scales"), zero=128
@@ -101,7 +101,7 @@ async def test_product_takes_the_shape_that_it_is_given_if_that_fits(run, chance
 async def test_a_result_too_large_for_memory_says_so_and_the_next_one_comes(run):
     weights = {"tiles": np.full((256, 64, 256), 129, np.uint8), "scales": np.ones((256, 1, 256), np.float32)}
     cases = [
-        {"levels": np.ones((rows, 64), np.uint8), "peaks": np.ones((rows, 1), np.float32)}
+        {"quantized": np.ones((rows, 64), np.uint8), "absmax": np.ones((rows, 1), np.float32)}
         | weights
         | {"residual": None, "shape": None}
         for rows in (16_380, 1)

@@ -8,7 +8,7 @@ import pytest
 
 import inkhorn
 from inkhorn.convert import convert
-from inkhorn.convert.families.t5 import position_buckets
+from inkhorn.convert.positions import position_buckets
 from tests.support.tiny_checkpoints import TINY, write_checkpoint
 
 GOLDEN = json.loads((Path(__file__).parent / "golden" / "families.json").read_text())

@@ -55,10 +55,6 @@ class Checkpoint:
     def has(self, name: str) -> bool:
         return name in self._readers
 
-    def first_of(self, *names: str) -> str:
-        """Tied tensors are saved under any one of their names."""
-        return next((name for name in names if self.has(name)), names[0])
-
     def tensor(self, name: str, *shape: int) -> Floats:
         if not self.has(name):
             raise ModelError(f"The checkpoint in {self.folder} has no tensor '{name}'.")

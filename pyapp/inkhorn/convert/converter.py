@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from inkhorn.convert import hub
-from inkhorn.convert.build import Build
 from inkhorn.convert.checkpoint import Checkpoint, Config, read_json
 from inkhorn.convert.families import family_of
+from inkhorn.convert.hub import download_checkpoint, download_config
 from inkhorn.convert.shards import ShardWriter
+from inkhorn.convert.transformer import TransformerBuilder
 from inkhorn.errors import ModelError
 from inkhorn.model.config import describe_model
 from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision
@@ -31,8 +31,8 @@ def write_model(source: str, precision: Precision, out: Path) -> Manifest:
     folder = local_folder(source)
     name = source if folder is None else folder.name
     if folder is None:
-        family_of(_config_in(hub.download_config(source)))
-        folder = hub.download_checkpoint(source)
+        family_of(_config_in(download_config(source)))
+        folder = download_checkpoint(source)
     family = family_of(_config_in(folder))
     checkpoint = Checkpoint(folder)
     with ThreadPoolExecutor(1) as thread:  # the caller's thread may have an event loop already
@@ -40,7 +40,7 @@ def write_model(source: str, precision: Precision, out: Path) -> Manifest:
         manifest = thread.submit(asyncio.run, describing).result()
 
     writer = ShardWriter(out)
-    variant = family(checkpoint, Build(writer, precision))
+    variant = TransformerBuilder(family(checkpoint), checkpoint, writer, precision).build()
     tokenizer_files = {
         role: writer.write_whole(file, (folder / file).read_bytes())
         for role, file in manifest.tokenizer.files.items()

@@ -1,11 +1,10 @@
 """Matrix products in int8, laid out for the browser.
 
-- Tiles. Weights are stored as contiguous tiles of some columns. A thread takes a tile at a time, and reads
-  it in the order of memory.
+- Tiles. Weights are stored as contiguous tiles of some columns, and a thread takes a tile at a time.
 - Rotation. Inputs and weights are multiplied by the same block-Hadamard matrix, which leaves their product
   unchanged and spreads outlier channels (the idea of QuaRot, Ashkboos et al., 2024).
 - One activation scale per row, so that no sentence of a batch coarsens another.
-- Unsigned weights. With signed ones, x86 kernels without VNNI saturate.
+- Unsigned weights. With signed ones, ONNX Runtime's own x86 kernels saturate without VNNI. Ours repack them.
 """
 
 import math
@@ -46,14 +45,14 @@ def tile_width(outputs: int) -> int:
     return 128 if outputs > 4096 else 64
 
 
-def quantize_in_tiles(weight: Floats, activation_levels: int) -> tuple[Array, Floats]:
+def quantize_in_tiles(weight: Floats, activation_max: int) -> tuple[Array, Floats]:
     """[outputs, inputs] to uint8 [tiles, inputs, width], and scales [tiles, 1, width] of a whole product."""
     tile = tile_width(len(weight))
     weight = np.pad(weight, ((0, -len(weight) % tile), (0, 0)))
     scales = np.maximum(np.abs(weight).max(axis=1, keepdims=True) / 127, np.float32(1e-30))
-    levels = (np.rint(weight / scales) + _ZERO_POINT).astype(np.uint8)
-    tiles = levels.reshape(-1, tile, weight.shape[1]).transpose(0, 2, 1)
-    return tiles, scales.reshape(-1, 1, tile) / activation_levels
+    quantized = (np.rint(weight / scales) + _ZERO_POINT).astype(np.uint8)
+    tiles = quantized.reshape(-1, tile, weight.shape[1]).transpose(0, 2, 1)
+    return tiles, scales.reshape(-1, 1, tile) / activation_max
 
 
 class Int8Products(Products):
@@ -66,27 +65,29 @@ class Int8Products(Products):
 
     @staticmethod
     def store_table(weight: Floats, files: WeightFiles) -> Matrix:
-        tensors = quantize_in_tiles(rotated(weight, hadamard(weight.shape[1])), _levels(signed=True))
+        tensors = quantize_in_tiles(rotated(weight, hadamard(weight.shape[1])), _quantized_max(signed=True))
         return Matrix([files.add(tensor) for tensor in tensors], *weight.shape)
 
     def lookup(self, table: Matrix, ids: Value) -> Value:
         g, width = self.graph, table.inputs
         tiles, scales = (g.use(tensor) for tensor in table.tensors)
-        (levels,) = g.fused(
+        (quantized,) = g.fused(
             lookup, ids, tiles, fits=_fits(width), width=width, tile=tile_width(table.outputs)
         )
         scales = g("Gather", g("Reshape", scales, [-1, 1]), ids)
-        return _rotate(g, g("Mul", levels, g("Mul", scales, np.float32(_levels(signed=True)))), width)
+        return _rotate(
+            g, g("Mul", quantized, g("Mul", scales, np.float32(_quantized_max(signed=True)))), width
+        )
 
     def unembed(self, x: Value, table: Matrix) -> Value:
         tiles, scales = (self.graph.use(tensor) for tensor in table.tensors)
         return self._multiply(x, tiles, scales, table.outputs, table.inputs, rotate=True, signed=True)
 
     def linear(self, x: Value, weight: Floats, *, rotate: bool = True, relu: bool = False) -> Value:
-        # What a ReLU leaves is sparse and positive: it has all 256 levels, and rotating it gains little.
+        # What a ReLU leaves is sparse and positive: it needs no sign, and rotating it gains little.
         (outputs, inputs), rotate = weight.shape, rotate and not relu
         weight = rotated(weight, hadamard(inputs)) if rotate else weight
-        tensors = quantize_in_tiles(weight, _levels(signed=not relu))
+        tensors = quantize_in_tiles(weight, _quantized_max(signed=not relu))
         tiles, scales = (self.graph.constant(tensor) for tensor in tensors)
         return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=not relu)
 
@@ -137,19 +138,19 @@ class Int8Products(Products):
 def quantize(
     g: Nodes, x: Value, gain: Value | None, *, width: int, epsilon: float, rotate: int, signed: int
 ) -> list[Value]:
-    """[tokens, width] to uint8 levels, and the peaks [tokens, 1]. Unsigned, negative numbers become 0."""
+    """[tokens, width] to uint8, and each row's absmax [tokens, 1]. Unsigned, negative numbers become 0."""
     x = rms_norm(g, x, gain, epsilon) if gain else x
     rows = _rotate(g, x, width) if rotate else x if signed else g("Relu", x)
-    peaks = g("ReduceMax", g("Abs", rows) if signed else rows, [1])
-    step, zero = np.float32(1 / _levels(signed=bool(signed))), _ZERO_POINT if signed else np.uint8(0)
-    # A row of zeros gives arbitrary levels here, which its peak of zero cancels in the product.
-    return [g("QuantizeLinear", g("Div", rows, peaks), step, zero), peaks]
+    absmax = g("ReduceMax", g("Abs", rows) if signed else rows, [1])
+    step, zero = np.float32(1 / _quantized_max(signed=bool(signed))), _ZERO_POINT if signed else np.uint8(0)
+    # A row of zeros gives arbitrary integers here, which its absmax of zero cancels in the product.
+    return [g("QuantizeLinear", g("Div", rows, absmax), step, zero), absmax]
 
 
 def product(
     g: Nodes,
-    levels: Value,  # [tokens, inputs]
-    peaks: Value,
+    quantized: Value,  # [tokens, inputs]
+    absmax: Value,
     tiles: Value,
     scales: Value,
     residual: Value | None,  # [tokens, outputs]
@@ -157,20 +158,20 @@ def product(
     *,
     zero: int,
 ) -> list[Value]:
-    by_tile = g("MatMulIntegerToFloat", levels, tiles, peaks, scales, np.uint8(zero), _ZERO_POINT)
+    by_tile = g("MatMulIntegerToFloat", quantized, tiles, absmax, scales, np.uint8(zero), _ZERO_POINT)
     y = g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)
     y = g("Add", residual, y) if residual else y
     return [g("Reshape", y, shape, allowzero=1) if shape else y]
 
 
 def lookup(g: Nodes, ids: Value, tiles: Value, *, width: int, tile: int) -> list[Value]:
-    """The signed levels of the columns `ids`, as floats [tokens, width]."""
+    """The signed integers of the columns `ids`, as floats [tokens, width]."""
     ids = g("Unsqueeze", ids, [1])
     column = g("Mod", ids, [tile])
     first = g("Add", g("Mul", g("Sub", ids, column), [width]), column)
     places = g("Reshape", g("Add", first, np.arange(width, dtype=np.int64) * tile), [-1])
-    levels = g("GatherElements", g("Reshape", tiles, [-1]), places)
-    return [g("Reshape", g("DequantizeLinear", levels, np.float32(1), _ZERO_POINT), [-1, width])]
+    quantized = g("GatherElements", g("Reshape", tiles, [-1]), places)
+    return [g("Reshape", g("DequantizeLinear", quantized, np.float32(1), _ZERO_POINT), [-1, width])]
 
 
 def best(g: Nodes, logits: Value) -> list[Value]:
@@ -188,6 +189,6 @@ def _fits(width: int) -> bool:
     return width % ROTATION_BLOCK == 0
 
 
-def _levels(*, signed: bool) -> int:
-    """From zero to the peak of a row of activations."""
+def _quantized_max(*, signed: bool) -> int:
+    """The integer, counted from the zero point, that a row's absmax becomes."""
     return 127 if signed else 255

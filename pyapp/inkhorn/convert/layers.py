@@ -1,5 +1,6 @@
 """The layers that the model families share, over a residual stream of [tokens, width]."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -48,7 +49,7 @@ class Attention(NamedTuple):
     output: Linear
 
 
-class Layers:
+class Layers(ABC):
     """What an encoder and a decoder have in common. `ids` is [rows, length]."""
 
     def __init__(self, products: Products, ids: Value, heads: Heads) -> None:
@@ -57,19 +58,16 @@ class Layers:
         self.ids = ids
         self.heads = heads
         self.length = self.graph("Gather", self.graph("Shape", ids), np.int64(1))
+        self.caches: list[CacheEntry] = []
         self._shapes: dict[tuple[int, ...], Value] = {}
 
-    def embed(self, table: Matrix) -> Value:
-        return self.products.lookup(table, self.graph("Reshape", self.ids, [-1]))
+    @abstractmethod
+    def token_positions(self) -> Value:
+        """[rows, length]"""
 
-    def rms_norm(self, x: Value, gain: Floats, epsilon: float) -> Value:
-        return self.products.rms_norm(x, gain, float(epsilon))
-
-    def layer_norm(self, x: Value, gain: Floats, bias: Floats) -> Value:
-        return self.graph("LayerNormalization", x, gain, bias, axis=-1, epsilon=1e-5)
-
-    def add(self, x: Value, y: Value) -> Value:
-        return self.products.add(x, y)
+    @abstractmethod
+    def query_and_key_positions(self) -> tuple[Value, Value]:
+        """[rows or 1, length], and [all positions so far]"""
 
     def linear(self, x: Value, *parts: Linear, rotate: bool = True, relu: bool = False) -> Value:
         """Several projections of one input run as one product."""
@@ -139,8 +137,13 @@ class Encoder(Layers):
 
     def __init__(self, products: Products, heads: Heads) -> None:
         super().__init__(products, products.graph.input("source_ids", np.int64, "prompts", "source"), heads)
-        self.positions = self.graph("Range", np.int64(0), self.length, np.int64(1))
-        self.caches: list[CacheEntry] = []
+        self._positions = self.graph("Range", np.int64(0), self.length, np.int64(1))
+
+    def token_positions(self) -> Value:
+        return self.graph("Expand", self._positions, self.graph("Shape", self.ids))
+
+    def query_and_key_positions(self) -> tuple[Value, Value]:
+        return self.graph("Unsqueeze", self._positions, [0]), self._positions
 
     def self_attention(self, x: Value, attention: Attention, bias: Value | None = None) -> Value:
         attention = self.prepared(attention)
@@ -148,7 +151,7 @@ class Encoder(Layers):
         keys, values = (self._by_head(x, part) for part in (attention.key, attention.value))
         return self.attention_output(self.attend_to_source(*queries, keys, values, bias), attention)
 
-    def remember(self, x: Value, layer: int, attention: Attention) -> None:
+    def cache_for_decoder(self, x: Value, layer: int, attention: Attention) -> None:
         attention = self.prepared(attention)
         count, size = self.heads.count, self.heads.padded_size
         for role, part in (("key", attention.key), ("value", attention.value)):
@@ -170,19 +173,20 @@ class Decoder(Layers):
         g = self.graph
         self._past_lengths = g.input("past_lengths", np.int64, "rows")
         lengths = g("Add", self._past_lengths, self.length)
-        self.total_length = g("ReduceMax", lengths, keepdims=0)
+        self._total_length = g("ReduceMax", lengths, keepdims=0)
         # A lookup in place of Cast, whose code is so large that a browser takes 100 MB to optimise it.
         as_int32 = g.constant(np.arange(MAX_CONTEXT + 2, dtype=np.int32))
         self._last_places = g("Gather", as_int32, g("Sub", lengths, np.int64(1)))
-        self._total_int32 = g("Gather", as_int32, self.total_length)
-        self.caches: list[CacheEntry] = []
+        self._total_int32 = g("Gather", as_int32, self._total_length)
 
-    @cached_property
-    def positions(self) -> Value:
-        """[rows, new]"""
+    def token_positions(self) -> Value:
         g = self.graph
         offsets = g("Range", np.int64(0), self.length, np.int64(1))
         return g("Add", g("Unsqueeze", self._past_lengths, [1]), offsets)
+
+    def query_and_key_positions(self) -> tuple[Value, Value]:
+        keys = self.graph("Range", np.int64(0), self._total_length, np.int64(1))
+        return self.token_positions(), keys
 
     def self_attention(
         self,
@@ -191,7 +195,7 @@ class Decoder(Layers):
         attention: Attention,
         *,
         bias: Value | None = None,
-        rotary: tuple[Value, Value] | None = None,
+        rotary: tuple[Value, ...] | None = None,
     ) -> Value:
         g, heads, attention = self.graph, self.heads, self.prepared(attention)
         shape = (heads.kv_count, "room", heads.padded_size)

@@ -1,23 +1,22 @@
-"""Each family maps a checkpoint's names onto the shared layers."""
+"""Each family reads a checkpoint's config into a spec: a table of names and switches."""
 
 from collections.abc import Callable
 
-from inkhorn.convert.build import Build
 from inkhorn.convert.checkpoint import Checkpoint, Config
-from inkhorn.convert.families.bart import build_bart
-from inkhorn.convert.families.llama import build_llama
-from inkhorn.convert.families.t5 import build_t5
+from inkhorn.convert.families.bart import bart_spec
+from inkhorn.convert.families.llama import llama_spec
+from inkhorn.convert.families.t5 import t5_spec
+from inkhorn.convert.spec import TransformerSpec
 from inkhorn.errors import ModelError
-from inkhorn.model.manifest import Variant
 
-Family = Callable[[Checkpoint, Build], Variant]
+Family = Callable[[Checkpoint], TransformerSpec]
 
-# By model_type: the builder, and the end of the name of a transformers class that generates text.
+# By model_type: the family, and the end of the name of a transformers class that generates text.
 _FAMILIES: dict[str, tuple[Family, tuple[str, ...]]] = {
-    "t5": (build_t5, ("ForConditionalGeneration", "WithLMHeadModel")),
-    "llama": (build_llama, ("ForCausalLM",)),
-    "bart": (build_bart, ("ForConditionalGeneration", "BartModel")),
-    "marian": (build_bart, ("MTModel",)),
+    "t5": (t5_spec, ("ForConditionalGeneration", "WithLMHeadModel")),
+    "llama": (llama_spec, ("ForCausalLM",)),
+    "bart": (bart_spec, ("ForConditionalGeneration", "BartModel")),
+    "marian": (bart_spec, ("MTModel",)),
 }
 
 

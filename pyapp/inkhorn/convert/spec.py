@@ -1,0 +1,48 @@
+"""A transformer as data: its sizes, its switches, and a checkpoint's names for its tensors."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from inkhorn.convert.layers import Heads
+from inkhorn.convert.positions import Positions
+
+
+class Sublayer(NamedTuple):
+    """Names within a layer, less `.weight` and `.bias`."""
+
+    norm: str
+    projections: list[str]  # query, key, value and output; or up, down and, if there is one, gate
+    biased: bool = False
+
+
+@dataclass(frozen=True)
+class Stack:
+    """An encoder or a decoder."""
+
+    embeddings: list[str]  # tied tensors are saved under any one of their names: the first found counts
+    vocab: int
+    positions: Positions
+    layer_count: int
+    layer: str  # how a layer's names start, with {} for its number
+    heads: Heads
+    inner: int  # the width inside a feed-forward block
+    self_attention: Sublayer
+    feed_forward: Sublayer
+    cross_attention: Sublayer | None = None
+    embedding_norm: str | None = None
+    final_norm: str | None = None
+
+
+@dataclass(frozen=True)
+class TransformerSpec:
+    width: int
+    encoder: Stack | None
+    decoder: Stack
+    head: list[str]  # the output table's names, as in `Stack.embeddings`
+    activation: str
+    norm: Literal["rms", "layer"]
+    epsilon: float
+    pre_norm: bool = True  # otherwise a norm follows each residual sum
+    embedding_scale: float = 1.0
+    head_scale: float = 1.0
+    head_bias: str | None = None  # a tensor's whole name; used if the checkpoint has it

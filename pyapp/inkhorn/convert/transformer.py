@@ -1,0 +1,129 @@
+"""The graphs of any transformer, from its spec."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from inkhorn.convert.checkpoint import Checkpoint
+from inkhorn.convert.graph import Graph, WeightFiles
+from inkhorn.convert.int8 import Int8Products
+from inkhorn.convert.layers import Attention, Decoder, Encoder, Layers, Linear
+from inkhorn.convert.nodes import Value
+from inkhorn.convert.positions import Absolute, Relative, Rotary
+from inkhorn.convert.products import Matrix, Products
+from inkhorn.convert.shards import ShardWriter
+from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
+from inkhorn.model.manifest import Precision, Variant
+
+
+class TransformerBuilder:
+    def __init__(
+        self, spec: TransformerSpec, checkpoint: Checkpoint, writer: ShardWriter, precision: Precision
+    ) -> None:
+        self._spec = spec
+        self._checkpoint = checkpoint
+        self._writer = writer
+        self._precision = precision
+        self._products = Int8Products if precision == "int8" else Products
+        self._tables: dict[str, Matrix] = {}
+
+    def build(self) -> Variant:
+        spec, vocab, source = self._spec, self._spec.decoder.vocab, None
+        if spec.encoder:
+            encoder = Encoder(self._graph("encoder"), spec.encoder.heads)
+            source = encoder, self._stack(encoder, spec.encoder)
+            encoder.heads = spec.decoder.heads  # all that is left for it to compute is cross-attention
+        decoder = Decoder(self._graph("decoder"), spec.decoder.heads)
+        x = self._stack(decoder, spec.decoder, source)
+        bias = None
+        if spec.head_bias and self._checkpoint.has(spec.head_bias):
+            bias = self._checkpoint.tensor(spec.head_bias, 1, vocab)
+        decoder.head(x, self._table(spec.head, vocab), scale=spec.head_scale, bias=bias)
+        if source is None:
+            return Variant((decoder.graph.save("always"),), tuple(decoder.caches), "in_place")
+        stages = encoder.graph.save("once"), decoder.graph.save("always")
+        return Variant(stages, (*encoder.caches, *decoder.caches), "in_place")
+
+    def _stack(
+        self, layers: Encoder | Decoder, stack: Stack, source: tuple[Encoder, Value] | None = None
+    ) -> Value:
+        """From token ids to final hidden states. `source` is the encoder and its result."""
+        positions = stack.positions
+        bias = positions.bias(layers) if isinstance(positions, Relative) else None
+        rotary = None
+        if isinstance(positions, Rotary):
+            rotary = tuple(layers.graph.constant(wave(positions.angles)) for wave in (np.cos, np.sin))
+        x = self._embed(layers, stack)
+
+        def residual(x: Value, at: str, names: Sublayer, block: Callable[[Value], Value]) -> Value:
+            if self._spec.pre_norm:
+                return layers.products.add(x, block(self._norm(layers, x, at + names.norm)))
+            return self._norm(layers, layers.products.add(x, block(x)), at + names.norm)
+
+        for number in range(stack.layer_count):
+            at = stack.layer.format(number)
+            own = self._attention(at, stack.self_attention, stack)
+            attend = partial(layers.self_attention, attention=own, bias=bias)
+            if isinstance(layers, Decoder):
+                attend = partial(attend, layer=number, rotary=rotary)
+            x = residual(x, at, stack.self_attention, attend)
+            if isinstance(layers, Decoder) and source and stack.cross_attention:
+                cross = self._attention(at, stack.cross_attention, stack)
+                source[0].cache_for_decoder(source[1], number, cross)
+                attend = partial(layers.cross_attention, layer=number, attention=cross)
+                x = residual(x, at, stack.cross_attention, attend)
+            x = residual(x, at, stack.feed_forward, partial(self._feed_forward, layers, at, stack))
+        return self._norm(layers, x, stack.final_norm)
+
+    def _embed(self, layers: Layers, stack: Stack) -> Value:
+        g, scale = layers.graph, self._spec.embedding_scale
+        places = layers.token_positions() if isinstance(stack.positions, Absolute) else None
+        x = layers.products.lookup(self._table(stack.embeddings, stack.vocab), g("Reshape", layers.ids, [-1]))
+        x = x if scale == 1 else g("Mul", x, np.float32(scale))
+        if isinstance(stack.positions, Absolute):
+            x = g("Add", x, g("Gather", stack.positions.table, g("Reshape", places, [-1])))
+        return self._norm(layers, x, stack.embedding_norm)
+
+    def _norm(self, layers: Layers, x: Value, name: str | None) -> Value:
+        if name is None:
+            return x
+        spec = self._spec
+        gain = self._checkpoint.tensor(f"{name}.weight", spec.width)
+        if spec.norm == "rms":
+            return layers.products.rms_norm(x, gain, spec.epsilon)
+        bias = self._checkpoint.tensor(f"{name}.bias", spec.width)
+        return layers.graph("LayerNormalization", x, gain, bias, axis=-1, epsilon=spec.epsilon)
+
+    def _attention(self, at: str, names: Sublayer, stack: Stack) -> Attention:
+        width, heads = self._spec.width, stack.heads
+        inner, kv = heads.count * heads.size, heads.kv_count * heads.size
+        return Attention(*self._linears(at, names, (inner, width), (kv, width), (kv, width), (width, inner)))
+
+    def _feed_forward(self, layers: Layers, at: str, stack: Stack, x: Value) -> Value:
+        widening = stack.inner, self._spec.width
+        up, down, *gate = self._linears(at, stack.feed_forward, widening, widening[::-1], widening)
+        return layers.feed_forward(x, up, down, self._spec.activation, *gate)
+
+    def _linears(self, at: str, names: Sublayer, *shapes: tuple[int, int]) -> list[Linear]:
+        read = self._checkpoint.tensor
+        return [
+            Linear(
+                read(f"{at}{name}.weight", *shape),
+                read(f"{at}{name}.bias", shape[0]) if names.biased else None,
+            )
+            for name, shape in zip(names.projections, shapes, strict=False)
+        ]
+
+    def _table(self, names: list[str], vocab: int) -> Matrix:
+        """An embedding table, in a file of its own that several graphs can share."""
+        name = next((name for name in names if self._checkpoint.has(f"{name}.weight")), names[0])
+        if name not in self._tables:
+            weight = self._checkpoint.tensor(f"{name}.weight", vocab, self._spec.width)
+            files = WeightFiles(self._writer, f"table{len(self._tables)}-{self._precision}")
+            self._tables[name] = self._products.store_table(weight, files)
+            files.flush()
+        return self._tables[name]
+
+    def _graph(self, name: str) -> Products:
+        return self._products(Graph(name, self._writer, self._precision))
