@@ -38,7 +38,9 @@ async def walk(model, prompts, choose):
     cache = await stepper.start(prompts)
     pending = {index: prompt[-1] if start is None else start for index, prompt in enumerate(prompts)}
     while pending:
-        logits = stepper.step(cache, np.array([[token] for token in pending.values()])).logits[:, -1]
+        logits = stepper.step(cache, np.array([[token] for token in pending.values()]), ("logits",))[
+            "logits"
+        ][:, -1]
         logits -= logits.max(axis=1, keepdims=True)
         logprobs = logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
         chosen = {index: choose(index, row) for index, row in zip(pending, logprobs, strict=True)}

@@ -53,7 +53,7 @@ async def steps(prompt, count):
         runner.run.seconds = 0.0
     start = perf_counter()
     for _ in range(count):
-        tokens = stepper.pick(cache, tokens).token_ids
+        tokens = stepper.step(cache, tokens, ("best_ids", "best_logprobs"))["best_ids"]
     seconds = perf_counter() - start
     own = plan.run.seconds - sum(session.run.seconds for session in plan.sessions.values())
     return {"ms": 1000 * seconds / count, "plan_percent": 100 * own / seconds}

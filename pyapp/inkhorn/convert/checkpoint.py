@@ -1,6 +1,5 @@
 """Read a transformers checkpoint: its config and its tensors. No code from it ever runs."""
 
-import json
 import pickle
 from collections.abc import Callable, Collection
 from functools import partial
@@ -13,13 +12,14 @@ from safetensors import SafetensorError, safe_open
 
 from inkhorn.errors import ModelError
 from inkhorn.model.interface import Floats
+from inkhorn.model.records import Json, parse_json
 
 _REQUIRED: Any = object()
 TensorReaders = dict[str, Callable[[], Any]]
 
 
 class Config:
-    def __init__(self, fields: dict[str, Any]) -> None:
+    def __init__(self, fields: Json) -> None:
         self.fields = fields
 
     def get(self, name: str, default: Any = _REQUIRED) -> Any:
@@ -66,14 +66,8 @@ class Checkpoint:
         return tensor
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        fields = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise ModelError(f"Cannot read {path}: {error}") from error
-    if not isinstance(fields, dict):
-        raise ModelError(f"Cannot read {path}: expected a JSON object.")
-    return fields
+def read_json(path: Path) -> Json:
+    return parse_json(path.read_bytes(), str(path))
 
 
 def _find_weight_files(folder: Path) -> list[Path]:

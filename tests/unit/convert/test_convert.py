@@ -128,7 +128,7 @@ def test_what_cannot_be_converted_is_named(tmp_path, change, message):
     ("name", "data", "message"),
     [
         ("model.safetensors", b"<html>", "model.safetensors is damaged"),
-        ("config.json", b"{", "Cannot read .*config.json"),
+        ("config.json", b"{", "config.json.* is not valid JSON"),
         ("generation_config.json", b"[", "generation_config.json"),
         ("model.safetensors.index.json", b'{"weight_map": {"a": "../x.safetensors"}}', "not a file in"),
     ],

@@ -32,8 +32,12 @@ def random_ids(generator, count):
     return [generator.randrange(3, 30_000) for _ in range(count)]
 
 
+def logits_of(model, cache, tokens):
+    return model.step(cache, tokens, ("logits",))["logits"]
+
+
 async def from_scratch(model, prompt, tokens):
-    return model.step(await model.start([prompt], window=1000), np.array([tokens])).logits[0]
+    return logits_of(model, await model.start([prompt], window=1000), np.array([tokens]))[0]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -70,18 +74,20 @@ async def test_rows_survive_any_selecting_joining_and_cutting(model, seed):
             rows = [(prompt, tokens[:-1]) for prompt, tokens in rows]
         # Few different tokens, so that rows share prefixes as beams do.
         rows = [(prompt, [*tokens, generator.choice([5, 6])]) for prompt, tokens in rows]
-        logits = model.step(cache, np.array([tokens[-1:] for _, tokens in rows])).logits
+        logits = logits_of(model, cache, np.array([tokens[-1:] for _, tokens in rows]))
         for found, row in zip(logits, rows, strict=True):
             np.testing.assert_allclose(found, await from_scratch(model, *row), atol=2e-3)
 
 
 async def test_best_token_and_log_norm_agree_with_the_logits(model):
     tokens = np.array([[0, 7, 8, 9]])
-    step = model.step(await model.start([[4, 5, 6]]), tokens, last=3)
-    picks = model.pick(await model.start([[4, 5, 6]]), tokens, last=3)
-    np.testing.assert_allclose(step.log_norms, np.log(np.exp(step.logits).sum(axis=2)), atol=1e-3)
-    np.testing.assert_allclose(picks.logprobs, step.logits.max(axis=2) - step.log_norms, atol=1e-4)
-    assert picks.token_ids.tolist() == step.logits.argmax(axis=2).tolist()
+    step = model.step(await model.start([[4, 5, 6]]), tokens, ("logits", "log_norms"), last=3)
+    picks = model.step(await model.start([[4, 5, 6]]), tokens, ("best_ids", "best_logprobs"), last=3)
+    np.testing.assert_allclose(step["log_norms"], np.log(np.exp(step["logits"]).sum(axis=2)), atol=1e-3)
+    np.testing.assert_allclose(
+        picks["best_logprobs"], step["logits"].max(axis=2) - step["log_norms"], atol=1e-4
+    )
+    assert picks["best_ids"].tolist() == step["logits"].argmax(axis=2).tolist()
 
 
 async def test_windowed_prefill_equals_one_pass(llama):
@@ -89,7 +95,7 @@ async def test_windowed_prefill_equals_one_pass(llama):
     for length in (3, 8, 9, 10, 50, 8, 33):
         prompt, seen = random_ids(generator, length), []
         cache = await llama.start([prompt], window=8, on_prefill=seen.append)
-        logits = llama.step(cache, np.array([prompt[-1:]])).logits[0]
+        logits = logits_of(llama, cache, np.array([prompt[-1:]]))[0]
         np.testing.assert_allclose(logits, await from_scratch(llama, prompt, prompt[-1:]), atol=2e-3)
         assert [progress.loaded for progress in seen] == [*range(0, length - 1, 8), length - 1]
 
@@ -100,7 +106,7 @@ async def test_a_kept_cache_is_reused_up_to_the_first_change(llama):
     longer = first + random_ids(generator, 70)
     edited = [*longer[:5], 9, *longer[6:]]
     for prompt, reused in ((first, 0), (longer, 20), (edited, 5), (edited, 89), (first[:1], 0)):
-        logits = llama.step(await llama.start([prompt], slot=slot), np.array([prompt[-1:]])).logits[0]
+        logits = logits_of(llama, await llama.start([prompt], slot=slot), np.array([prompt[-1:]]))[0]
         assert slot.reused_tokens == reused
         np.testing.assert_allclose(logits, await from_scratch(llama, prompt, prompt[-1:]), atol=2e-3)
 
@@ -118,7 +124,7 @@ async def test_a_kept_cache_that_ran_out_of_memory_while_growing_is_not_used_aga
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(NativeEngine, "zeros", scarce)
         await llama.start([prompt], slot=slot)
-    logits = llama.step(await llama.start([prompt], slot=slot), np.array([prompt[-1:]])).logits[0]
+    logits = logits_of(llama, await llama.start([prompt], slot=slot), np.array([prompt[-1:]]))[0]
     np.testing.assert_allclose(logits, await from_scratch(llama, prompt, prompt[-1:]), atol=2e-3)
 
 
@@ -126,6 +132,6 @@ async def test_in_int8_no_row_changes_another(tmp_path):
     model = await open_tiny("t5", "int8", tmp_path)
     generator = random.Random(0)
     prompts = [random_ids(generator, 12) for _ in range(5)]
-    together = model.step(await model.start(prompts), np.zeros((5, 1), np.int64)).logits
+    together = logits_of(model, await model.start(prompts), np.zeros((5, 1), np.int64))
     for found, prompt in zip(together, prompts, strict=True):
         np.testing.assert_allclose(found, await from_scratch(model, prompt, [0]), atol=1e-4)
