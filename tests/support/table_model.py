@@ -8,7 +8,7 @@ import numpy as np
 
 from inkhorn.api import Model
 from inkhorn.decoding.scores import log_sum_exp
-from inkhorn.model.interface import Picks, Step, Traits
+from inkhorn.model.interface import Traits
 
 PAD, END = 0, 1
 PIECES = [b"", b"", b" the", b" cat", b" sat", b" c", b"at", b"s", b".", b" ", b"\xf0\x9f", b"\x98", b"\x80"]
@@ -86,16 +86,16 @@ class TableModel:
             slot.cache = cache
         return cache
 
-    def step(self, cache, tokens, *, last=1, hidden=False):
-        logits = self._read("step", cache, tokens, last)
-        states = np.array([[_noise(read[-1:], 4)] for _, read in cache.rows]) if hidden else None
-        return Step(logits, hidden=states)
+    def step(self, cache, tokens, outputs, *, last=1):
+        logits = self._read("step" if "logits" in outputs else "pick", cache, tokens, last)
+        norms = log_sum_exp(logits)
+        found = {"logits": logits, "log_norms": norms}
+        found |= {"best_ids": logits.argmax(-1), "best_logprobs": logits.max(-1) - norms}
+        if "hidden" in outputs:
+            found["hidden"] = np.array([[_noise(read[-1:], 4)] for _, read in cache.rows])
+        return {name: found[name] for name in outputs}
 
-    def pick(self, cache, tokens, *, last=1):
-        logits = self._read("pick", cache, tokens, last)
-        return Picks(logits.argmax(-1), logits.max(-1) - log_sum_exp(logits))
-
-    async def breathe(self):
+    async def yield_to_loop(self):
         await asyncio.sleep(0)
 
     def free(self):

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 import numpy as np
 
 from inkhorn.decoding.prompts import EncodedPrompt
-from inkhorn.decoding.scores import log_sum_exp
 from inkhorn.decoding.values import Phrase
 from inkhorn.errors import InputTooLongError
 from inkhorn.model.interface import LanguageModel
@@ -28,7 +27,7 @@ async def score_windows(
     window = _WINDOW if model.traits.can_draft else 1
     for start in range(0, len(continuation), window):
         tokens = list(continuation[start : start + window])
-        step = model.step(cache, read[:, start : start + window], last=len(tokens))
-        norms = log_sum_exp(step.logits) if step.log_norms is None else step.log_norms
-        yield (step.logits[0, np.arange(len(tokens)), tokens] - norms[0]).tolist()
-        await model.breathe()
+        step = model.step(cache, read[:, start : start + window], ("logits", "log_norms"), last=len(tokens))
+        norms = step["log_norms"]
+        yield (step["logits"][0, np.arange(len(tokens)), tokens] - norms[0]).tolist()
+        await model.yield_to_loop()

@@ -55,7 +55,7 @@ class Generation:
                     yield chunk
                     if stop:
                         return
-            await self.model.breathe()
+            await self.model.yield_to_loop()
 
     def results(self) -> list[Result]:
         """In the order of the prompts. Whatever has not finished counts as cancelled."""
@@ -75,7 +75,7 @@ class Generation:
         for row, search in enumerate(searches):
             search.begin(cache, row)
         batch.add(searches, cache)
-        await self.model.breathe()
+        await self.model.yield_to_loop()
 
     async def _report(self, chunk: Chunk) -> None:
         if (on_result := self.on_result) and (result := self._transcripts[chunk.index].result):

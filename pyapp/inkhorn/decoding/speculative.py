@@ -7,11 +7,10 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from inkhorn.decoding.prompts import EncodedPrompt
-from inkhorn.decoding.scores import log_sum_exp
 from inkhorn.decoding.search import Prediction, Search, SearchContext
 from inkhorn.decoding.values import Phrase
 from inkhorn.errors import ModelError
-from inkhorn.model.interface import Cache, Floats, Ints, LanguageModel
+from inkhorn.model.interface import Cache, Floats, Ints, LanguageModel, Output
 
 Picked = list[tuple[int, float]]  # each row's best token and its log-probability
 
@@ -131,17 +130,20 @@ class SpeculativeDecoder:
         return self._drafter.guess(search.running[0].tokens)
 
     def _pick(self, cache: Cache, read: Ints) -> Sequence[Picked]:
-        picks = self._model.pick(cache, read, last=read.shape[1])
-        _check(picks.logprobs)
-        positions = zip(picks.token_ids.T.tolist(), picks.logprobs.T.tolist(), strict=True)
+        step = self._model.step(cache, read, ("best_ids", "best_logprobs"), last=read.shape[1])
+        _check(step["best_logprobs"])
+        positions = zip(step["best_ids"].T.tolist(), step["best_logprobs"].T.tolist(), strict=True)
         return [list(zip(tokens, logprobs, strict=True)) for tokens, logprobs in positions]
 
     def _predict(self, cache: Cache, read: Ints) -> Sequence[Prediction]:
-        step = self._model.step(cache, read, last=read.shape[1], hidden=self._hidden)
-        norms = log_sum_exp(step.logits) if step.log_norms is None else step.log_norms
+        outputs: tuple[Output, ...] = (
+            ("logits", "log_norms", "hidden") if self._hidden else ("logits", "log_norms")
+        )
+        step = self._model.step(cache, read, outputs, last=read.shape[1])
+        norms = step["log_norms"]
         _check(norms)
         return [
-            Prediction(step.logits[:, at], norms[:, at], None if step.hidden is None else step.hidden[:, at])
+            Prediction(step["logits"][:, at], norms[:, at], step["hidden"][:, at] if self._hidden else None)
             for at in range(read.shape[1])
         ]
 

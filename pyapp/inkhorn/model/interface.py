@@ -96,5 +96,5 @@ class LanguageModel(Protocol):
         Several tokens in one step need a cache of one row.
         """
 
-    async def breathe(self) -> None:
+    async def yield_to_loop(self) -> None:
         """Let other tasks and a "stop" message in. Cheap enough to call after every step."""

@@ -62,7 +62,7 @@ class GraphModel(ABC):
                 states += cache.run(ids, ("hidden",) if hidden else (), last=0).values()
                 done += ids.size
                 await notify(on_prefill, Progress(done, total))
-                await self.breathe()
+                await self.yield_to_loop()
             cache.prefix_hidden = [np.hstack(states)[0] if states else np.zeros((0, 0), np.float32)]
         while len(caches) > 1:  # in pairs, so that no row is copied more than a few times
             for left, right in zip(caches[::2], caches[1::2], strict=False):
@@ -73,8 +73,8 @@ class GraphModel(ABC):
     def step(self, cache: Cache, tokens: Ints, outputs: tuple[Output, ...], *, last: int = 1) -> Outputs:
         return {name: array[:, -last:] for name, array in cache.run(tokens, outputs, last).items()}
 
-    async def breathe(self) -> None:
-        await self._engine.breathe()
+    async def yield_to_loop(self) -> None:
+        await self._engine.yield_to_loop()
 
     def _resume(self, prefix: Sequence[int], slot: CacheSlot | None, *, reuse: bool) -> Cache:
         """A cache of one row that holds as much of `prefix` as the slot has read already."""

@@ -159,7 +159,7 @@ class Engine(Protocol):
     ) -> None:
         """Apply the moves, in order, to each source and its target. Rows are axis 0."""
 
-    async def breathe(self) -> None:
+    async def yield_to_loop(self) -> None:
         """Let other tasks and a "stop" message in. Cheap enough to call after every step."""
 
 

@@ -34,7 +34,7 @@ class ExportModel(GraphModel):
             count = 1 if runner.one_row else max(1, _SOURCE_TOKENS_PER_GROUP // len(prompts[waiting[0]]))
             rows, waiting = waiting[:count], waiting[count:]
             parts.append((runner.encode([prompts[row] for row in rows]), rows))
-            await self.breathe()
+            await self.yield_to_loop()
         return GroupedCache(runner, parts)
 
     def _empty_cache(self, room: int) -> Cache:

@@ -33,7 +33,7 @@ class CrossCache:
             values = plan.run("once", {"source_ids": ids, "source_mask": mask}, keep=names)
             moves = [Move(row, index, 0, 0, lengths[index]) for row, index in enumerate(group)]
             buffers.fill([values[name] for name in names], moves)
-            await engine.breathe()
+            await engine.yield_to_loop()
         return cls(buffers, lengths)
 
     def __len__(self) -> int:

@@ -112,7 +112,7 @@ class BrowserEngine:
         with span("copy cache", "cache"):
             self.ort.copy(json.dumps([*handles, time_axis, moves]))
 
-    async def breathe(self) -> None:
+    async def yield_to_loop(self) -> None:
         if time.monotonic() - self._last_breath > _SECONDS_BETWEEN_BREATHS:
             with span("other tasks", "waiting"):
                 await self.ort.nextTask()

@@ -96,7 +96,7 @@ class NativeEngine:
                 for source_row, target_row, start, at, length in moves:
                     target[target_row, at : at + length] = source[source_row, start : start + length]
 
-    async def breathe(self) -> None:
+    async def yield_to_loop(self) -> None:
         with span("other tasks", "waiting"):
             await asyncio.sleep(0)
 
