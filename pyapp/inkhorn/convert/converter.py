@@ -1,10 +1,12 @@
-"""One checkpoint, in one precision, to the files and the manifest of a model."""
+"""A checkpoint or another tool's export, to the files and the manifest of a model in one precision."""
 
 import asyncio
 import hashlib
+from collections.abc import Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 from inkhorn.convert.checkpoint import Checkpoint, Config, read_json
 from inkhorn.convert.families import family_of
@@ -13,46 +15,59 @@ from inkhorn.convert.shards import ShardWriter
 from inkhorn.convert.transformer import TransformerBuilder
 from inkhorn.errors import ModelError
 from inkhorn.model.config import describe_model
+from inkhorn.model.load_options import LoadOptions, settings_of
+from inkhorn.model.loading import open_model
 from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision
 from inkhorn.runtime.native.folders import LocalFolder
 
+T = TypeVar("T")
 
-def local_folder(source: str) -> Path | None:
+
+def write_checkpoint(source: str, precision: Precision, out: Path) -> Manifest:
+    """Write the files into the empty folder `out`, and return their manifest."""
+    folder, name = _find_checkpoint(source)
+    family = family_of(_config_in(folder))
+    checkpoint, writer = Checkpoint(folder), ShardWriter(out)
+    manifest = _wait_for(describe_model(LocalFolder(folder), name, checkpoint.config.fields))
+    variant = TransformerBuilder(family(checkpoint), checkpoint, writer, precision).build()
+    origin = _digest([folder / "config.json", *checkpoint.weight_files])
+    return _finish(replace(manifest, variants={precision: variant}, origin=origin), folder, writer)
+
+
+def write_export(
+    folder: LocalFolder, precision: Precision | None, options: LoadOptions, out: Path
+) -> Manifest:
+    """The same for an export, whose graphs stay as they are."""
+    opened = _wait_for(open_model(folder, precision, None, options))
+    opened.close()
+    manifest, variant, writer = opened.manifest, opened.plan.variant, ShardWriter(out)
+    for name in dict.fromkeys(name for stage in variant.stages for name in (stage.graph, *stage.data)):
+        writer.write(name, _read(manifest, folder.path, name))
+    settings = settings_of(variant.stages, options)
+    stages = tuple(replace(stage, settings=settings[stage.name]) for stage in variant.stages)
+    variants = {opened.precision: replace(variant, stages=stages)}
+    # The same for all precisions of one export, and another once a graph changes.
+    origin = _digest((folder.path / file for file in folder.names() if ".onnx" in file), manifest.name)
+    return _finish(replace(manifest, variants=variants, origin=origin), folder.path, writer)
+
+
+def _finish(manifest: Manifest, folder: Path, writer: ShardWriter) -> Manifest:
+    """Add the tokenizer's files, and list all that were written."""
+    files = manifest.tokenizer.files
+    hashed = {role: writer.write_whole(name, _read(manifest, folder, name)) for role, name in files.items()}
+    tokenizer = replace(manifest.tokenizer, files=hashed)
+    return replace(manifest, tokenizer=tokenizer, files=tuple(writer.files.values()), parts=writer.parts)
+
+
+def _find_checkpoint(source: str) -> tuple[Path, str]:
+    """Its folder and its name."""
     path = Path(source).expanduser()
     if path.is_dir():
-        return path.resolve()
+        return path.resolve(), path.resolve().name
     if path.is_absolute() or source.startswith(".") or path.exists():
         raise ModelError(f"Unknown model '{source}': there is no such folder.")
-    return None
-
-
-def write_model(source: str, precision: Precision, out: Path) -> Manifest:
-    """Write the files into the empty folder `out`, and return their manifest."""
-    folder = local_folder(source)
-    name = source if folder is None else folder.name
-    if folder is None:
-        family_of(_config_in(download_config(source)))
-        folder = download_checkpoint(source)
-    family = family_of(_config_in(folder))
-    checkpoint = Checkpoint(folder)
-    with ThreadPoolExecutor(1) as thread:  # the caller's thread may have an event loop already
-        describing = describe_model(LocalFolder(folder), name, checkpoint.config.fields)
-        manifest = thread.submit(asyncio.run, describing).result()
-
-    writer = ShardWriter(out)
-    variant = TransformerBuilder(family(checkpoint), checkpoint, writer, precision).build()
-    tokenizer_files = {
-        role: writer.write_whole(file, (folder / file).read_bytes())
-        for role, file in manifest.tokenizer.files.items()
-    }
-    return replace(
-        manifest,
-        tokenizer=replace(manifest.tokenizer, files=tokenizer_files),
-        variants={precision: variant},
-        files=tuple(writer.files.values()),
-        parts=writer.parts,
-        origin=_digest([folder / "config.json", *checkpoint.weight_files]),
-    )
+    family_of(_config_in(download_config(source)))
+    return download_checkpoint(source), source
 
 
 def _config_in(folder: Path) -> Config:
@@ -60,14 +75,21 @@ def _config_in(folder: Path) -> Config:
         return Config(read_json(folder / "config.json"))
     if (folder / MANIFEST_NAME).is_file():
         raise ModelError(f"{folder} is converted already. Convert the checkpoint that it was made from.")
-    raise ModelError(
-        f"{folder} holds no model: it has neither {MANIFEST_NAME} nor a checkpoint's config.json."
-    )
+    raise ModelError(f"{folder} holds no model: it has neither {MANIFEST_NAME} nor a config.json.")
 
 
-def _digest(paths: list[Path]) -> str:
-    digest = hashlib.sha256()
+def _read(manifest: Manifest, folder: Path, name: str) -> bytes:
+    return b"".join((folder / shard).read_bytes() for shard in manifest.shards_of(name))
+
+
+def _digest(paths: Iterable[Path], name: str = "") -> str:
+    digest = hashlib.sha256(name.encode())
     for path in paths:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def _wait_for(coroutine: Coroutine[Any, Any, T]) -> T:
+    with ThreadPoolExecutor(1) as thread:  # the caller's thread may have an event loop already
+        return thread.submit(asyncio.run, coroutine).result()

@@ -9,17 +9,10 @@ from typing import Unpack
 
 from filelock import FileLock
 
-from inkhorn.convert.exports import write_export
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.load_options import LoadOptions, check_load_options
 from inkhorn.model.loading import is_checkpoint
-from inkhorn.model.manifest import (
-    MANIFEST_NAME,
-    Manifest,
-    Precision,
-    dump_manifest,
-    parse_manifest,
-)
+from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision, dump_manifest, parse_manifest
 from inkhorn.runtime.native.cache import user_cache
 from inkhorn.runtime.native.folders import LocalFolder
 
@@ -50,13 +43,13 @@ def convert(
 
 
 def _write(source: str, precision: Precision | None, options: LoadOptions, out: Path) -> Manifest:
+    from inkhorn.convert.converter import write_checkpoint, write_export  # onnx is slow to import
+
     if export := _export_at(Path(source).expanduser(), options):
         return write_export(export, precision, options, out)
     for name in options:
         raise OptionError(f"{name} is for another tool's export, and {source} is no folder that holds one.")
-    from inkhorn.convert.converter import write_model  # onnx is slow to import
-
-    return write_model(source, precision or "int8", out)
+    return write_checkpoint(source, precision or "int8", out)
 
 
 def _export_at(path: Path, options: LoadOptions) -> LocalFolder | None:

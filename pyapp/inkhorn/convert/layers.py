@@ -107,9 +107,6 @@ class Layers(ABC):
         value = Linear(mixed[:, :-1], None if value.bias is None else mixed[:, -1])
         return Attention(query, key, value, Linear(output, attention.output.bias))
 
-    def attention_output(self, attended: Value, attention: Attention) -> Value:
-        return self.linear(attended, attention.output, rotate=False)
-
     @cached_property
     def source_mask(self) -> Value:
         return self.graph.input("source_mask", np.int32, "prompts", "source")
@@ -149,7 +146,9 @@ class Encoder(Layers):
         attention = self.prepared(attention)
         queries = self.linear(x, attention.query), self.shape_by_row(len(attention.query.weight))
         keys, values = (self._by_head(x, part) for part in (attention.key, attention.value))
-        return self.attention_output(self.attend_to_source(*queries, keys, values, bias), attention)
+        return self.linear(
+            self.attend_to_source(*queries, keys, values, bias), attention.output, rotate=False
+        )
 
     def cache_for_decoder(self, x: Value, layer: int, attention: Attention) -> None:
         attention = self.prepared(attention)
@@ -213,14 +212,14 @@ class Decoder(Layers):
         for name, present in zip(names, presents, strict=True):
             g.output(f"present.{name}", present, np.float32, "rows", *shape)
             self.caches.append(CacheEntry(name, "self", 2, (0, heads.kv_count, 0, heads.padded_size)))
-        return self.attention_output(attended, attention)
+        return self.linear(attended, attention.output, rotate=False)
 
     def cross_attention(self, x: Value, layer: int, attention: Attention) -> Value:
         g, attention = self.graph, self.prepared(attention)
         shape = ("prompts", self.heads.count, "source", self.heads.padded_size)
         key, value = (g.input(f"past.cross.{layer}.{role}", np.float32, *shape) for role in ("key", "value"))
         queries = self.linear(x, attention.query), self._query_shape
-        return self.attention_output(self.attend_to_source(*queries, key, value), attention)
+        return self.linear(self.attend_to_source(*queries, key, value), attention.output, rotate=False)
 
     def head(self, x: Value, table: Matrix, *, scale: float = 1.0, bias: Floats | None = None) -> None:
         """From the final hidden states to all outputs. Only the last `logit_count` positions get logits."""

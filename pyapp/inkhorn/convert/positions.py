@@ -1,6 +1,6 @@
 """The ways in which a transformer knows a token's position."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,25 +12,16 @@ from inkhorn.model.config import context_length
 from inkhorn.model.interface import Floats, Ints
 
 
-@dataclass(frozen=True)
-class Absolute:
-    """Added to the embeddings."""
-
-    table: Floats  # [positions, width]
+class Absolute(NamedTuple):
+    table: Floats  # [positions, width]: added to the embeddings
 
 
-@dataclass(frozen=True)
-class Rotary:
-    """Turns queries and keys. Only a decoder has it."""
-
-    angles: Floats  # [positions, half a padded head]
+class Rotary(NamedTuple):
+    angles: Floats  # [positions, half a padded head]: by which a decoder's queries and keys turn
 
 
-@dataclass(frozen=True)
-class Relative:
-    """Added to attention's scores."""
-
-    by_offset: Floats  # [2 * reach + 1, heads], by the key's position minus the query's
+class Relative(NamedTuple):
+    by_offset: Floats  # [2 * reach + 1, heads]: added to the scores, by the key's position minus the query's
 
     def bias(self, layers: Layers) -> Value:
         """[rows, heads, new, length]"""

@@ -1,6 +1,5 @@
 """A transformer as data: its sizes, its switches, and a checkpoint's names for its tensors."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from inkhorn.convert.layers import Heads
@@ -15,8 +14,7 @@ class Sublayer(NamedTuple):
     biased: bool = False
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(NamedTuple):
     """An encoder or a decoder."""
 
     embeddings: list[str]  # tied tensors are saved under any one of their names: the first found counts
@@ -33,8 +31,7 @@ class Stack:
     final_norm: str | None = None
 
 
-@dataclass(frozen=True)
-class TransformerSpec:
+class TransformerSpec(NamedTuple):
     width: int
     encoder: Stack | None
     decoder: Stack

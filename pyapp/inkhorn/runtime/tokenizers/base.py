@@ -2,17 +2,47 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Protocol
 
 from inkhorn.errors import ModelError, OptionError
-from inkhorn.runtime.tokenizers.library import Library
+from inkhorn.runtime.interface import File
 
 # No special token starts at the character after this mark. As a lone surrogate, it is in no real text.
 _ESCAPE = "\udbfe"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 Part = str | int  # ordinary text, or a special token's id
+
+
+class Library(Protocol):
+    """One loaded vocabulary. It gets well-formed text and valid ids only. A bad file is a ValueError."""
+
+    @property
+    def size(self) -> int: ...
+
+    def encode(self, text: str) -> list[int]:
+        """With no tokens added before or after."""
+
+    def decode(self, ids: Sequence[int]) -> str: ...
+
+    def piece(self, token_id: int) -> str: ...
+
+    def close(self) -> None: ...
+
+
+@contextmanager
+def reading(file: File, expected: str) -> Iterator[None]:
+    """Report a file that does not have the expected form as a ModelError."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise ModelError(
+            f"{file.name} is damaged or is not {expected} ({cause}). Download or export the model again."
+        ) from error
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from inkhorn.runtime.interface import File
-from inkhorn.runtime.tokenizers.base import BaseTokenizer, Part, SpecialTokens
-from inkhorn.runtime.tokenizers.library import Library, reading
+from inkhorn.runtime.tokenizers.base import BaseTokenizer, Library, Part, SpecialTokens, reading
 from inkhorn.runtime.tokenizers.sentencepiece import WORD_START, load_pieces
 
 _LANGUAGE_CODE = re.compile(">>.*?<<", re.DOTALL)

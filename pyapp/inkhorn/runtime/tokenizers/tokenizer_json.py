@@ -11,8 +11,7 @@ from typing import Any
 
 from inkhorn.runtime import host
 from inkhorn.runtime.interface import File
-from inkhorn.runtime.tokenizers.base import BaseTokenizer, Part, SpecialTokens
-from inkhorn.runtime.tokenizers.library import Library, reading
+from inkhorn.runtime.tokenizers.base import BaseTokenizer, Library, Part, SpecialTokens, reading
 
 Json = dict[str, Any]
 

@@ -14,13 +14,15 @@ from inkhorn.runtime.interface import Folder
 from inkhorn.runtime.progress import OnProgress
 from inkhorn.tracing import span
 
+_LAYOUTS: dict[str, Layout] = {name: import_module(f"{__name__}.{name}").LAYOUT for name in LAYOUTS}
+
 
 async def fetch_export(
     folder: Folder, precision: Precision | None, on_progress: OnProgress | None, options: LoadOptions
 ) -> FetchedModel:
     names = folder.names()
     name = (options.get("layout") or _recognise(folder, names)).lower()
-    layout = _layout(name)
+    layout = _LAYOUTS[name]
     for option, given, known in (
         ("files", options.get("files"), layout.file_roles),
         ("ports", options.get("ports"), layout.port_roles),
@@ -47,7 +49,7 @@ def _recognise(folder: Folder, names: Sequence[str] | None) -> str:
             f"say which with layout= (--layout): {', '.join(LAYOUTS)}."
         )
     for name in LAYOUTS:
-        if _layout(name).recognises(names):
+        if _LAYOUTS[name].recognises(names):
             return name
     graphs = [name for name in names if name.endswith(".onnx")]
     raise ModelError(
@@ -55,8 +57,3 @@ def _recognise(folder: Folder, names: Sequence[str] | None) -> str:
         f"{', '.join(graphs[:20]) or 'none'}. "
         f"Say which it is with layout= ({', '.join(LAYOUTS)}), and name the graphs with files=."
     )
-
-
-def _layout(name: str) -> Layout:
-    layout: Layout = import_module(f"{__name__}.{name}").LAYOUT
-    return layout

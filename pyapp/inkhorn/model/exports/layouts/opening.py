@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from inkhorn.errors import ModelError
-from inkhorn.model.exports.layouts.completing import complete
+from inkhorn.model.exports.groups import Group, GroupRunner
 from inkhorn.model.exports.layouts.export import Export
 from inkhorn.model.fetched import FetchedModel, check_size
-from inkhorn.model.manifest import Precision, Stage, Variant
-from inkhorn.runtime.interface import Engine, FileSpec, Folder
+from inkhorn.model.manifest import Manifest, Precision, Stage, Variant
+from inkhorn.model.plan import StagePlan
+from inkhorn.runtime.interface import Engine, FileSpec, Folder, Tokenizer
 from inkhorn.runtime.names import check_name
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 
@@ -55,7 +58,7 @@ async def fetch_files(
     precision: Precision = export.precision or ("int8" if quantised else "fp32")
     variants = {precision: Variant(tuple(stages), (), "none")}
     manifest = replace(export.manifest, variants=variants, files=tuple(map(FileSpec, files)), parts=parts)
-    return FetchedModel(engine, manifest, precision, files, size, export.wire, partial(complete, engine))
+    return FetchedModel(engine, manifest, precision, files, size, export.wire, partial(_complete, engine))
 
 
 def _locations(tails: Sequence[bytes], folder: Folder) -> tuple[str, ...]:
@@ -78,3 +81,20 @@ def _places(stages: Sequence[Stage], folder: Folder) -> dict[str, tuple[str, ...
                     f"Two graphs in {folder.location} keep different weights in files called {name}."
                 )
     return places
+
+
+def _complete(engine: Engine, manifest: Manifest, plan: StagePlan, tokenizer: Tokenizer) -> Manifest:
+    """Add what the configs may leave out, but the graphs and the tokenizer know."""
+    declared = plan.ports_giving("later")["logits"].size(2)
+    generation = manifest.generation
+    if "eos_token_id" not in generation and manifest.decoder_start_id is not None:
+        generation = generation | {"eos_token_id": tokenizer.encode("")[-1:]}
+    vocab_size = declared or manifest.vocab_size or _width_of_logits(engine, manifest, plan)
+    return replace(manifest, vocab_size=vocab_size, generation=generation)
+
+
+def _width_of_logits(engine: Engine, manifest: Manifest, plan: StagePlan) -> int:
+    runner, token = GroupRunner(plan, engine, manifest.pad_id), np.zeros((1, 1), np.int64)
+    group = Group(token[:, :0], (0,)) if manifest.decoder_start_id is None else runner.encode([[0]])
+    _, (logits,) = runner.run(group, token, 1, hidden=False)
+    return int(logits.shape[-1])
