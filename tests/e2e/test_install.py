@@ -5,7 +5,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import sysconfig
 import venv
 import zipfile
 from pathlib import Path
@@ -31,7 +30,7 @@ def install(requirement, folder):
     venv.create(folder, symlinks=True)
     run(*PIP, "--python", folder / "bin/python", "install", "--no-deps", "--no-compile", requirement)
     (packages,) = folder.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "dependencies.pth").write_text(str(Path(pytest.__file__).parents[1]))
     found = run(folder / "bin/python", "-c", "import inkhorn; print(inkhorn.__file__)", cwd=folder)
     assert Path(found.strip()).is_relative_to(folder)
     return folder / "bin/inkhorn"
