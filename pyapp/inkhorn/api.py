@@ -21,7 +21,7 @@ from inkhorn.model.manifest import Manifest, Precision
 from inkhorn.model.plan import StagePlan
 from inkhorn.runtime import host
 from inkhorn.runtime.interface import Folder, Tokenizer
-from inkhorn.runtime.progress import OnProgress
+from inkhorn.runtime.progress import OnProgress, check_callbacks
 from inkhorn.tracing import span
 
 
@@ -142,11 +142,12 @@ class Model:
         on_result: OnResult | None = None,
         **options: Unpack[Options],
     ) -> list[Result]:
-        """`generate` for any number of prompts, with the results in their order.
+        """`generate` for many prompts, with the results in their order.
 
         `length_limits` caps each prompt's new tokens. `on_result(index, result)` is called as each finishes.
         """
         with span("generate_batch", "request", "decode"):
+            check_callbacks(2, on_result=on_result)
             generation = self._generation(options, prompts, drafts, length_limits)
             generation.on_result = on_result
             return await self._finish(generation)
@@ -171,7 +172,7 @@ class Model:
         ids = to_ids(continuation, self.tokenizer.encode_target, self._traits.vocab_size, "The continuation")
         logprobs: list[float] = []
         with self._in_use, span("score", "request", "decode"):
-            async for window in score_windows(self._language_model, encoded, ids, prefill_window):
+            async for window in score_windows(self._language_model, encoded, ids, settings.prefill_window):
                 self._in_use.check()
                 logprobs += window
         return logprobs
@@ -229,6 +230,7 @@ class Model:
     ) -> Generation:
         if not isinstance(slot, CacheSlot | None):
             raise OptionError(f"cache must be an inkhorn.CacheSlot, not {type(slot).__name__}.")
+        check_callbacks(on_prefill=on_prefill)
         generation = self._generation(options, [prompt], [draft])
         generation.slot, generation.on_prefill = slot, on_prefill
         if slot is not None:
@@ -249,6 +251,7 @@ async def load(
     Another tool's ONNX export runs as it is.
     """
     check_load_options(precision, options)
+    check_callbacks(on_progress=on_progress)
     with span("load", "request", "set up"):
         folder = await _find(str(source), precision, options)
         return Model(await open_model(folder, precision, on_progress, options))

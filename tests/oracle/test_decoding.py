@@ -94,6 +94,11 @@ async def test_a_long_prompt_is_refused_with_both_counts_or_cut_on_request(t5):
     assert cut == await t5.generate([*ids[:8], ids[-1]], logprobs=True)
 
 
+async def test_the_limit_on_memory_comes_from_the_models_own_cache(t5):
+    with pytest.raises(inkhorn.OptionError, match=r"30,517 tokens.*at most 118"):
+        await t5.generate(HOUSE, num_beams=256, max_new_tokens=500)
+
+
 @pytest.mark.parametrize("case", CASES, ids=case_name)
 async def test_generation_equals_transformers_alone_and_in_a_batch(model_named, case):
     model, prompts = await model_named(case["model"]), PROMPTS[case["model"]]

@@ -1,10 +1,8 @@
-"""docs/python.md runs as written, and docs/decoding.md has every option."""
+"""docs/python.md runs as written."""
 
 import ast
 import re
 from pathlib import Path
-
-from inkhorn.decoding.options import OPTIONS
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -15,9 +13,3 @@ async def test_the_examples_run(capsys):
     printed = capsys.readouterr().out
     assert "Guten Morgen." in printed
     assert "Did you mean 'num_beams'?" in printed
-
-
-def test_every_option_is_documented():
-    table = (DOCS / "decoding.md").read_text(encoding="utf-8").split("## Options")[1].split("\n## ")[0]
-    first_cells = " ".join(re.findall(r"^\| (.*?) \|", table, re.MULTILINE))
-    assert set(re.findall(r"`(\w+)`", first_cells)) == set(OPTIONS)

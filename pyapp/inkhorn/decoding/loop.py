@@ -1,27 +1,21 @@
 """The one loop and its step. `generate`, `generate_batch` and `stream` are views of it."""
 
-from collections import deque
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from inkhorn.decoding.filters import run_processors
-from inkhorn.decoding.options import Settings
 from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.results import Chunk, OnResult, Result
+from inkhorn.decoding.scheduler import Scheduler
 from inkhorn.decoding.search import Prediction, Search, SearchContext
 from inkhorn.decoding.speculative import Picked, SpeculativeDecoder
 from inkhorn.decoding.transcript import Transcript
 from inkhorn.errors import InkhornError
-from inkhorn.model.interface import Cache, CacheSlot, Floats, LanguageModel, Traits
+from inkhorn.model.interface import Cache, CacheSlot, Floats, LanguageModel
 from inkhorn.runtime.progress import OnProgress, notify
 from inkhorn.tracing import span
-
-_PROMPT_TOKENS = 1024  # in the cache at once, padding included: each takes some tens of kilobytes
-# Every row gets as much room as the longest has, so one that runs on makes a refill costly.
-_WRITTEN_TOKENS = 2048  # that a refill may always reserve
-_ROOM_PER_TOKEN = 4  # beyond those: for each token of the most that the batch held when a refill was due
 
 
 @dataclass
@@ -37,6 +31,7 @@ class Generation:
 
     def __post_init__(self) -> None:
         self._transcripts = [Transcript(self.context, prompt.index) for prompt in self.prompts]
+        self._preempted: dict[int, Search] = {}
 
     async def run(self, *, streaming: bool) -> AsyncGenerator[Chunk, None]:
         """Gives each prompt's last chunk, and with `streaming` or `on_token` those before it."""
@@ -44,7 +39,10 @@ class Generation:
         waiting = Scheduler(self.context.settings, self.model.traits, self.prompts)
         batch = Batch(self.model, self.context)
         while waiting or batch.searches:
-            if group := waiting.admit(batch.searches):
+            if waiting.may_preempt and (search := waiting.preempt(batch.searches)):
+                self._preempted[search.prompt.index] = search
+                batch.remove(search)
+            elif group := waiting.admit(batch.searches):
                 await self._start(group, batch)
             self._check()
             for search in batch.step():
@@ -64,6 +62,7 @@ class Generation:
     async def _start(self, group: Sequence[EncodedPrompt], batch: "Batch") -> None:
         self._check()
         strategy = self.context.strategy
+        search_class = strategy.search_class()
         cache = await self.model.start(
             [prompt.tokens for prompt in group],
             window=self.context.settings.prefill_window,
@@ -71,7 +70,7 @@ class Generation:
             slot=self.slot,
             on_prefill=self.on_prefill,
         )
-        searches = [strategy.search_class()(self.context, prompt) for prompt in group]
+        searches = [self._preempted.pop(one.index, None) or search_class(self.context, one) for one in group]
         for row, search in enumerate(searches):
             search.begin(cache, row)
         batch.add(searches, cache)
@@ -142,6 +141,13 @@ class Batch:
         self._width = width
         self.searches += searches
 
+    def remove(self, search: Search) -> None:
+        """Take one of several searches out, and free its rows."""
+        assert self._cache is not None
+        rows = [[] if one is search else list(range(self._width)) for one in self.searches]
+        _arrange(self._cache, self._width, rows, self._width)
+        self.searches.remove(search)
+
     def _accept(self, picked: Picked, cache: Cache) -> list[list[int]] | None:
         """Go on with the best tokens, or give None and take the step back."""
         pairs = list(zip(self.searches, picked, strict=True))
@@ -181,42 +187,6 @@ class Batch:
         _arrange(cache, self._width, parents, width)
         self.searches = [search for search in self.searches if search.running]
         self._width = width
-
-
-class Scheduler:
-    """The prompts that wait for a place in the batch.
-
-    Longest first: neighbours need little padding, and no long row is left to run alone at the end.
-    """
-
-    def __init__(self, settings: Settings, traits: Traits, prompts: Sequence[EncodedPrompt]) -> None:
-        self._rows_per_prompt = settings.rows_per_prompt
-        self._most_prompts = settings.batch_size // settings.rows_per_prompt
-        # A prompt's rows share what an encoder made of it. Without an encoder, each row has a copy.
-        self._copies = settings.rows_per_prompt if traits.decoder_start_id is None else 1
-        self._refill = traits.can_join and "refill" in settings.shortcuts
-        self._waiting = deque(sorted(prompts, key=lambda prompt: -len(prompt.tokens)))
-        self._most_held = 0
-
-    def __len__(self) -> int:
-        return len(self._waiting)
-
-    def admit(self, running: Sequence[Search]) -> list[EncodedPrompt]:
-        """The prompts to start now. A start has its price, so places are refilled a quarter at a time."""
-        if not self._waiting or (running and not self._refill):
-            return []
-        longest = max(len(prompt.tokens) for prompt in (self._waiting[0], *(one.prompt for one in running)))
-        places = max(1, min(self._most_prompts, _PROMPT_TOKENS // (longest * self._copies)))
-        count = min(places - len(running), len(self._waiting))
-        if count < min(places / 4, len(self._waiting)) or not self._has_room(running, count):
-            return []
-        return sorted((self._waiting.popleft() for _ in range(count)), key=lambda prompt: prompt.index)
-
-    def _has_room(self, running: Sequence[Search], count: int) -> bool:
-        held = [len(one.running[0].tokens) * self._rows_per_prompt for one in running]
-        self._most_held = max(self._most_held, sum(held))
-        reserved = (len(running) + count) * max(held, default=0)
-        return reserved <= max(_WRITTEN_TOKENS, _ROOM_PER_TOKEN * self._most_held)
 
 
 def _arrange(cache: Cache, width: int, parents: Sequence[list[int]], new_width: int) -> None:

@@ -15,7 +15,8 @@ from inkhorn.errors import OptionError
 # (token_ids [rows, length], scores [rows, vocab]) -> scores, in numpy, which `--help` should not wait for.
 Processor = Callable[[Any, Any], Any]
 
-MAX_ROWS = 1024  # each row has a cache and a vocabulary's worth of logits
+MAX_ROWS = 256  # each row has a cache and a vocabulary's worth of logits
+MAX_WINDOW = 512  # attention takes memory for the window times the prompt
 
 
 class Feature(Flag):
@@ -46,12 +47,23 @@ class Option:
     default: Any = None  # in the form that `kind` reads; it changes nothing
     needs: Need | None = None  # None: every strategy uses it
     form: FormField | None = None  # None: the page does not offer it
+    limit: int = 0  # for a list: the most characters, token ids or functions in all
     name: str = ""
+
+    @property
+    def unit(self) -> str:
+        return "characters" if self.kind.type == "strings" else "items"
 
     def read(self, value: object) -> Any:
         try:
-            return None if value is None else self.kind.read(value)
-        except ValueError:
+            if value is None:
+                return None
+            if self.limit and values.is_larger(value, self.limit):
+                raise OptionError(
+                    f"{self.name} is too long: the limit is {self.limit:,} {self.unit} in all. Give fewer."
+                )
+            return self.kind.read(value)
+        except (ValueError, OverflowError):
             raise OptionError(
                 f"{self.name} must be {self.kind.expected}, not {reprlib.repr(value)}."
             ) from None
@@ -70,15 +82,17 @@ class Options(TypedDict, total=False):
 
     force_words: Annotated[str | Sequence[str | Sequence[str]] | None, Option(
         values.WORD_SETS, "Words to use. Needs beams.", (), _CONSTRAINTS,
-        FormField("Required words", "Words the result must use, with commas between them."))]
+        FormField("Required words", "Words the result must use, with commas between them."), limit=2000)]
     force_words_ids: Annotated[Sequence[Sequence[int] | Sequence[Sequence[int]]] | None, Option(
-        values.PHRASE_SETS, "Phrases, or either-or sets of phrases, to use. Needs beams.", (), _CONSTRAINTS)]
+        values.PHRASE_SETS, "Phrases, or either-or sets of phrases, to use. Needs beams.", (), _CONSTRAINTS,
+        limit=1000)]
     bad_words: Annotated[str | Sequence[str] | None, Option(
-        values.WORDS, "Words never to write.", (),
+        values.WORDS, "Words never to write.", (), limit=100_000,
         form=FormField("Banned words", "Words the result must not use, with commas between them."))]
     bad_words_ids: Annotated[Sequence[Sequence[int]] | None, Option(
-        values.PHRASES, "Runs of tokens never to write.", ())]
-    suppress_tokens: Annotated[Sequence[int] | None, Option(TOKEN_IDS, "Tokens never to write.", ())]
+        values.PHRASES, "Runs of tokens never to write.", (), limit=300_000)]
+    suppress_tokens: Annotated[Sequence[int] | None, Option(
+        TOKEN_IDS, "Tokens never to write.", (), limit=300_000)]
 
     num_beams: Annotated[int | None, Option(
         _ROWS, "Search with this many beams.", 1, _BEAMS, FormField("Beams"))]
@@ -133,9 +147,9 @@ class Options(TypedDict, total=False):
     min_length: Annotated[int | None, Option(
         whole(0), "The same, counting the decoder's prompt or start token.", 0)]
     eos_token_id: Annotated[int | Sequence[int] | None, Option(
-        TOKEN_IDS, "The tokens that end a sequence.", ())]
+        TOKEN_IDS, "The tokens that end a sequence.", (), limit=2000)]
     stop_strings: Annotated[str | Sequence[str] | None, Option(
-        values.STRINGS, "Stop at this text, and leave it out.", (), form=FormField(
+        values.STRINGS, "Stop at this text, and leave it out.", (), limit=20_000, form=FormField(
             "Stop at", "End before any of these, with commas between them. \\n is a line break.", False))]
 
     repetition_penalty: Annotated[float | None, Option(
@@ -147,11 +161,11 @@ class Options(TypedDict, total=False):
     forced_bos_token_id: Annotated[int | None, Option(
         whole(0), "The token that follows the decoder's start token.")]
     forced_eos_token_id: Annotated[int | Sequence[int] | None, Option(
-        TOKEN_IDS, "The last token at the length limit.", ())]
+        TOKEN_IDS, "The last token at the length limit.", (), limit=2000)]
     renormalize_logits: Annotated[bool | None, Option(
         FLAG, "Normalise the scores again after all processing.", False)]
     processors: Annotated[Sequence[Processor] | None, Option(
-        values.FUNCTIONS, "Your own logits processors.", ())]
+        values.FUNCTIONS, "Your own logits processors.", (), limit=1000)]
 
     logprobs: Annotated[bool | None, Option(FLAG, "Give each token's log-probability.", False)]
     on_token: Annotated[OnToken | None, Option(
@@ -160,12 +174,14 @@ class Options(TypedDict, total=False):
         FLAG, "Cut a prompt that is too long, instead of refusing it.", False)]
     max_prompt_tokens: Annotated[int | None, Option(
         whole(1), "A limit on the prompt, below the model's own.")]
-    prefill_window: Annotated[int | None, Option(whole(1), "Read a long prompt this many tokens at a time.")]
-    batch_size: Annotated[int | None, Option(_ROWS, "Run at most this many rows at once.", 32)]
+    prefill_window: Annotated[int | None, Option(
+        whole(1), f"Read a long prompt this many tokens at a time, and never more than {MAX_WINDOW}.")]
+    batch_size: Annotated[int | None, Option(
+        whole(1, 1024), f"Run at most this many rows at once, and never more than {MAX_ROWS}.", 32)]
     shortcuts: Annotated[bool | Collection[str] | None, Option(
         values.SHORTCUT_NAMES,
         "Which speed shortcuts to take: true, false, or a list out of drafts and refill.",
-        frozenset(values.SHORTCUTS))]
+        frozenset(values.SHORTCUTS), limit=100)]
 # fmt: on
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
-from inkhorn.decoding.options import MAX_ROWS, OPTIONS, Feature, Settings, read_options
-from inkhorn.decoding.strategies import Strategy, strategy_of
+from inkhorn.decoding.options import MAX_ROWS, MAX_WINDOW, OPTIONS, Feature, Settings, read_options
+from inkhorn.decoding.strategies import Strategy, candidates_per_beam, strategy_of
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.interface import Traits
 
+_MAX_CANDIDATES = 4096  # that the beams of one prompt weigh in a step
+_MAX_COMPARISONS = 100_000_000  # in a step of beam sampling, where each draw goes over all beams' tokens
 _TWO_WAYS = (("max_new_tokens", "max_length"), ("min_new_tokens", "min_length"))
 # What else in a generation_config.json changes transformers' output, with the value at which it does not.
 _UNSUPPORTED: dict[str, object] = {
@@ -47,8 +49,11 @@ def resolve(options: Mapping[str, object], defaults: Mapping[str, object], trait
     _drop_unused(settings, strategy, given)
     settings.strategy, settings.rows_per_prompt = strategy.name, strategy.rows(settings)
     _check_beams(settings, strategy)
+    _check_step_size(settings, strategy, traits)
     _check_lengths(given, traits)
     _check_model(strategy, given, traits)
+    settings.batch_size = min(settings.batch_size, MAX_ROWS)
+    settings.prefill_window = settings.prefill_window and min(settings.prefill_window, MAX_WINDOW)
     if settings.processors:  # they must see every step, with all logits
         settings.shortcuts = frozenset()
     return settings
@@ -90,8 +95,23 @@ def _check_beams(settings: Settings, strategy: Strategy) -> None:
         raise OptionError(
             f"num_return_sequences={settings.num_return_sequences} is more than num_beams={beams}."
         )
+
+
+def _check_step_size(settings: Settings, strategy: Strategy, traits: Traits) -> None:
     if settings.rows_per_prompt > MAX_ROWS:
         raise OptionError(f"top_k must be at most {MAX_ROWS:,} in {strategy.name}, not {settings.top_k:,}.")
+    if Feature.BEAMS not in strategy.features:
+        return
+    beams, forced = settings.num_beams, sum(map(len, (*settings.force_words, *settings.force_words_ids)))
+    candidates = beams * (candidates_per_beam(settings) + forced)
+    if candidates > _MAX_CANDIDATES:
+        raise OptionError(
+            f"num_beams={beams} with this many end tokens and forced words makes {candidates:,} candidates "
+            f"in a step, and the limit is {_MAX_CANDIDATES:,}. Use fewer of them."
+        )
+    most = _MAX_COMPARISONS // (beams * candidates)
+    if settings.do_sample and min(settings.top_k or traits.vocab_size, traits.vocab_size) > most:
+        raise OptionError(f"Sampling with num_beams={beams} needs a top_k from 1 to {most:,}.")
 
 
 def _check_model(strategy: Strategy, given: Mapping[str, Any], traits: Traits) -> None:

@@ -6,12 +6,15 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from inkhorn.runtime.progress import can_call
+
 # For forms and flags. "json" is a nested value; "python" cannot be written as text.
 ValueType = Literal["int", "float", "bool", "ints", "strings", "json", "python"]
 
 Phrase = tuple[int, ...]  # of token ids
 
 SHORTCUTS = ("drafts", "refill")
+MAX_STRING = 1000  # characters in a word or a stop string, whose cost grows with their square
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,23 @@ class ValueKind:
 def _require(holds: object) -> None:
     if not holds:
         raise ValueError
+
+
+def is_larger(value: Any, limit: int) -> bool:
+    """Whether a nested value has more characters and items than `limit`. It looks no further than that."""
+    pending, size, entries = [value], 0, 0
+    while pending and size <= limit:
+        item = pending.pop()
+        if isinstance(item, str):
+            size += len(item)
+        elif type(item) is list or (isinstance(item, Collection) and getattr(item, "ndim", None) != 0):
+            entries += len(item)
+            if entries > 3 * limit:  # no option nests deeper
+                return True
+            pending.extend(item)
+        else:
+            size += 1
+    return size > limit
 
 
 def _is_whole(value: Any) -> bool:
@@ -80,7 +100,7 @@ def _phrase_sets(value: Any) -> tuple[tuple[Phrase, ...], ...]:
 
 def _strings(value: Any) -> tuple[str, ...]:
     strings = [value] if isinstance(value, str) else _items(value)
-    _require(all(isinstance(string, str) and string for string in strings))
+    _require(all(isinstance(string, str) and 0 < len(string) <= MAX_STRING for string in strings))
     return tuple(strings)
 
 
@@ -94,9 +114,9 @@ def _word_sets(value: Any) -> tuple[tuple[str, ...], ...]:
     return sets
 
 
-def _function(value: Any) -> Any:
-    _require(callable(value))
-    return value
+def _functions(value: Any, arguments: int) -> tuple[Any, ...]:
+    _require(all(can_call(function, arguments) for function in _items(value)))
+    return tuple(value)
 
 
 def _shortcuts(value: Any) -> frozenset[str]:
@@ -118,14 +138,18 @@ PHRASES = ValueKind("json", "a list of non-empty lists of token ids, such as [[5
 PHRASE_SETS = ValueKind(
     "json", "a list of phrases such as [7, 8] and either-or sets such as [[5], [6]]", _phrase_sets
 )
-STRINGS = ValueKind("strings", "a non-empty string or a list of them", _strings)
-WORDS = ValueKind("strings", "a word or a list of words", _words)
-WORD_SETS = ValueKind("strings", "a list of words and of either-or lists of words", _word_sets)
+STRINGS = ValueKind("strings", f"a string of 1 to {MAX_STRING:,} characters or a list of them", _strings)
+WORDS = ValueKind("strings", f"a word of up to {MAX_STRING:,} characters or a list of them", _words)
+WORD_SETS = ValueKind(
+    "strings",
+    f"a list of words of up to {MAX_STRING:,} characters and of either-or lists of them",
+    _word_sets,
+)
 EARLY_STOPPING = ValueKind(
     "json", "True, False or 'never'", lambda value: value if value == "never" else _flag(value)
 )
-FUNCTION = ValueKind("python", "a function", _function)
-FUNCTIONS = ValueKind("python", "a list of functions", lambda value: tuple(map(_function, _items(value))))
+FUNCTION = ValueKind("python", "a function of one argument", lambda value: _functions([value], 1)[0])
+FUNCTIONS = ValueKind("python", "a list of functions of two arguments", lambda value: _functions(value, 2))
 SHORTCUT_NAMES = ValueKind(
     "json", f"True, False or a list of names out of {', '.join(SHORTCUTS)}", _shortcuts
 )

@@ -31,6 +31,7 @@ class Traits:
     has_hidden_states: bool = True
     can_join: bool = True  # rows at different positions can share a cache
     can_draft: bool = True  # several tokens in one step are cheap, and the cache can be cut back
+    cache_bytes_per_token: int = 50_000  # in one row; a small model's, where the graphs do not tell
 
 
 class Cache(Protocol):

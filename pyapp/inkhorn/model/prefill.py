@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
+from math import prod
 
 import numpy as np
 
@@ -23,6 +25,10 @@ class GraphModel(ABC):
         self.traits = Traits(
             manifest.vocab_size, manifest.decoder_start_id, manifest.max_prompt_tokens, manifest.max_positions
         )
+        entries = [entry for entry in plan.variant.caches if entry.kind == "self"]
+        if entries and all(entry.shape for entry in entries):
+            size = sum(4 * prod(filter(None, e.shape[1:])) // (e.shape[e.time_axis] or 1) for e in entries)
+            self.traits = replace(self.traits, cache_bytes_per_token=size)
 
     @abstractmethod
     async def _encode(self, prompts: Sequence[Sequence[int]]) -> Cache: ...

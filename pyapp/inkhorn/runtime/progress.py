@@ -4,7 +4,7 @@ import inspect
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from inkhorn.errors import OptionError
 from inkhorn.tracing import span
@@ -27,11 +27,24 @@ class Progress:
 OnProgress = Callable[[Progress], object]
 
 
-def check_callbacks(**callbacks: object) -> None:
+def can_call(function: Any, arguments: int) -> bool:
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+    except (TypeError, ValueError):  # some built-in and JavaScript functions have none
+        return callable(function)
+    try:
+        signature.bind(*[None] * arguments)
+    except TypeError:
+        return False
+    return True
+
+
+def check_callbacks(arguments: int = 1, /, **callbacks: object) -> None:
     """Before the work, since a callback may first be needed at its end."""
     for name, callback in callbacks.items():
-        if callback is not None and not callable(callback):
-            raise OptionError(f"{name} must be a function, not {reprlib.repr(callback)}.")
+        if callback is not None and not can_call(callback, arguments):
+            takes = "one argument" if arguments == 1 else f"{arguments} arguments"
+            raise OptionError(f"{name} must be a function of {takes}, not {reprlib.repr(callback)}.")
 
 
 async def notify(callback: Callable[[Event], object] | None, event: Event) -> object:

@@ -18,7 +18,7 @@ from tests.support.table_model import END, random_table, scripted, table_model
         ({"max_new_tokens": 2.5}, "max_new_tokens"),
         ({"max_new_tokens": True}, "max_new_tokens"),
         ({"num_beams": "4"}, "num_beams must be .* not '4'"),
-        ({"num_beams": 10**9}, "from 1 to 1,024"),
+        ({"num_beams": 10**9}, "from 1 to 256"),
         ({"do_sample": "no"}, "True or False"),
         ({"do_sample": True, "temperature": 0}, "temperature must be a number above 0"),
         ({"do_sample": True, "temperature": float("nan")}, "temperature"),

@@ -5,14 +5,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import length_hint
 from typing import Protocol
 
-from inkhorn.errors import ModelError, OptionError
+from inkhorn.errors import InputTooLongError, ModelError, OptionError
 from inkhorn.runtime.interface import File
 
 # No special token starts at the character after this mark. As a lone surrogate, it is in no real text.
 _ESCAPE = "\udbfe"
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+MAX_ENCODED = 5_000_000  # characters or ids at once: the libraries take some hundred bytes for each
 
 Part = str | int  # ordinary text, or a special token's id
 
@@ -75,11 +78,13 @@ class BaseTokenizer(ABC):
         self._check_open()
         if not isinstance(text, str):
             raise OptionError(f"Only a string can be encoded, not {type(text).__name__}.")
+        _check_length(len(text), "characters")
         ids = self._encode_parts([_well_formed(text)] if plain else self._split(text), plain)
         return [*self._special.before, *ids, *self._special.after] if add_special_tokens else ids
 
     def encode_target(self, text: str) -> list[int]:
         self._check_open()
+        _check_length(len(text), "characters")
         return self._encode_target(_well_formed(text))
 
     def escape(self, text: str) -> str:
@@ -87,6 +92,7 @@ class BaseTokenizer(ABC):
 
     def decode(self, ids: Sequence[int]) -> str:
         self._check_open()
+        _check_length(length_hint(ids), "ids")
         known = [i for i in map(int, ids) if 0 <= i < self._size and i not in self._special_ids]
         return self._decode(known) if known else ""
 
@@ -114,6 +120,13 @@ class BaseTokenizer(ABC):
 
     @abstractmethod
     def _decode(self, ids: list[int]) -> str: ...
+
+
+def _check_length(length: int, unit: str) -> None:
+    if length > MAX_ENCODED:
+        raise InputTooLongError(
+            f"A tokenizer takes at most {MAX_ENCODED:,} {unit} at once, not {length:,}. Split the text."
+        )
 
 
 def _well_formed(text: str) -> str:
