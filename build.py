@@ -13,20 +13,30 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
+WEB = ROOT / "web"
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / "python"
 OLDEST_PYTHON = (3, 11)
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# Each worker has a browser and models of its own, in about 3 GB.
+IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 
 def run(*command: str | Path, folder: Path = ROOT) -> None:
     status = subprocess.call([str(part) for part in command], cwd=folder)
     if status:
         sys.exit(status)
+
+
+def together(*actions: Callable[[], None]) -> None:
+    with ThreadPoolExecutor() as pool:
+        for future in [pool.submit(action) for action in actions]:
+            future.result()
 
 
 def once(stamp: Path, inputs: Sequence[str], action: Callable[[], None]) -> None:
@@ -69,22 +79,25 @@ def serve(arguments: Sequence[str]) -> None:
     run(PYTHON, "-m", "inkhorn", "serve", *arguments, folder=Path.cwd())
 
 
-def test(arguments: Sequence[str]) -> None:
-    npm, web = find_npm(), ROOT / "web"
-    install_python("dev")
-    install_chromium()
+def install_linters() -> None:
     once(
-        web / "node_modules" / ".installed",
+        WEB / "node_modules" / ".installed",
         ["web/package-lock.json"],
-        lambda: run(npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", folder=web),
+        lambda: run(find_npm(), "ci", "--ignore-scripts", "--no-audit", "--no-fund", folder=WEB),
     )
+
+
+def test(arguments: Sequence[str]) -> None:
+    # The tests start Python hundreds of times, and each would compile numpy and the rest anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    together(lambda: install_python("dev"), install_linters)
+    install_chromium()
     if not arguments:
         run(PROGRAMS / "ruff", "check")
         run(PROGRAMS / "ruff", "format", "--check")
-        run(PROGRAMS / "mypy")
         run(PROGRAMS / "lint-imports")
-        run(npm, "run", "check", folder=web)
-    run(PYTHON, "-m", "pytest", *arguments)
+        together(lambda: run(PROGRAMS / "mypy"), lambda: run(find_npm(), "run", "check", folder=WEB))
+    run(PYTHON, "-m", "pytest", *(arguments or IN_PARALLEL))
 
 
 def bench(arguments: Sequence[str]) -> None:

@@ -7,6 +7,8 @@ import subprocess
 from functools import cache
 from typing import NamedTuple
 
+from filelock import FileLock
+
 from tests.exports.environment import BUILD, HERE, exporter_python
 
 NEW_TOKENS = 16
@@ -53,9 +55,10 @@ def exported():
     sources = [HERE / name for name in ("requirements.txt", "make_exports.py", "genai_folders.py")]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     out = BUILD / "exports" / digest[:12]
-    if not (out / "expected.json").is_file():  # which is written last
-        shutil.rmtree(out.parent, ignore_errors=True)
-        subprocess.run([exporter_python(), HERE / "make_exports.py", out], check=True)
+    with FileLock(BUILD / "exports.lock"):
+        if not (out / "expected.json").is_file():  # which is written last
+            shutil.rmtree(out.parent, ignore_errors=True)
+            subprocess.run([exporter_python(), HERE / "make_exports.py", out], check=True)
     return out
 
 

@@ -9,7 +9,17 @@ from playwright.async_api import async_playwright, expect
 
 # Generous, because a loaded machine is not a failure.
 PATIENCE_MS = 180_000
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# First comes Chromium's own toolbar, which takes a second to draw for each context. A flag replaces
+# Playwright's list, so the rest repeats what matters of that.
+UNWANTED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI,"
+    "AimEnabled,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch,DestroyProfileOnBrowserClose"
+)
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"),
+    f"--disable-features={UNWANTED_FEATURES}",
+]
 
 
 def find_browser(setting, *names):
