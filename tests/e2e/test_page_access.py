@@ -13,13 +13,34 @@ VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"] })).vio
   .map(({ id, nodes }) => [id, nodes.map(({ target }) => target)])"""
 OVERFLOWING = """() => [...document.querySelectorAll("body, body *")]
   .filter((element) => element.getBoundingClientRect().right > document.documentElement.clientWidth + 0.5)
+  .concat([...document.querySelectorAll("#chat-log, .text")]
+    .filter((box) => box.scrollWidth > box.clientWidth))
   .map((element) => element.id || element.tagName)"""
 LONG_WORD = "https://example.org/" + "x" * 80
-CHAT = [{"role": "user", "content": f"What is {LONG_WORD}?"}, {"role": "assistant", "content": LONG_WORD}]
+REPLY = f"""# A reply
+
+1. <{LONG_WORD}>
+2. {"- " * 8}deep
+
+> A **quote**
+
+```python
+print({LONG_WORD!r})
+```
+
+| Address | Cost |
+|---|--:|
+| {LONG_WORD} | 2 |
+
+And th"""
+CHAT = [
+    {"role": "user", "content": f"What is {LONG_WORD}?", "unfinished": "stopped"},
+    {"role": "assistant", "content": REPLY},
+]
 
 
 async def check_access(visitor, view):
-    for scheme, width in [("light", 1280), ("dark", 1280), ("dark", 360)]:
+    for scheme, width in [("light", 1280), ("dark", 1280), ("dark", 320)]:
         await visitor.page.emulate_media(color_scheme=scheme)
         await visitor.page.set_viewport_size({"width": width, "height": 800})
         assert await visitor.page.evaluate(VIOLATIONS) == [], (view, scheme)
@@ -60,6 +81,7 @@ async def test_every_tab_passes_axe_in_light_and_dark_and_fits_a_small_phone(bro
 
         await visitor.go_to("Chat")
         await expect(visitor.find(".message")).to_have_count(2)
+        await expect(visitor.button("Copy code")).to_be_visible()
         await check_access(visitor, "Chat")
 
         await visitor.go_to("Prompt")
@@ -67,6 +89,7 @@ async def test_every_tab_passes_axe_in_light_and_dark_and_fits_a_small_phone(bro
         await visitor.find("#prompt-input").fill("translate English to German: Good morning.")
         await visitor.button("Generate").click()
         await visitor.unfold("prompt-details")
+        await visitor.find("#prompt-input").fill("Now the answer is out of date.")
         await check_access(visitor, "Prompt")
 
         await visitor.go_to("Python")

@@ -4,6 +4,7 @@ import re
 
 from playwright.async_api import expect
 
+from tests.support.chatting import SAVED_CHAT, conversation, messages, say
 from tests.support.visitor import visiting
 
 SMOLLM = "SmolLM2-135M-Instruct"
@@ -12,17 +13,6 @@ ARTICLE = (
     "dollars and open in 2028. Residents have complained for years about traffic on the old bridge. The "
     "mayor said that the new bridge would have lanes for bicycles and buses."
 )
-SAVED_CHAT = "JSON.parse(localStorage['inkhorn:/:chat'])"
-
-
-async def say(visitor, text):
-    await visitor.find("#chat-input").fill(text)
-    await visitor.keyboard.press("Enter")
-
-
-async def conversation(visitor):
-    await visitor.wait()
-    return await visitor.find(".message p").all_text_contents()
 
 
 async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_site_url):
@@ -40,6 +30,18 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
         assert any(line.startswith(f"Downloading {SMOLLM}") for line in await visitor.shown("status"))
         assert any("The capital" in log and "Paris" not in log for log in await visitor.shown("chat-log"))
         await expect(picker).not_to_contain_text("download")
+        await expect(visitor.find("#chat-log")).not_to_contain_text("Unfinished")
+
+        await visitor.go_to("Prompt")
+        await visitor.find("#prompt-model").select_option(f"HuggingFaceTB/{SMOLLM}")
+        await visitor.find("#prompt-input").fill("Write a poem about the sea.")
+        await visitor.button("Generate").click()
+        assert await visitor.wait() == "The model wrote no text."
+        await expect(visitor.find("#prompt-note")).to_contain_text("as a chat message")
+        await visitor.stop_when("#prompt-output:not(:empty)")
+        await visitor.button("Send as a chat message").click()
+        assert (await visitor.read("#prompt-output")).strip()
+        await visitor.go_to("Chat")
 
         await visitor.stop_when(".message:nth-child(4) p:not(:empty)")
         await say(visitor, "Tell me a long story about <b>it</b>.")
@@ -55,7 +57,7 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
 
         await say(visitor, "word " * 9000)
         assert "Send it in parts" in await visitor.wait("error")
-        assert await visitor.find(".message p").all_text_contents() == [question, answer]
+        assert await messages(visitor) == [question, answer]
         assert await visitor.find("#chat-input").input_value() == "word " * 9000
 
         await visitor.unfold("settings")

@@ -44,9 +44,9 @@ class Visitor:
         context.on("weberror", lambda error: self.errors.append(error.error))
         context.on("request", lambda request: self.requests.append(request.url))
 
-    async def open(self, url):
-        """Go on in a new tab."""
-        self.page = await self.context.new_page()
+    async def open(self, url, page=None):
+        """Go on in a new tab, or in `page`."""
+        self.page = page or await self.context.new_page()
         self.find, self.keyboard = self.page.locator, self.page.keyboard
         for name in ("source", "target", "language", "file", "status"):
             setattr(self, name, self.page.get_by_test_id(name))

@@ -7,5 +7,6 @@ export {
   indentUnit,
   syntaxHighlighting,
 } from "@codemirror/language";
+export { EditorState } from "@codemirror/state";
 export { EditorView, keymap, lineNumbers } from "@codemirror/view";
 export { tags } from "@lezer/highlight";

@@ -1,196 +1,276 @@
 /** The Chat tab. The page holds the conversation, and sends all of it with each turn. */
 
 import { rest, run } from "./activity.js";
-import { box, button, find, followEnd, make, setText } from "./dom.js";
+import { ChatLog } from "./chat-log.js";
+import { noteChange, startChatUndo } from "./chat-undo.js";
+import {
+  isConversationSaved,
+  onConversationChange,
+  putExchange,
+  readConversation,
+  swapExchanges,
+  swapped,
+  toMessages,
+} from "./conversation.js";
+import { box, button, find, onEnter } from "./dom.js";
+import { errorMessage } from "./format.js";
+import { keepState } from "./kept-state.js";
+import { loadMarkdown } from "./markdown.js";
 import { ModelPicker } from "./models.js";
-import { hideNotice, showNotice } from "./notices.js";
-import { keepField, Saved } from "./saved.js";
+import { hideNotice, showNotice, showProblem } from "./notices.js";
+import { keepField } from "./saved.js";
 import { settingsOf } from "./settings.js";
-import { copyText } from "./transfer.js";
+import { currentTab } from "./tabs.js";
 
-/** @typedef {{role: "user" | "assistant", content: string}} Message */
+/** @typedef {import("./conversation.js").Exchange} Exchange */
 
-const log = box("chat-log");
+/**
+ * @typedef {object} Turn a reply that this tab writes
+ * @property {Exchange} exchange
+ * @property {string[]} replaces the ids of exchanges that stay saved until this one is whole
+ */
+
+const SAVE_EVERY_MS = 1000;
+
 const input = find("chat-input", HTMLTextAreaElement);
 const picker = new ModelPicker("chat");
-const saved = new Saved("localStorage", "chat", /** @type {Message[]} */ ([]));
+const log = new ChatLog({ sendEdit, answerAgain });
 
-let messages = saved.read();
-let replying = false;
+/** @type {Turn | undefined} */
+let running;
+/** @type {Turn | undefined} a replacement that was cut short, and is still on offer */
+let spare;
+
+/** @param {Exchange[]} exchanges */
+const idsOf = (exchanges) => exchanges.map(({ id }) => id);
 
 /**
- * Enter submits, and Shift+Enter starts a new line.
- * @param {HTMLTextAreaElement} field
- * @param {() => void} submit
+ * @param {string} question
+ * @returns {Exchange}
  */
-function onEnter(field, submit) {
-  field.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    submit();
-  });
+const newExchange = (question) => ({ id: Math.random().toString(36).slice(2), question, answer: "" });
+
+/** @param {string} text */
+function returnToInput(text) {
+  input.value = [text, input.value].filter(Boolean).join("\n\n");
 }
 
-/**
- * @param {Message} message
- * @param {number} index
- */
-function drawMessage({ role, content }, index) {
-  const text = make("p", { dir: "auto" }, content);
-  const speaker = make("span", { className: "unseen" }, role === "user" ? "You:" : "Model:");
-  const actions = make("div", { className: "bar" });
-  const row = make("div", { className: `message ${role}` }, speaker, text, actions);
-  if (role === "user") actions.append(make("button", { onclick: () => edit(row, index) }, "Edit"));
-  else actions.append(make("button", { onclick: () => copyText(text) }, "Copy"));
-  if (index === messages.length - 1) {
-    const history = messages.slice(0, role === "user" ? index + 1 : index);
-    const label = role === "user" ? "Send again" : "Regenerate";
-    actions.append(make("button", { onclick: () => reply(history, true) }, label));
+function draw(afresh = false) {
+  const saved = readConversation();
+  for (const [id, text] of log.edits) {
+    if (idsOf(saved).includes(id)) continue;
+    // Its message is gone, and its box with it.
+    log.edits.delete(id);
+    returnToInput(text);
   }
-  return row;
+  const shown = running
+    ? swapped(saved, [running.exchange.id, ...running.replaces], [running.exchange])
+    : saved;
+  const hadFocus = log.element.contains(document.activeElement);
+  log.draw(shown, running?.exchange, afresh);
+  if (hadFocus && !log.element.contains(document.activeElement)) input.focus();
+  button("chat-clear").disabled = !shown.length;
 }
 
-/**
- * Rows before `start` stay as they are, so that a screen reader announces only what is new.
- * @param {number} start
- */
-function drawFrom(start) {
-  const first = Math.max(0, Math.min(start, log.children.length));
-  const hadFocus = log.contains(document.activeElement);
-  for (const row of [...log.children].slice(first)) row.remove();
-  log.append(...messages.slice(first).map((message, place) => drawMessage(message, first + place)));
-  if (hadFocus && !log.contains(document.activeElement)) input.focus();
-  button("chat-clear").disabled = !messages.length;
+/** @param {Turn} turn */
+function replace({ exchange, replaces }) {
+  if (log.edits.get(replaces[0]) === exchange.question) log.edits.delete(replaces[0]);
+  const removed = swapExchanges(replaces, [exchange]);
+  const text = removed.length > 1 ? "The later messages are replaced." : "The earlier reply is replaced.";
+  noteChange({ text, removed, added: [exchange.id] });
 }
 
-/**
- * @param {HTMLElement} row
- * @param {number} index
- */
-function edit(row, index) {
-  const field = make("textarea", { className: "boxed", ariaLabel: "Edit your message", spellcheck: false });
-  const send = () =>
-    field.value.trim() && reply([...messages.slice(0, index), { role: "user", content: field.value }]);
-  const cancel = () => {
-    const restored = drawMessage(messages[index], index);
-    row.replaceWith(restored);
-    restored.querySelector("button")?.focus();
+/** @param {Turn | undefined} turn */
+function offerSpare(turn) {
+  spare = turn?.exchange.answer ? turn : undefined;
+  if (!turn || !spare) return hideNotice("chat-spare");
+  const use = () => {
+    offerSpare(undefined);
+    replace(turn);
+    draw();
   };
-  const actions = [
-    make("button", { onclick: cancel }, "Cancel"),
-    make("button", { onclick: send }, "Send from here"),
-  ];
-  field.value = messages[index].content;
-  onEnter(field, send);
-  field.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape") return;
-    event.preventDefault(); // or it would also stop the job
-    cancel();
+  showNotice("chat-spare", "The chat’s new reply was not finished, so the conversation is as it was.", {
+    action: { label: "Use the new reply", run: use },
+    onDismiss: () => (spare = undefined),
   });
-  row.replaceChildren(field, make("div", { className: "bar" }, ...actions));
-  field.focus();
 }
 
 /**
- * @param {Message[]} history ends with the person's message
+ * What the model is shown: all before this turn, but for what another tab is still writing.
+ * @param {Turn} turn
+ */
+function messagesFor({ exchange, replaces }) {
+  const all = swapped(readConversation(), [exchange.id, ...replaces], [exchange]);
+  const earlier = all.slice(0, all.indexOf(exchange)).filter(({ unfinished }) => unfinished !== "writing");
+  return toMessages([...earlier, exchange]).map(({ role, content }) => ({ role, content }));
+}
+
+/**
+ * @param {Turn} turn
  * @param {boolean} [again] whether a different answer is wanted
  */
-function reply(history, again = false) {
-  /** @type {Message} */
-  const answer = { role: "assistant", content: "" };
-  /** @type {Node} */
-  let text;
-  const before = messages;
+function reply(turn, again = false) {
+  const { exchange } = turn;
+  const replacing = turn.replaces.length > 0;
+  let savedAt = performance.now();
   let refused = false;
+  let cut = false;
+  /** @param {{text: string}} event */
+  const write = ({ text }) => {
+    if (running !== turn) return;
+    exchange.answer += text;
+    if (!replacing && isConversationSaved() && performance.now() - savedAt > SAVE_EVERY_MS) {
+      putExchange(exchange);
+      savedAt = performance.now();
+    }
+    draw();
+  };
   void run({
     tab: "chat",
     doing: "Writing…",
     onStart() {
-      replying = true;
-      hideNotice("cleared");
-      log.ariaBusy = "true";
-      messages = history.filter(({ content }) => content);
-      saved.write(messages);
-      messages.push(answer);
-      drawFrom(messages.length - 3);
-      text = log.lastElementChild?.querySelector("p") ?? new Text();
-      log.scrollTop = log.scrollHeight;
+      running = turn;
+      exchange.unfinished = "writing";
+      offerSpare(undefined);
+      hideNotice("chat-edit");
+      if (!replacing) putExchange(exchange);
+      draw();
+      log.showEnd();
     },
     async work({ call }) {
       const request = {
         model: picker.value,
-        messages: messages.slice(0, -1),
+        messages: messagesFor(turn),
         again,
         settings: settingsOf("chat"),
       };
-      const { notes } = await call("page.conversation.reply", request, (event) => {
-        answer.content += event.text;
-        followEnd(log, () => setText(text, answer.content));
-      }).catch((error) => {
+      const result = await call("page.conversation.reply", request, write).catch((error) => {
         refused = !again && error.name === "InputTooLongError";
         throw error;
       });
-      return ["Answered.", ...notes].join(" ");
+      cut = result.cut;
+      return [exchange.answer ? "Answered." : "The model wrote no reply.", ...result.notes].join(" ");
     },
-    onEnd() {
-      replying = false;
-      log.ariaBusy = "false";
-      if (refused) {
+    onEnd(outcome) {
+      running = undefined;
+      if (outcome !== "done") exchange.unfinished = outcome;
+      else exchange.unfinished = cut ? "length" : undefined;
+      if (replacing && outcome === "done" && exchange.answer) replace(turn);
+      else if (replacing) offerSpare(turn);
+      else if (refused) {
         // Left in the conversation, it would push all earlier turns out of the model's sight.
-        input.value = [history.at(-1)?.content, input.value].filter(Boolean).join("\n\n");
-        messages = before.filter(({ content }) => content);
-        drawFrom(history.length - 2);
-      } else if (!answer.content) {
-        messages.pop();
-        drawFrom(messages.length - 1);
+        swapExchanges([exchange.id], []);
+        returnToInput(exchange.question);
+      } else putExchange(exchange);
+      if (outcome === "replaced" && currentTab() !== "chat" && !spare) {
+        const text = "The chat’s reply was cut short, since the page does one thing at a time.";
+        showNotice("chat-cut", text, { tone: "warn" });
       }
-      saved.write(messages);
+      draw();
     },
   });
 }
 
 function send() {
   if (!input.value.trim()) return input.focus();
-  reply([...messages, { role: "user", content: input.value }]);
+  const exchange = newExchange(input.value);
   input.value = "";
+  reply({ exchange, replaces: [] });
 }
 
-/** @param {Message[]} conversation */
-function replaceAll(conversation) {
-  hideNotice("cleared");
-  messages = conversation;
-  saved.write(messages);
-  input.focus();
-  drawFrom(0);
+/**
+ * The ids of this exchange and all later ones. A replacement that is being written stands for what it replaces.
+ * @param {Exchange} exchange
+ */
+function idsFrom(exchange) {
+  if (exchange === running?.exchange && running.replaces.length) return running.replaces;
+  const ids = idsOf(readConversation());
+  return ids.includes(exchange.id) ? ids.slice(ids.indexOf(exchange.id)) : [exchange.id];
+}
+
+/**
+ * @param {Exchange} exchange
+ * @param {string} question
+ */
+function sendEdit(exchange, question) {
+  const replaces = idsFrom(exchange);
+  log.edits.delete(exchange.id);
+  log.edits.set(replaces[0], question); // The box is there again if the reply fails.
+  reply({ exchange: newExchange(question), replaces });
+}
+
+/** @param {Exchange} exchange */
+function answerAgain(exchange) {
+  const replaces = idsFrom(exchange);
+  if (exchange.answer || replaces[0] !== exchange.id) {
+    reply({ exchange: newExchange(exchange.question), replaces }, true);
+  } else reply({ exchange: { ...exchange }, replaces: [] }, true);
 }
 
 function clear() {
-  if (replying) rest("chat");
-  const cleared = messages;
-  replaceAll([]);
-  showNotice("cleared", "The conversation is cleared.", {
-    action: { label: "Undo", run: () => replaceAll(cleared) },
-  });
+  if (running) rest("chat");
+  offerSpare(undefined);
+  hideNotice("chat-edit");
+  const removed = swapExchanges(idsOf(readConversation()), []);
+  noteChange({ text: "The conversation is cleared.", removed, added: [] });
+  input.focus();
+  draw();
 }
+
+/**
+ * @param {Exchange[]} removed
+ * @param {Exchange[]} added
+ */
+function followOtherTab(removed, added) {
+  // What this tab is writing is saved again when it ends.
+  const lost = removed.filter(({ id }) => id !== running?.exchange.id);
+  noteChange({
+    text: "Another tab removed messages from the conversation.",
+    removed: lost,
+    added: idsOf(added),
+  });
+  draw();
+}
+
+/**
+ * The running turn as it stands if the page goes now.
+ * @param {Turn} turn
+ * @returns {Turn}
+ */
+const left = (turn) => ({ ...turn, exchange: { ...turn.exchange, unfinished: "left" } });
 
 export function startChat() {
   keepField(input);
-  drawFrom(0);
+  const before = keepState("chat", () => ({
+    edits: [...log.edits],
+    spare: running?.replaces.length ? left(running) : spare,
+  }));
+  log.edits = new Map(before?.edits);
+  offerSpare(before?.spare);
+  startChatUndo(() => {
+    draw();
+    input.focus();
+  });
+  draw();
   onEnter(input, send);
   box("chat-form").addEventListener("submit", (event) => {
     event.preventDefault();
     send();
   });
   button("chat-clear").addEventListener("click", clear);
-  saved.onChange(() => {
-    if (replying) return;
-    hideNotice("cleared");
-    messages = saved.read();
-    drawFrom(0);
-  });
-  addEventListener("pagehide", () => replying && saved.write(messages.filter(({ content }) => content)));
+  onConversationChange(followOtherTab);
+  addEventListener(
+    "pagehide",
+    () => running && !running.replaces.length && putExchange(left(running).exchange),
+  );
 }
 
-export function showChatEnd() {
-  log.scrollTop = log.scrollHeight;
+export function openChat() {
+  hideNotice("chat-cut");
+  log.showEnd();
+  loadMarkdown().then(
+    () => draw(true),
+    (error) =>
+      showProblem(`Replies are shown without formatting, which could not be loaded: ${errorMessage(error)}`),
+  );
 }

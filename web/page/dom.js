@@ -57,6 +57,41 @@ export function setText(node, text) {
 }
 
 /**
+ * Like `replaceChildren`, but children that stay are not moved, which would take their focus and their clicks.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+export function setChildren(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+/**
+ * Makes a node's content equal to the model's, with few changes. The model is used up.
+ * @param {Node} node
+ * @param {Node} model
+ */
+export function patchChildren(node, model) {
+  const wanted = [...model.childNodes];
+  const present = [...node.childNodes];
+  for (const extra of present.slice(wanted.length)) extra.remove();
+  wanted.forEach((child, index) => {
+    const old = present[index];
+    if (!old) node.appendChild(child);
+    else if (old.isEqualNode(child)) return;
+    else if (old instanceof Text && child instanceof Text && child.data.startsWith(old.data))
+      old.appendData(child.data.slice(old.length));
+    else if (old.cloneNode().isEqualNode(child.cloneNode())) patchChildren(old, child);
+    else old.replaceWith(child);
+  });
+}
+
+/**
  * Keeps the end of a growing box in view, unless the person has scrolled away from it.
  * @param {HTMLElement} scroller
  * @param {() => void} change
@@ -76,5 +111,18 @@ export function onControlEnter(field, action) {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     action();
+  });
+}
+
+/**
+ * Enter submits, and Shift+Enter starts a new line.
+ * @param {HTMLTextAreaElement} field
+ * @param {() => void} submit
+ */
+export function onEnter(field, submit) {
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    submit();
   });
 }

@@ -46,31 +46,32 @@ export async function openEditor(host, code, { onRun, onChange }) {
   const runKey = { key: "Mod-Enter", run: () => (onRun(), true) };
   // In a shadow root CodeMirror adopts its style sheets. Elsewhere it writes <style>, which the CSP forbids.
   const root = host.attachShadow({ mode: "open" });
-  const view = new cm.EditorView({
-    doc: code,
-    root,
-    parent: root,
-    extensions: [
-      cm.lineNumbers(),
-      cm.history(),
-      cm.bracketMatching(),
-      cm.indentOnInput(),
-      cm.indentUnit.of("    "),
-      cm.pythonLanguage,
-      cm.syntaxHighlighting(colours),
-      cm.keymap.of([runKey, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap]),
-      cm.EditorView.lineWrapping,
-      cm.EditorView.domEventHandlers({ beforeinput: typeOver }),
-      cm.EditorView.contentAttributes.of({ "aria-label": "Python code", tabindex: "0" }),
-      cm.EditorView.updateListener.of(
-        ({ docChanged, state }) => docChanged && onChange(state.doc.toString()),
-      ),
-      theme,
-    ],
-  });
+  const extensions = [
+    cm.lineNumbers(),
+    cm.history(),
+    cm.bracketMatching(),
+    cm.indentOnInput(),
+    cm.indentUnit.of("    "),
+    cm.pythonLanguage,
+    cm.syntaxHighlighting(colours),
+    cm.keymap.of([runKey, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap]),
+    cm.EditorView.lineWrapping,
+    cm.EditorView.domEventHandlers({ beforeinput: typeOver }),
+    cm.EditorView.contentAttributes.of({ "aria-label": "Python code", tabindex: "0" }),
+    cm.EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange(state.doc.toString())),
+    theme,
+  ];
+  const view = new cm.EditorView({ doc: code, root, parent: root, extensions });
+  /** @type {Map<string, typeof view.state>} */
+  const states = new Map();
   return {
-    read: () => view.state.doc.toString(),
-    /** @param {string} insert */
-    write: (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
+    /**
+     * Each program has its own history, or Ctrl+Z would bring one's text into another.
+     * @param {string} doc
+     */
+    open(doc) {
+      states.set(view.state.doc.toString(), view.state);
+      view.setState(states.get(doc) ?? cm.EditorState.create({ doc, extensions }));
+    },
   };
 }

@@ -1,7 +1,7 @@
 /** Starts the page. */
 
 import { startActivity } from "./activity.js";
-import { showChatEnd, startChat } from "./chat.js";
+import { openChat, startChat } from "./chat.js";
 import { getEngine, preload } from "./connection.js";
 import { startPrompt } from "./prompt.js";
 import { openPython } from "./python.js";
@@ -26,7 +26,7 @@ startTimeline();
 startStorage();
 acceptDrops();
 onTabChange((tab) => {
-  if (tab === "chat") showChatEnd();
+  if (tab === "chat") openChat();
   if (tab === "python") void openPython();
 });
 startTabs();

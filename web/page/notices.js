@@ -8,14 +8,18 @@ const shown = new Map();
 /**
  * @param {string} topic a new notice replaces the one on the same topic
  * @param {string} text
- * @param {{tone?: "bad" | "warn", action?: {label: string, run: () => void}}} [options]
+ * @param {{tone?: "bad" | "warn", action?: {label: string, run: () => void}, onDismiss?: () => void}} [options]
  */
-export function showNotice(topic, text, { tone, action } = {}) {
+export function showNotice(topic, text, { tone, action, onDismiss } = {}) {
   hideNotice(topic);
   const notice = make("div", { className: `notice ${tone ?? ""}` }, make("p", {}, text));
   if (action) notice.append(make("button", { className: "primary", onclick: action.run }, action.label));
   if (tone !== "bad") {
-    notice.append(make("button", { ariaLabel: "Dismiss", onclick: () => hideNotice(topic) }, icon("close")));
+    const dismiss = () => {
+      hideNotice(topic);
+      onDismiss?.();
+    };
+    notice.append(make("button", { ariaLabel: "Dismiss", onclick: dismiss }, icon("close")));
   }
   shown.set(topic, notice);
   box("notices").append(notice);
@@ -36,13 +40,14 @@ export function showProblem(text) {
  * @param {string} topic
  * @param {string} text
  * @param {() => void} undo called after the notice has gone, so it may show another
+ * @param {() => void} [onDismiss]
  */
-export function offerUndo(topic, text, undo) {
+export function offerUndo(topic, text, undo, onDismiss) {
   const run = () => {
     hideNotice(topic);
     undo();
   };
-  showNotice(topic, text, { action: { label: "Undo", run } });
+  showNotice(topic, text, { action: { label: "Undo", run }, onDismiss });
   shown.get(topic)?.classList.add("undo");
 }
 

@@ -2,15 +2,47 @@
 
 import { run } from "./activity.js";
 import { box, button, find, followEnd, make, onControlEnter, setText } from "./dom.js";
-import { examplePrompt, ModelPicker } from "./models.js";
+import { keepState } from "./kept-state.js";
+import { examplePrompt, ModelPicker, siteModel } from "./models.js";
+import { hideNotice, offerUndo } from "./notices.js";
 import { keepField } from "./saved.js";
-import { settingsOf } from "./settings.js";
+import { onSettingsChange, settingsOf } from "./settings.js";
 import { drawTokens } from "./tokens.js";
 import { copyText } from "./transfer.js";
+import { unfinishedNote } from "./unfinished.js";
+
+/** @typedef {{model: string, prompt: string, settings: Record<string, string>}} Request */
+
+/**
+ * @typedef {object} Answer
+ * @property {Request} request
+ * @property {boolean} asChat whether the prompt went through the model's chat template
+ * @property {string} text
+ * @property {import("./tokens.js").Token[]} tokens
+ * @property {string[]} others
+ * @property {import("./unfinished.js").Unfinished} [unfinished]
+ * @property {string} [silence] why there is no text
+ */
 
 const input = find("prompt-input", HTMLTextAreaElement);
 const output = box("prompt-output");
-const picker = new ModelPicker("prompt", suggest);
+const picker = new ModelPicker("prompt", () => {
+  suggest();
+  drawState();
+});
+
+/** @type {Answer | undefined} */
+let answer;
+let writing = false;
+
+/** @returns {Request} */
+const currentRequest = () => ({ model: picker.value, prompt: input.value, settings: settingsOf("prompt") });
+
+/** @param {Request} request */
+function fingerprint({ model, prompt, settings }) {
+  const filled = Object.entries(settings).filter(([, value]) => value);
+  return JSON.stringify([model, prompt, filled.sort()]);
+}
 
 /** Models differ in what they make of a bare prompt, so the empty field shows one that suits. */
 function suggest() {
@@ -18,38 +50,92 @@ function suggest() {
   input.placeholder = `The model gets exactly what you write here. For example:\n\n${example}`;
 }
 
-/** @param {{text: string, tokens: import("./tokens.js").Token[], others: string[]}} result */
-function draw({ text, tokens, others }) {
+/** Says in what way the answer is not simply the model's whole answer to the prompt beside it. */
+function drawState() {
+  const stale = answer !== undefined && fingerprint(answer.request) !== fingerprint(currentRequest());
+  const unfinished = writing ? undefined : answer?.unfinished;
+  const notes = [
+    stale && "Out of date: the prompt, the model or a setting has changed since.",
+    unfinishedNote(unfinished),
+    !stale && answer?.silence,
+    answer?.asChat && "The prompt was sent as a chat message, in the model’s template.",
+  ];
+  setText(box("prompt-note"), notes.filter(Boolean).join(" "));
+  output.classList.toggle("stale", stale);
+  output.classList.toggle("unfinished", Boolean(unfinished));
+  const chats = siteModel(picker.value)?.tasks.includes("chat");
+  button("prompt-as-chat").hidden = !(answer?.silence && !answer.asChat && chats);
+  button("prompt-copy").disabled = !answer?.text;
+}
+
+/** @param {Answer | undefined} shown */
+function show(shown) {
+  const { text = "", tokens = [], others = [] } = (answer = shown) ?? {};
   setText(output, text);
   drawTokens(box("prompt-tokens"), tokens);
   box("prompt-details").hidden = !tokens.length;
   box("prompt-others").replaceChildren(...others.map((other) => make("li", {}, other)));
   box("prompt-sequences").hidden = !others.length;
+  drawState();
 }
 
-function generate() {
-  const prompt = input.value;
-  if (!prompt) return input.focus();
+function generate(asChat = false) {
+  const request = currentRequest();
+  if (!request.prompt) return input.focus();
+  /** @type {Answer} It counts as cut by a reload until it ends in another way. */
+  const mine = { request, asChat, text: "", tokens: [], others: [], unfinished: "left" };
+  /** @type {Answer | undefined} */
+  let earlier;
+  /** @param {{text: string}} event */
+  const write = ({ text }) => {
+    if (!text || mine.unfinished !== "left") return;
+    // The earlier answer stays until there is something to put in its place.
+    if (answer !== mine) {
+      writing = true;
+      show(mine);
+    }
+    mine.text += text;
+    followEnd(output, () => output.append(text));
+    button("prompt-copy").disabled = false;
+  };
   void run({
     tab: "prompt",
     doing: "Generating…",
-    onStart: () => draw({ text: "", tokens: [], others: [] }),
-    async work({ call }) {
-      const request = { model: picker.value, prompt, settings: settingsOf("prompt") };
-      const result = await call("page.prompting.generate", request, (event) =>
-        followEnd(output, () => output.append(event.text)),
-      );
-      draw(result);
-      return ["Done.", ...result.notes].join(" ");
+    onStart() {
+      earlier = answer;
+      hideNotice("prompt-undo");
     },
-    onEnd: () => (button("prompt-copy").disabled = !output.textContent),
+    async work({ call }) {
+      const result = await call("page.prompting.generate", { ...request, as_chat: asChat }, write);
+      const { text, tokens, others, silence, cut, notes } = result;
+      Object.assign(mine, { text, tokens, others, silence, unfinished: cut ? "length" : undefined });
+      return [silence ? "The model wrote no text." : "Done.", ...notes].join(" ");
+    },
+    onEnd(outcome) {
+      writing = false;
+      if (outcome === "done") return show(mine);
+      mine.unfinished = outcome;
+      drawState();
+      if (answer !== mine || !earlier?.text) return;
+      offerUndo("prompt-undo", "An unfinished answer has replaced the Prompt tab’s earlier one.", () =>
+        show(earlier),
+      );
+    },
   });
 }
 
 export function startPrompt() {
   suggest();
   keepField(input);
-  onControlEnter(input, generate);
-  button("prompt-run").addEventListener("click", generate);
+  show(keepState("prompt-answer", () => ({ answer }))?.answer);
+  input.addEventListener("input", drawState);
+  onSettingsChange("prompt", drawState);
+  addEventListener("storage", drawState); // Another tab may have changed the settings.
+  onControlEnter(input, () => generate());
+  button("prompt-run").addEventListener("click", () => generate());
+  button("prompt-as-chat").addEventListener("click", () => {
+    output.focus(); // The button is about to go.
+    generate(true);
+  });
   button("prompt-copy").addEventListener("click", () => copyText(output));
 }

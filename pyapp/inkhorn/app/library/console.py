@@ -11,31 +11,48 @@ from typing import Any, NoReturn, TextIO
 
 from pyodide.code import eval_code_async
 
-# An endless loop of prints must not bury the page in messages.
-FLUSH_SECONDS = 0.03
+# An endless loop of prints must not bury the page, which gets only so many messages in each period.
+PERIOD_SECONDS = 0.03
+MESSAGES_PER_PERIOD = 100
 FILE_NAME = "<code>"
 
 _globals: dict[str, Any] = {"__name__": "__main__"}
 
 
 class _Output:
+    """Line-buffered, like a terminal, since code that never yields gives a timer no chance to run."""
+
     def __init__(self, emit: Callable[[str], None]) -> None:
         self._emit = emit
         self._pending: list[str] = []
-        self._flushed = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self._period_start = 0.0
+        self._sent = 0  # in this period
 
     def write(self, text: str) -> None:
-        if not self._pending:
-            asyncio.get_running_loop().call_later(FLUSH_SECONDS, self.flush)
         self._pending.append(text)
-        if time.monotonic() - self._flushed > FLUSH_SECONDS:
+        self._timer = self._timer or asyncio.get_running_loop().call_later(PERIOD_SECONDS, self._on_timer)
+        if self._has_room() and ("\n" in text or not self._sent):
             self.flush()
 
     def flush(self) -> None:
-        if self._pending:
-            self._emit("".join(self._pending))
-            self._pending.clear()
-            self._flushed = time.monotonic()
+        """Never holds text back: in a flood, it is the code that waits."""
+        if not self._pending:
+            return
+        while not self._has_room():
+            pass
+        self._sent += 1
+        text, self._pending = "".join(self._pending), []
+        self._emit(text)
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        self.flush()
+
+    def _has_room(self) -> bool:
+        if (now := time.monotonic()) - self._period_start > PERIOD_SECONDS:
+            self._period_start, self._sent = now, 0
+        return self._sent < MESSAGES_PER_PERIOD
 
 
 _output: ContextVar[_Output | None] = ContextVar("output", default=None)
@@ -50,6 +67,9 @@ class _Router(io.TextIOBase):
     def write(self, text: str) -> int:
         (_output.get() or self._otherwise).write(text)
         return len(text)
+
+    def flush(self) -> None:
+        (_output.get() or self._otherwise).flush()
 
 
 class _NoInput(io.TextIOBase):

@@ -19,4 +19,4 @@ async def reply(
             on_token=request.stream, on_prefill=request.pace.advance, on_warning=request.warn, **options
         )
         request.note_ending(result)
-    return {"notes": request.notes}
+    return {"cut": result.finish_reason == "length", "notes": request.notes}

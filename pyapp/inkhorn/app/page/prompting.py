@@ -1,18 +1,46 @@
 """The Prompt tab."""
 
+from inkhorn.app.page.labels import LABELS
 from inkhorn.app.page.request import Emit, open_request
 from inkhorn.app.page.settings import options_for
 from inkhorn.app.page.tokens import describe_tokens
+from inkhorn.decoding.results import Result
+from inkhorn.tasks.chat.chat import Chat
 
 
-async def generate(emit: Emit, model: str, prompt: str, settings: dict[str, str]) -> dict[str, object]:
-    options = options_for("prompt", settings)
+async def generate(
+    emit: Emit, model: str, prompt: str, settings: dict[str, str], as_chat: bool = False
+) -> dict[str, object]:
+    """With `as_chat`, the prompt is the one message of a conversation."""
+    options = options_for("prompt", settings) | {"logprobs": True}
     async with open_request(emit, model, "Prompt") as request:
-        result = await request.model.generate(prompt, logprobs=True, on_token=request.stream, **options)
+        if as_chat:
+            result = await Chat(request.model).send(prompt, on_token=request.stream, **options)
+        else:
+            result = await request.model.generate(prompt, on_token=request.stream, **options)
         request.note_ending(result)
+        lacks_template = not as_chat and request.model.manifest.tasks.chat_template is not None
         return {
             "text": result.text,
             "tokens": describe_tokens(request.model.tokenizer, result.token_ids, result.logprobs or []),
             "others": [sequence.text for sequence in result.sequences[1:]],
+            "cut": result.finish_reason == "length",
+            "silence": "" if result.text.strip() else _explain_silence(result, lacks_template),
             "notes": request.notes,
         }
+
+
+def _explain_silence(result: Result, lacks_template: bool) -> str:
+    if result.finish_reason == "length":
+        return "The model wrote only blank space."
+    if result.finish_reason == "stop":
+        return f"The answer began with one of the texts under “{LABELS['stop_strings']}” in Settings."
+    if lacks_template:
+        return (
+            "The model took your text as complete, and added nothing. "
+            "It follows instructions when they come as a chat message."
+        )
+    return (
+        "The model ended without writing any text. Write the first words of the answer for it to continue, "
+        f"or set “{LABELS['min_new_tokens']}” in Settings."
+    )
