@@ -49,9 +49,7 @@ function build(text) {
     else if (token.nesting < 0) open.pop();
     else {
       const element = container(token);
-      parent.append(
-        token.tag === "table" ? make("div", { className: "table", tabIndex: 0 }, element) : element,
-      );
+      parent.append(element);
       if (open.push(element) > DEEPEST) return undefined;
     }
   }

@@ -12,7 +12,8 @@ async def generate(
     emit: Emit, model: str, prompt: str, settings: dict[str, str], as_chat: bool = False
 ) -> dict[str, object]:
     """With `as_chat`, the prompt is the one message of a conversation."""
-    options = options_for("prompt", settings) | {"logprobs": True}
+    options = options_for("prompt", settings)
+    options["logprobs"] = True
     async with open_request(emit, model, "Prompt") as request:
         if as_chat:
             result = await Chat(request.model).send(prompt, on_token=request.stream, **options)
