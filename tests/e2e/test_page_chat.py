@@ -197,15 +197,20 @@ async def test_a_reply_replaces_nothing_until_it_is_whole_and_says_when_it_is_cu
         await visitor.wait()
         await visitor.source.clear()
         await visitor.go_to("Chat")
+        await half_way(visitor, say(visitor, "Crashing?"))
+        [worker] = [worker for worker in visitor.page.workers if worker.url.endswith("engine/worker.js")]
+        await worker.evaluate("setTimeout(close)")
+        await visitor.wait("error")
+        await release(visitor)
         await half_way(visitor, say(visitor, "Reloading?"))
         await visitor.page.reload()
-        reasons = ["length limit", "other work took its place", "reloaded"]
+        reasons = ["length limit", "other work took its place", "an error ended it", "reloaded"]
         await expect(visitor.find(".message.unfinished .result-note")).to_contain_text(reasons)
         await visitor.button("Undo").click()
         assert (await saved_messages(visitor))[0] == "Edited?"
         await visitor.button("Undo").click()
         kept = await saved_messages(visitor)
-        assert kept[:5] == EARLIER and kept[5::2] == ["Typing elsewhere?", "Reloading?"]
+        assert kept[:5] == EARLIER and kept[5::2] == ["Typing elsewhere?", "Crashing?", "Reloading?"]
 
         await visitor.page.evaluate(FULL_STORAGE)
         await say(visitor, "No room?")

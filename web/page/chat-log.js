@@ -131,8 +131,10 @@ export class ChatLog {
     this.element.ariaBusy = String(writing !== undefined);
     followEnd(this.element, () => {
       const rows = exchanges.flatMap((exchange, index) => {
-        const view = before.get(exchange.id) ?? new ExchangeView(exchange, this.edits, this.#actions);
-        this.#views.set(exchange.id, view);
+        // A message that was saved without an id is known only by its place.
+        const key = `${exchange.id} ${exchange.question}`;
+        const view = before.get(key) ?? new ExchangeView(exchange, this.edits, this.#actions);
+        this.#views.set(key, view);
         const last = index === exchanges.length - 1;
         return view.draw(exchange, { last, writing: exchange === writing, afresh });
       });

@@ -1,7 +1,7 @@
 /** Taking back what removed messages from the conversation, the latest change first. */
 
 import { readConversation, swapExchanges, without } from "./conversation.js";
-import { keepState } from "./kept-state.js";
+import { keepRecord } from "./kept-state.js";
 import { hideNotice, offerUndo } from "./notices.js";
 import { currentTab, onTabChange } from "./tabs.js";
 
@@ -49,6 +49,6 @@ export function startChatUndo(listener) {
   onUndone = listener;
   // What was cleared, and all before it, must leave the device: it can be undone only from memory.
   const sinceClear = () => changes.slice(changes.findLastIndex(({ added }) => !added.length) + 1);
-  changes = keepState("chat-undo", sinceClear) ?? [];
+  changes = keepRecord("chat-undo", () => ({ changes: sinceClear() })).changes ?? [];
   onTabChange(drawUndo);
 }

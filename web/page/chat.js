@@ -14,7 +14,7 @@ import {
 } from "./conversation.js";
 import { box, button, find, onEnter } from "./dom.js";
 import { errorMessage } from "./format.js";
-import { keepState } from "./kept-state.js";
+import { keepRecord } from "./kept-state.js";
 import { loadMarkdown } from "./markdown.js";
 import { ModelPicker } from "./models.js";
 import { hideNotice, showNotice, showProblem } from "./notices.js";
@@ -96,12 +96,14 @@ function offerSpare(turn) {
 }
 
 /**
- * What the model is shown: all before this turn, but for what another tab is still writing.
+ * What the model is shown: all before this turn, but for a question that another tab has yet to answer.
  * @param {Turn} turn
  */
 function messagesFor({ exchange, replaces }) {
   const all = swapped(readConversation(), [exchange.id, ...replaces], [exchange]);
-  const earlier = all.slice(0, all.indexOf(exchange)).filter(({ unfinished }) => unfinished !== "writing");
+  const earlier = all
+    .slice(0, all.indexOf(exchange))
+    .filter(({ unfinished, answer }) => answer || unfinished !== "writing");
   return toMessages([...earlier, exchange]).map(({ role, content }) => ({ role, content }));
 }
 
@@ -241,12 +243,12 @@ const left = (turn) => ({ ...turn, exchange: { ...turn.exchange, unfinished: "le
 
 export function startChat() {
   keepField(input);
-  const before = keepState("chat", () => ({
+  const before = keepRecord("chat-drafts", () => ({
     edits: [...log.edits],
     spare: running?.replaces.length ? left(running) : spare,
   }));
-  log.edits = new Map(before?.edits);
-  offerSpare(before?.spare);
+  log.edits = new Map(before.edits);
+  offerSpare(before.spare);
   startChatUndo(() => {
     draw();
     input.focus();

@@ -3,12 +3,13 @@
 import { keepDraft } from "./saved.js";
 
 /**
- * @template T
+ * @template {object} T
  * @param {string} name
  * @param {() => T} current
- * @returns {T | undefined} the state from before the reload
+ * @returns {Partial<T>} the state from before the reload
  */
-export function keepState(name, current) {
-  const before = keepDraft(name, () => JSON.stringify(current()));
-  return before ? JSON.parse(before) : undefined;
+export function keepRecord(name, current) {
+  // With storage blocked, a page that holds nothing has nothing to lose.
+  const isEmpty = () => Object.values(current()).every((value) => !value || value.length === 0);
+  return JSON.parse(keepDraft(name, () => (isEmpty() ? "" : JSON.stringify(current()))) || "{}");
 }

@@ -2,7 +2,7 @@
 
 import { run } from "./activity.js";
 import { box, button, find, followEnd, make, onControlEnter, setText } from "./dom.js";
-import { keepState } from "./kept-state.js";
+import { keepRecord } from "./kept-state.js";
 import { examplePrompt, ModelPicker, siteModel } from "./models.js";
 import { hideNotice, offerUndo } from "./notices.js";
 import { keepField } from "./saved.js";
@@ -127,7 +127,7 @@ function generate(asChat = false) {
 export function startPrompt() {
   suggest();
   keepField(input);
-  show(keepState("prompt-answer", () => ({ answer }))?.answer);
+  show(keepRecord("prompt-answer", () => ({ answer })).answer);
   input.addEventListener("input", drawState);
   onSettingsChange("prompt", drawState);
   addEventListener("storage", drawState); // Another tab may have changed the settings.

@@ -1,6 +1,6 @@
 /** The programs that the Python tab lists. An example never changes: typing in one makes a copy. */
 
-import { keepState } from "./kept-state.js";
+import { keepRecord } from "./kept-state.js";
 import { examples } from "./python-examples.js";
 import { keepDraft } from "./saved.js";
 
@@ -13,18 +13,24 @@ export class Programs {
   /** @type {Record<string, string>} code by title */
   #copies = {};
   /** The title of the one in the editor. */
-  chosen = this.#own ? OWN : Object.keys(this.#examples)[0];
+  chosen = this.#firstChoice;
 
   constructor() {
-    const before = keepState("python-programs", () => ({ copies: this.#copies, chosen: this.chosen }));
-    if (!before) return;
-    this.#copies = before.copies;
-    if (before.chosen in this.#all) this.chosen = before.chosen;
+    const { copies = [], chosen } = keepRecord("python-programs", () => ({
+      copies: Object.entries(this.#copies),
+      chosen: this.chosen === this.#firstChoice ? "" : this.chosen,
+    }));
+    this.#copies = Object.fromEntries(copies);
+    if (chosen && chosen in this.#all) this.chosen = chosen;
   }
 
   /** @returns {Record<string, string>} */
   get #all() {
     return { ...this.#examples, ...this.#copies, [OWN]: this.#own };
+  }
+
+  get #firstChoice() {
+    return this.#own ? OWN : Object.keys(this.#examples)[0];
   }
 
   get titles() {

@@ -5,7 +5,7 @@ import { lifecycle, noteStored } from "./connection.js";
 import { box, button, find, followEnd, make, setText } from "./dom.js";
 import { openEditor } from "./editor.js";
 import { errorMessage } from "./format.js";
-import { keepState } from "./kept-state.js";
+import { keepRecord } from "./kept-state.js";
 import { showProblem } from "./notices.js";
 import { Programs } from "./python-programs.js";
 import { unfinishedNote } from "./unfinished.js";
@@ -26,7 +26,7 @@ const choice = find("python-example", HTMLSelectElement);
 const programs = new Programs();
 
 /** @type {Run | undefined} */
-let latest = keepState("python-output", () => ({ latest }))?.latest;
+let latest = keepRecord("python-output", () => ({ latest })).latest;
 let restarted = latest !== undefined;
 let running = false;
 let opening = false;

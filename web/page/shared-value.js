@@ -1,6 +1,6 @@
 /** A value in localStorage that several browser tabs change. */
 
-import { Saved } from "./saved.js";
+import { beforeReload, Saved } from "./saved.js";
 
 /** @template T */
 export class SharedValue {
@@ -14,6 +14,10 @@ export class SharedValue {
    */
   constructor(name, fallback) {
     this.#saved = new Saved("localStorage", name, fallback);
+    beforeReload(async () => {
+      if (!this.isSaved) this.update((value) => value);
+      return this.isSaved;
+    });
   }
 
   get isSaved() {
