@@ -18,7 +18,7 @@ from inkhorn.documents.formats.markdown_inline import (
     make_parser,
 )
 from inkhorn.documents.limits import (
-    MAX_MARKDOWN_BLOCKS,
+    MAX_MARKDOWN_MARKERS,
     MAX_MARKDOWN_NESTING,
     MAX_MARKDOWN_PARAGRAPH,
     MAX_MISSING_CELLS,
@@ -27,6 +27,7 @@ from inkhorn.documents.limits import (
 from inkhorn.documents.text.passage import LINE_END, Passage, PassageBuilder
 from inkhorn.errors import DocumentError
 
+_MARKERS = re.compile(r"^(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}+[.)])(?=\s)))++", re.MULTILINE)
 # Extensions that CommonMark reads as text. Alerts, admonitions and tabs have a line to themselves;
 # footnotes, abbreviations and definitions start one.
 _BOX = r'\[![A-Za-z]+\][+-]?\s*|:::++ ?[\w-]*\s*|(?:!!!|\?\?\?\+?|===(?= "))(?: ?[\w-]+)?(?:[\w -]*"|\s*)'
@@ -51,7 +52,7 @@ class _Blocks(list[Token]):
 
     def __init__(self, lines: Sequence[str]) -> None:
         self._lines = lines
-        self._count = self._missing_cells = self._cells_left = 0
+        self._missing_cells = self._cells_left = 0
 
     def append(self, token: Token) -> None:
         if token.level >= MAX_MARKDOWN_NESTING:
@@ -69,18 +70,15 @@ class _Blocks(list[Token]):
                     f"The file's tables lack over {MAX_MISSING_CELLS:,} cells, which is the limit. "
                     "Give each row as many cells as its header has."
                 )
-        self._count += token.nesting >= 0 and token.type != "inline"
-        if self._count > MAX_MARKDOWN_BLOCKS:
-            raise DocumentError(
-                f"The file is too large: it has over {MAX_MARKDOWN_BLOCKS:,} paragraphs, items and cells, "
-                "which is the limit. Split it into smaller parts."
-            )
         super().append(token)
 
 
 def read_markdown(source: str) -> TextDocument:
     lines = list(line_spans(source))
     text = LINE_END.sub("\n", source)
+    leads = "".join(_MARKERS.findall(text))
+    markers = text.count("|") + sum(map(leads.count, ">-+*.)"))
+    check_limit(markers, MAX_MARKDOWN_MARKERS, "The file", "list markers, quotation markers and table bars")
     head = front_matter(text)
     text = "\n" * head.count("\n") + text[len(head) :]
     parser = make_parser()

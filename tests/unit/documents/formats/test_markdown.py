@@ -185,3 +185,9 @@ async def test_tables_that_a_few_bytes_blow_up_are_refused():
     table = "|1" * 256 + "|\n" + "|-" * 256 + "|\n" + "1\n" * 255 + "\n"
     with pytest.raises(DocumentError, match="lack over 20,000 cells"):
         await read_document(table.encode() * 100, "a.md")
+
+
+@pytest.mark.parametrize("line", ["- - - - a\n", "|a|b|c|\n"])
+async def test_too_many_items_or_cells_are_refused(line):
+    with pytest.raises(DocumentError, match="table bars, and the limit is 300,000"):
+        await read_document(line.encode() * 80_000, "a.md")
