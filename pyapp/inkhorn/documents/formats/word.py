@@ -1,43 +1,57 @@
 """Word files: a ZIP archive, of which only the parts with text are changed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from xml.parsers import expat
 
 from inkhorn.documents import limits
-from inkhorn.documents.document import Document, splice
+from inkhorn.documents.document import Document
+from inkhorn.documents.formats import drawing
 from inkhorn.documents.formats.archive import Archive
+from inkhorn.documents.formats.word_styles import Styles
+from inkhorn.documents.formats.word_typography import SOFT_HYPHEN, place_drop_caps, restore_hyphens
 from inkhorn.documents.formats.word_xml import WordReader
-from inkhorn.documents.formats.xml_reader import parse_xml, spell
+from inkhorn.documents.formats.xml.parser import Attributes, check_size, walk
 from inkhorn.documents.limits import check_limit
 from inkhorn.documents.text.passage import Passage
 from inkhorn.errors import DocumentError
 
 _PART_TYPE = re.compile(
     r"application/vnd\.(?:openxmlformats-officedocument\.wordprocessingml|ms-word)\."
-    r"(?:(?P<main>.*\.main)|header|footer|footnotes|endnotes|comments)\+xml"
+    r"(?:[\w.]*\.)?(main|header|footer|footnotes|endnotes|comments|glossary|styles|numbering)\+xml"
 )
+_USUAL_NAMES = {"main": "word/document.xml", "styles": "word/styles.xml", "numbering": "word/numbering.xml"}
+_TEXT = re.compile(rb"<(?:\w++:)?t(?: [^<>]*+)?>([^<]++)")
 
 
 class _Word(Document):
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._parts: dict[str, tuple[bytes, list[Passage]]] = {}
-        paragraphs = 0
-        for name, xml in archive.read_xml(*_text_parts(archive)).items():
-            reader = WordReader(name, xml, paragraphs)
-            self._parts[name], paragraphs = (xml, reader.passages), reader.paragraphs
-        self.passages = [passage for _, passages in self._parts.values() for passage in passages]
-        characters = sum(len(passage.text) for passage in self.passages)
-        check_limit(characters, limits.MAX_CHARACTERS, "The document", "characters")
+        kinds = _find_parts(archive)
+        files = archive.read_xml(*kinds)
+        check_size(files)
+        _check_characters(files.values())
+        styles = Styles()
+        for name, kind in kinds.items():
+            if kind in ("styles", "numbering"):
+                (styles.read_styles if kind == "styles" else styles.read_lists)(name, files.pop(name))
+        reader = WordReader(styles)
+        self._parts = {name: (reader.read(name, xml), reader.take_drop_caps()) for name, xml in files.items()}
+        self.passages = [passage for part, _ in self._parts.values() for passage in part.passages]
+        self.omissions = reader.omissions()
+
+    def prose(self) -> str:
+        parts = (part for part, _ in self._parts.values())
+        own = (each.prose() for part in parts for each in part.passages if each.start not in part.asides)
+        return "\n\n".join(filter(None, (" ".join(text.replace(SOFT_HYPHEN, "").split()) for text in own)))
 
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
-        pairs = zip(self.passages, passages, strict=True)
-        parts = self._parts.items()
-        return self._archive.write(
-            {name: splice(xml, islice(pairs, len(own)), spell) for name, (xml, own) in parts}
-        )
+        pairs, changed = zip(self.passages, passages, strict=True), {}
+        for name, (part, drop_caps) in self._parts.items():
+            own = (restore_hyphens(new, old) for old, new in islice(pairs, len(part.passages)))
+            if xml := part.write(place_drop_caps(passage, drop_caps) for passage in own):
+                changed[name] = xml
+        return self._archive.write(changed)
 
 
 def read_word(data: bytes) -> Document:
@@ -48,26 +62,40 @@ def read_word(data: bytes) -> Document:
     return _Word(Archive(data))
 
 
-def _text_parts(archive: Archive) -> list[str]:
-    """The body first, then headers, footers, notes and comments."""
-    body: list[str] = []
-    others: list[str] = []
+def _find_parts(archive: Archive) -> dict[str, str]:
+    """The kind of each part that is read, by name. The body is first, and drawings come after the text."""
+    kinds: dict[str, str] = {}
 
-    def visit(_tag: str, attributes: dict[str, str]) -> None:
-        kind = _PART_TYPE.fullmatch(attributes.get("ContentType", ""))
-        # Some writers give the body's type to all .xml files by default.
-        name = archive.names.get(attributes.get("PartName", "word/document.xml").lstrip("/").lower())
-        if kind and name:
-            (body if kind["main"] else others).append(name)
+    def visit(_path: list[str], attributes: Attributes) -> None:
+        content_type = attributes.get("ContentType", "")
+        if name := archive.find(attributes.get("PartName", "").lstrip("/")):
+            if drawing.PART_TYPE.fullmatch(content_type):
+                kinds[name] = "drawing"
+            # The glossary, which holds placeholders and building blocks, has its own copy of the styles.
+            elif (kind := _PART_TYPE.fullmatch(content_type)) and not (
+                kind[1] in ("styles", "numbering") and "/glossary/" in name
+            ):
+                kinds[name] = kind[1]
 
-    if types := archive.names.get("[content_types].xml"):
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = visit
-        parse_xml(parser, types, archive.read_xml(types)[types])
-    if not body and "word/document.xml" in archive.names:
-        body.append(archive.names["word/document.xml"])
-    if not body:
+    if types := archive.find("[Content_Types].xml"):
+        files = archive.read_xml(types)
+        # It has a line for each entry at most.
+        check_limit(files[types].count(b"<"), 4 * limits.MAX_ARCHIVE_ENTRIES, "The list of parts", "XML tags")
+        check_size(files)
+        walk(types, files[types], visit)
+    for kind, usual in _USUAL_NAMES.items():
+        if kind not in kinds.values() and (name := archive.find(usual)):
+            kinds[name] = kind
+    if "main" not in kinds.values():
         raise DocumentError(
             "The file is a ZIP archive, but not a Word document: word/document.xml is missing."
         )
-    return list(dict.fromkeys(body + others))
+    order = {"main": 0, "drawing": 2, "glossary": 3}
+    return dict(sorted(kinds.items(), key=lambda part: order.get(part[1], 1)))
+
+
+def _check_characters(files: Iterable[bytes]) -> None:
+    """The reader would find out too, but only after seconds."""
+    large = (xml for xml in files if len(xml) > limits.MAX_CHARACTERS // 10)
+    text = b"".join(words for xml in large for words in _TEXT.findall(xml)).decode(errors="ignore")
+    check_limit(len(text) - 5 * text.count("&"), limits.MAX_CHARACTERS, "The document", "characters")

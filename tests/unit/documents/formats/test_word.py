@@ -121,3 +121,48 @@ async def test_what_a_model_writes_stays_text(answer):
         await through(lambda _: answer, "a.docx", word_file(paragraph(run("The first of May"))))
     )
     assert parseString(document).getElementsByTagName("w:t")[0].firstChild.data == answer
+
+
+_LAUGHS = '<!DOCTYPE a [<!ENTITY a "ha"><!ENTITY b "&a;&a;">]><a>&b;</a>'
+_COSTLY = {
+    "XML elements": lambda: "<a>" + "<b/>" * 1_000_000 + "</a>",
+    "XML attributes": lambda: "<a>" + '<b c="" d="" e=""/>' * 700_000 + "</a>",
+    "thousands of attributes": lambda: "<a" + "".join(f' a{n}=""' for n in range(150_000)) + "/>",
+    "different XML names": lambda: "<a>" + "".join(f"<a{n}/>" for n in range(11_000)) + "</a>",
+    "namespace": lambda: f'<a xmlns="{"n" * 1000}"/>',
+    "a tag or a text": lambda: f'<a b="{"c" * 18_000_000}"/>',
+    "characters": lambda: "<a>" + f"<t>{'word ' * 1000}</t>" * 1001 + "</a>",
+    "DOCTYPE": lambda: _LAUGHS,
+    "not UTF-8": lambda: _LAUGHS.encode("utf-16"),
+    "undefined entity": lambda: "<a>&b;</a>",
+    "bytes of formatting": lambda: part_of(
+        word_file(paragraph(run("Words ", f'<w:b w:val="{"1" * 100_000}"/>'), "<w:r><w:sym/></w:r>" * 700))
+    ),
+}
+
+
+@pytest.mark.parametrize("cause", _COSTLY)
+async def test_a_small_word_file_that_would_take_much_time_or_memory_is_refused(cause):
+    with pytest.raises(DocumentError, match=cause):
+        await prose_of(word_file("", extra={"word/document.xml": _COSTLY[cause]()}), "a.docx")
+
+
+@pytest.mark.parametrize(
+    ("name", "content_type"),
+    [
+        ("a.docm", "ms-word.document.macroEnabled"),
+        ("a.dotm", "ms-word.template.macroEnabledTemplate"),
+        ("a.dotx", "openxmlformats-officedocument.wordprocessingml.template"),
+    ],
+)
+async def test_templates_and_files_with_macros_are_translated_and_keep_their_macros(name, content_type):
+    kind = f"application/vnd.{content_type}.main+xml"
+    types = f'<Types><Override PartName="/word/Body.xml" ContentType="{kind}"/></Types>'
+    body = part_of(word_file(paragraph(run("Some words"))))
+    parts = {"[Content_Types].xml": types, "word/body.xml": body, "word/vbaProject.bin": "Sub Main"}
+    output = await through(backwards, name, word_file("", extra=parts))
+    assert "emoS sdrow" in part_of(output, "word/body.xml")
+    assert (part_of(output, "[Content_Types].xml"), part_of(output, "word/vbaProject.bin")) == (
+        types,
+        "Sub Main",
+    )

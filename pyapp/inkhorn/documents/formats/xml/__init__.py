@@ -1,0 +1,1 @@
+"""XML formats: a guarded parser, a reader driven by tables of element names, and the way back."""

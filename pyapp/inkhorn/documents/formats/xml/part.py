@@ -1,0 +1,239 @@
+"""One XML file's passages, and the file with others in their place.
+
+The XML between two texts of a paragraph is a mark, and comes back byte for byte. So styles, links, pictures
+and namespace prefixes stay as they were, which a tree that is written out again does not promise.
+"""
+
+import html
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from inkhorn.documents import limits
+from inkhorn.documents.formats.xml.dialect import Role
+from inkhorn.documents.formats.xml.parser import Attributes, well_formed
+from inkhorn.documents.limits import check_limit
+from inkhorn.documents.text.passage import MarkKind, Passage, PassageBuilder
+
+_START_TAG = re.compile(rb"<([^\s/>:]+:)?(?:[^>\"']++|\"[^\"]*\"|'[^']*')*+>")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ATTRIBUTE_ESCAPES = str.maketrans({'"': "&quot;", "'": "&apos;", "\t": "&#9;"})
+_KEEP_SPACES = ' xml:space="preserve"'
+
+# Markup is filled in only when it is written, by codes that XML cannot hold. A mark may contain passages of
+# its own, such as a text box's. And a piece must close and reopen whichever run it ends up in.
+_LEAVE_TEXT, _ENTER_TEXT, _LEAVE_RUN, _ENTER_RUN = "\1\2\3\4"
+_CODE = re.compile(r"[\x01-\x04]|\x05(?P<start>\d+):(?P<end>\d+);|\x06(?P<run>\d+);")
+
+
+def _copy(start: int, end: int) -> str:
+    return f"\5{start}:{end};" if start < end else ""
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    start: int
+    head_end: int  # of its start tag and its properties
+    properties: dict[str, Attributes]
+    is_trimmed: bool
+
+
+@dataclass(slots=True, eq=False)
+class Text:
+    """A stretch of a passage. Its kind says how it is read and written:
+
+    prose:     translated.
+    verbatim:  carried as one piece, as code is.
+    suffix:    read and written as part of the text before it.
+    piece:     markup in the place of a word. `words` is what it shows.
+    character: markup that is read as a character within a word.
+    markup:    not read at all.
+    """
+
+    words: str
+    start: int  # of its element, or in mixed content of its characters
+    end: int
+    name: str  # of its element
+    run: Run | None
+    spans: tuple[int, ...]  # where those around it start
+    between: set[Role]  # what stands between it and the text before
+    kind: Literal["prose", "verbatim", "suffix", "piece", "character", "markup"] = "prose"
+    # Where a piece stands. One that is "across runs" starts in its own run and may end in a later one.
+    place: Literal["in text", "in run", "across runs", "between runs"] = "in text"
+    is_seamless: bool = False  # it goes on from the text before, whatever stands between them
+    mark: str = ""  # the markup before it, once its passage is built
+
+    @property
+    def properties(self) -> dict[str, Attributes]:
+        return self.run.properties if self.run else {}
+
+
+class _RunTags(NamedTuple):
+    leave_text: str
+    enter_text: str
+    leave_run: str
+    enter_run: str
+
+
+@dataclass
+class XmlPart:
+    xml: bytes
+    passages: list[Passage] = field(default_factory=list)
+    asides: set[int] = field(default_factory=set)  # where the passages start that are not running text
+    repeated_bytes: int = 0  # at most, when runs are reopened
+    _attributes: set[int] = field(default_factory=set)
+    _characters: dict[int, dict[str, str]] = field(default_factory=dict)  # their markup, by passage
+    _runs: list[Run] = field(default_factory=list)
+
+    def add_attribute(self, words: str, line: int, start: int, end: int) -> None:
+        builder = PassageBuilder()
+        builder.text(words)
+        self.passages.append(builder.build(line, start, end))
+        self.asides.add(start)
+        self._attributes.add(start)
+
+    def add_passage(self, texts: list[Text], line: int, *, is_aside: bool) -> None:
+        texts = _readable(texts)
+        if not texts:
+            return
+        pieces = [text for text in texts if text.place != "in text"]
+        builder, last, between, pending = PassageBuilder(), None, set[Role](), ""
+        start = end = texts[0].start
+        for text in texts:
+            between |= text.between
+            opening, closing = self._tags(text, names_run=bool(pieces))
+            pending += _copy(end, text.start) + opening
+            if text.kind != "suffix":
+                text.mark = pending
+                builder.mark(_kind_of_change(last, text, between), pending)
+                last, between, pending = text, set(), ""
+            if text.kind == "verbatim":
+                builder.atom(html.escape(text.words, quote=False), text.words)
+            elif text.kind == "piece":
+                builder.atom(_piece_markup(text), text.words)
+            else:
+                builder.text(text.words)
+            if text.kind == "character":
+                self._characters.setdefault(start, {})[text.words] = _piece_markup(text)
+            pending, end = pending + closing, text.end
+        if pending:
+            builder.mark("edge", pending)
+        self.passages.append(builder.build(line, start, end))
+        if is_aside:
+            self.asides.add(start)
+        if pieces:
+            sizes = [text.run.head_end - text.run.start for text in texts if text.run]
+            sizes += (text.end - text.start for text in pieces if text.kind == "character")
+            self.repeated_bytes += len(pieces) * max(sizes, default=0)
+            check_limit(self.repeated_bytes, limits.MAX_XML_BYTES, "The document", "bytes of formatting")
+
+    def _tags(self, text: Text, *, names_run: bool) -> tuple[str, str]:
+        """What opens a text, and what closes it if the file does not. A piece gets a text to stand in."""
+        if text.run is None:
+            return "", ""
+        run = ""
+        if names_run:
+            run = f"\6{len(self._runs)};"
+            self._runs.append(text.run)
+        if text.place == "between runs":
+            return run + _ENTER_RUN + _ENTER_TEXT, _LEAVE_TEXT + _LEAVE_RUN
+        if text.place != "in text":
+            return run + _ENTER_TEXT, _LEAVE_TEXT
+        tag = start_tag(self.xml, text.start)[0].decode()
+        # A translation may leave a space at either end of any run.
+        must_keep = text.run.is_trimmed and "xml:space" not in tag
+        return run + (f"{tag[:-1]}{_KEEP_SPACES}>" if must_keep else tag), ""
+
+    def write(self, passages: Iterable[Passage]) -> bytes | None:
+        """None if no passage has changed. `passages` stand for its own, which are in the file's order."""
+        changes = [pair for pair in zip(self.passages, passages, strict=True) if pair[0].text != pair[1].text]
+        starts = [original.start for original, _ in changes]
+
+        def splice(start: int, end: int, first: int) -> str:
+            pieces: list[str] = []
+            while (index := bisect_left(starts, start, first)) < len(starts) and starts[index] < end:
+                pieces += self.xml[start : starts[index]].decode(), spell(index)
+                start = changes[index][0].end
+            return "".join(pieces) + self.xml[start:end].decode()
+
+        def spell(index: int) -> str:
+            original, passage = changes[index]
+            tags: list[_RunTags] = []
+
+            def fill(code: re.Match[str]) -> str:
+                if code["run"]:
+                    tags[:] = [self._run_tags(self._runs[int(code["run"])])]
+                    return ""
+                if code["start"]:
+                    return splice(int(code["start"]), int(code["end"]), index + 1)
+                return tags[0][ord(code[0]) - ord(_LEAVE_TEXT)]
+
+            return _CODE.sub(fill, passage.markup(lambda text: self._escape(text, original)))
+
+        return well_formed(splice(0, len(self.xml), 0).encode()) if changes else None
+
+    def _run_tags(self, run: Run) -> _RunTags:
+        prefix = (start_tag(self.xml, run.start)[1] or b"").decode()
+        head = self.xml[run.start : run.head_end].decode()
+        return _RunTags(f"</{prefix}t>", f"<{prefix}t{_KEEP_SPACES * run.is_trimmed}>", f"</{prefix}r>", head)
+
+    def _escape(self, text: str, original: Passage) -> str:
+        text = html.escape(_NOT_IN_XML.sub("", text), quote=False)
+        if original.start in self._attributes:
+            return text.translate(_ATTRIBUTE_ESCAPES)
+        for character, markup in self._characters.get(original.start, {}).items():
+            text = text.replace(character, markup)
+        return text
+
+
+def start_tag(xml: bytes, start: int) -> re.Match[bytes]:
+    """Its first group is the prefix."""
+    tag = _START_TAG.match(xml, start)
+    assert tag is not None
+    return tag
+
+
+def _readable(texts: list[Text]) -> list[Text]:
+    """Without what is only markup. A piece between runs borrows the look of a neighbour."""
+    for one, other in pairwise(texts):
+        if other.place == "between runs" and one.kind == "prose" and not other.between:
+            other.run = one.run
+    runs = [text.run for text in texts if text.kind == "prose"]
+    nearest = runs[-1] if runs else None
+    for text in reversed(texts):
+        if text.kind == "prose":
+            nearest = text.run
+        elif text.place == "between runs":
+            text.run = text.run or nearest
+            text.kind = text.kind if text.run else "markup"
+    for one, other in pairwise(texts):
+        if one.kind == "markup":
+            other.between.add("other")
+    return [text for text in texts if text.kind != "markup"]
+
+
+def _piece_markup(text: Text) -> str:
+    markup = _copy(text.start, text.end)
+    if text.run is None:
+        return markup
+    if text.place == "across runs":
+        markup = _copy(text.run.start, text.run.head_end) + markup + _LEAVE_RUN
+    if text.place != "in run":
+        markup = _LEAVE_RUN + markup + _ENTER_RUN
+    return _LEAVE_TEXT + markup + _ENTER_TEXT
+
+
+def _kind_of_change(last: Text | None, text: Text, between: set[Role]) -> MarkKind:
+    """From "open" to "close" may change places with another such stretch, so its tags must be balanced."""
+    if last is None or text.is_seamless:
+        return "loose"
+    before, after = last.properties, text.properties
+    if not between and (before is after or before == after):
+        return "loose"
+    if between - {"span"} or (last.spans and text.spans):
+        return "edge"
+    growth = len(text.spans) - len(last.spans) or len(after) - len(before)
+    return "edge" if not growth else "open" if growth > 0 else "close"
