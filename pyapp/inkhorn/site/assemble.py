@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from inkhorn.documents.formats.table import FORMATS
+from inkhorn.errors import InkhornError
 from inkhorn.model.manifest import Precision, dump_manifest
+from inkhorn.runtime.names import SITE_FILE, SITE_FORMAT
 from inkhorn.runtime.native.cache import user_cache
 from inkhorn.site.entries import entry_files, host_files
 from inkhorn.site.files import WEB, Files, read_files
+from inkhorn.site.git import git_files
 from inkhorn.site.licenses import license_files
 from inkhorn.site.models import DEFAULT_MODELS, choose_defaults, gather_models
 from inkhorn.site.npm import NpmPackages
-from inkhorn.site.output import FORMAT, SITE_FILE, Output
+from inkhorn.site.output import Output
 from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
 
 SOURCES = ("inkhorn.js", "requirements.js", "bridge/**/*.js", "engine/*.js", "page/**/*", "icons/*")
@@ -41,7 +44,7 @@ def build_site(
 
     on_status("Writing the site")
     for model in site_models:
-        model.copy_to(output)
+        output.add(model.files())
     described = [model.describe() for model in site_models]
     data = _write_runtime(output, npm, python) | {
         "models": described,
@@ -52,20 +55,26 @@ def build_site(
     sources["bridge/site-data.js"] = f"export default {json.dumps(data)};\n".encode()
     for model, entry in zip(site_models, described, strict=True):
         sources[entry["manifest"]] = dump_manifest(model.manifest)
-    version_path = output.write_hashed(sources)
+    version_path = output.add_hashed(sources)
 
     entries = entry_files(version_path)
-    entries_path = output.write_hashed(entries)
-    output.write({"service-worker.js": npm.bundle(WEB / "service-worker.js", "iife")})
-    output.write(read_files(WEB, "inkhorn.d.ts", "examples/*") | host_files())
-    output.write(license_files(npm, python, site_models))
+    entries_path = output.add_hashed(entries)
+    output.add({"service-worker.js": npm.bundle(WEB / "service-worker.js", "iife")})
+    output.add(read_files(WEB, "inkhorn.d.ts", "examples/*"))
+    output.add_settings(host_files() | git_files())
+    output.add(license_files(npm, python, site_models))
     # Stable addresses, for other people's Pyodide.
     shared = ["micropip", *python.closure("inkhorn")]
-    output.write({f"wheels/{python.wheels[name].file_name}": python.packed[name] for name in shared})
+    output.add({f"wheels/{python.wheels[name].file_name}": python.packed[name] for name in shared})
     # Last, so that a site that is being served switches to the new version only once it is all there.
-    site = {"format": FORMAT, "version": version_path.split("/")[1], "entries": entries_path}
-    output.write(entries | {SITE_FILE: json.dumps(site | {"folders": output.folders}).encode()})
-    output.remove_stale()
+    site = {"format": SITE_FORMAT, "version": version_path.split("/")[1], "entries": entries_path}
+    output.add(entries | {SITE_FILE: json.dumps(site | {"folders": output.folders}).encode()})
+    try:
+        kept = output.save()
+    except OSError as error:
+        raise InkhornError(f"Cannot write the site into {output.root}: {error}") from error
+    for name in kept:
+        on_status(f"Keeping your own {name}")
     return output.root
 
 
@@ -77,7 +86,7 @@ def _write_runtime(output: Output, npm: NpmPackages, python: BrowserPython) -> d
     def ship(files: Files) -> list[str]:
         # Some hosts serve .mjs with a type that browsers refuse.
         names = {name: name.replace(".mjs", ".js") for name in files}
-        folder = output.write_hashed({names[name]: content for name, content in files.items()})
+        folder = output.add_hashed({names[name]: content for name, content in files.items()})
         for name, content in files.items():
             vendor[name] = folder + names[name]
             sizes[vendor[name]] = len(content)

@@ -1,5 +1,6 @@
 """Sets of files in memory, and where the sources are."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,10 +17,12 @@ def read_files(folder: Path, *patterns: str) -> Files:
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Each file is replaced in one step, because the folder may be served meanwhile."""
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        partial.write_bytes(content)
-        partial.replace(path)
+        path.write_bytes(content)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

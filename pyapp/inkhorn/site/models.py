@@ -1,7 +1,6 @@
 """The models of a site: their files, and what the page knows of them before any is loaded."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,10 +17,8 @@ from inkhorn.model.manifest import (
     dump_manifest,
     parse_manifest,
 )
-from inkhorn.runtime.interface import FileSpec
 from inkhorn.runtime.names import check_name
 from inkhorn.runtime.native.files import find_damage
-from inkhorn.site.output import Output
 
 DEFAULT_MODELS = ("google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct")
 TASKS = ("translate", "summarize", "chat", "prompt")
@@ -65,15 +62,9 @@ class SiteModel:
             "hashes": [file.sha256 for file in self.manifest.files],
         }
 
-    def copy_to(self, output: Output) -> None:
-        output.claim([self.path + name for name in self.sources])
-        for spec in self.manifest.files:
-            source, target = self.sources[spec.name], output.root / self.path / spec.name
-            if not target.is_file() or find_damage(target, spec):
-                _check(source, spec)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, target)
-        output.write({self.path + MANIFEST_NAME: dump_manifest(self.manifest)})
+    def files(self) -> dict[str, bytes | Path]:
+        files: dict[str, bytes | Path] = {**self.sources, MANIFEST_NAME: dump_manifest(self.manifest)}
+        return {self.path + name: content for name, content in files.items()}
 
 
 def gather_models(sources: Sequence[str], precisions: Sequence[Precision | None]) -> list[SiteModel]:
@@ -100,17 +91,12 @@ def _gather(source: str, precisions: Sequence[Precision | None]) -> SiteModel:
     parts: dict[str, tuple[str, ...]] = {}
     files, sources = {}, {}
     for asked in precisions:
-        folder = ensure_converted(source, asked)
-        manifest = parse_manifest((folder / MANIFEST_NAME).read_bytes(), str(folder))
-        precision = asked or next(precision for precision in PRECISIONS if precision in manifest.variants)
-        if precision not in manifest.variants:
-            raise ModelError(f"{source} has no {precision} graphs. It has: {', '.join(manifest.variants)}.")
-        manifest = manifest.only(precision)
+        folder, manifest = _converted(source, asked)
         variants |= manifest.variants
         parts |= manifest.parts
         for spec in manifest.files:
             files[spec.name] = spec
-            sources[spec.name] = folder / check_name(spec.name, str(folder))
+            sources[spec.name] = folder / spec.name
     return SiteModel(
         _site_id(source),
         replace(manifest, variants=variants, parts=parts, files=tuple(files.values())),
@@ -125,7 +111,21 @@ def _site_id(source: str) -> str:
     return re.sub(r"[^\w./-]+", "-", name, flags=re.ASCII).lstrip("._") or "model"
 
 
-def _check(path: Path, spec: FileSpec) -> None:
-    damage = find_damage(path, spec) if path.is_file() else "it is missing"
-    if damage:
-        raise ModelError(f"{path} is damaged: {damage}. Delete the model, and copy or convert it again.")
+def _converted(source: str, asked: Precision | None, *, retry: bool = True) -> tuple[Path, Manifest]:
+    """A folder whose files are whole, and its manifest for one precision."""
+    folder = ensure_converted(source, asked)
+    manifest = parse_manifest((folder / MANIFEST_NAME).read_bytes(), str(folder))
+    precision = asked or next(precision for precision in PRECISIONS if precision in manifest.variants)
+    if precision not in manifest.variants:
+        raise ModelError(f"{source} has no {precision} graphs. It has: {', '.join(manifest.variants)}.")
+    manifest = manifest.only(precision)
+    for spec in manifest.files:
+        path = folder / check_name(spec.name, str(folder))
+        if damage := find_damage(path, spec) if path.is_file() else "it is missing":
+            if not retry or folder == Path(source).expanduser():
+                raise ModelError(
+                    f"{path} is damaged: {damage}. Delete the model, and copy or convert it again."
+                )
+            path.unlink(missing_ok=True)  # The cache makes a model again when a file of it is missing.
+            return _converted(source, asked, retry=False)
+    return folder, manifest

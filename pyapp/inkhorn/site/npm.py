@@ -2,11 +2,17 @@
 
 import json
 import tempfile
+from contextlib import AbstractContextManager
 from pathlib import Path
 
+from inkhorn.runtime.native.cache import scratch_folder
 from inkhorn.site.cache import cached
 from inkhorn.site.files import WEB, Files, read_files, write_files
 from inkhorn.site.programs import find_program, run
+
+
+def _scratch() -> AbstractContextManager[Path]:
+    return scratch_folder(Path(tempfile.gettempdir()))
 
 
 class NpmPackages:
@@ -36,7 +42,7 @@ class NpmPackages:
 
     def bundle(self, entry: Path, module_format: str) -> bytes:
         """One minified file with all that `entry` imports."""
-        with tempfile.TemporaryDirectory() as scratch:
+        with _scratch() as scratch:
             out = Path(scratch, "bundle.js")
             # A copy, so that imports resolve to the pinned packages and never to a checkout's own.
             sources = read_files(WEB, "*.js", "headers.json", "bridge/*.js", "engine/*.js", "bundles/*.js")
@@ -51,15 +57,14 @@ class NpmPackages:
 
     def runtime_loader(self) -> bytes:
         """onnxruntime-web's loader, with our int8 kernels in it."""
-        with tempfile.TemporaryDirectory() as scratch:
+        with _scratch() as scratch:
             out = Path(scratch, "loader.js")
             self._tool("bundle-runtime.js", "compile the int8 kernels", out)
             return out.read_bytes()
 
     def run_in_pyodide(self, script: Path, given: Files, stdlib: bytes) -> Files:
         """Run the script's `main` with `given` in /job, and return what it wrote in /job/out."""
-        with tempfile.TemporaryDirectory() as scratch:
-            job = Path(scratch)
+        with _scratch() as job:
             write_files(job, {**given, "stdlib.zip": stdlib})
             self._tool("run-python.js", "precompile the Python code", script, job, job / "stdlib.zip")
             return read_files(job / "out", "**/*")

@@ -9,14 +9,18 @@ from typing import Any, BinaryIO
 from urllib.parse import unquote, urlsplit
 
 from inkhorn.errors import InkhornError
+from inkhorn.runtime.names import SITE_FILE
 from inkhorn.site.entries import HEADERS
-from inkhorn.site.output import SITE_FILE
 
 LOOPBACK_ORIGIN = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
 TYPES = {
     ".css": "text/css",
     ".html": "text/html; charset=utf-8",
     ".js": "text/javascript",
+    ".json": "application/json",
+    ".mjs": "text/javascript",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
     ".txt": "text/plain; charset=utf-8",
     ".wasm": "application/wasm",
     ".webmanifest": "application/manifest+json",

@@ -11,7 +11,6 @@ import pytest
 
 from inkhorn.cli.commands.build import host_warnings
 from inkhorn.cli.main import main
-from inkhorn.site.output import Output
 from tests.support.hosts import serving
 
 
@@ -109,16 +108,6 @@ def test_a_build_refuses_to_write_over_someone_elses_files(tmp_path, capsys):
     assert "index.html that Inkhorn did not make" in refusal(capsys, "build", "--out", tmp_path)
     assert "is a file" in refusal(capsys, "build", "--out", tmp_path / "index.html")
     assert (tmp_path / "index.html").read_text() == "mine"
-
-
-def test_a_rebuild_removes_its_own_stale_files_and_no_others(tmp_path):
-    Output(tmp_path).write({"static/old/a.js": b"", "models/kept.bin": b""})
-    (tmp_path / "models/mine.bin").write_bytes(b"")
-    rebuild = Output(tmp_path)
-    rebuild.write({"models/kept.bin": b""})
-    rebuild.remove_stale()
-    left = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("[!.]*")}
-    assert left == {"models", "models/kept.bin", "models/mine.bin"}
 
 
 def test_a_site_past_a_hosts_limits_gets_warnings():

@@ -33,10 +33,18 @@ def add_site_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from inkhorn.site.git import ignored_files
+
     folder = build(arguments.out, arguments)
     sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
     for warning in host_warnings(sizes):
         print(warning, file=sys.stderr)
+    if ignored := ignored_files(folder):
+        print(
+            f"Git ignores {len(ignored)} of the site's files, such as {ignored[0]}, and the site needs them. "
+            "Commit it with `git add --force`, or change your .gitignore.",
+            file=sys.stderr,
+        )
     size = sum(sizes.values())
     print(f"Built {folder} ({size / 1e6:.0f} MB). Try it: inkhorn serve {shlex.quote(str(folder))}")
 

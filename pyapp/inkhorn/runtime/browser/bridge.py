@@ -8,9 +8,7 @@ from typing import Any
 from pyodide.ffi import JsException
 
 from inkhorn.errors import DownloadError, ModelError
-
-SITE_FILE = "inkhorn-site.json"
-SITE_FORMAT = 1
+from inkhorn.runtime.names import SITE_FILE, SITE_FORMAT
 
 _bridges: dict[str, Any] = {}
 _version_url: str | None = None

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote
 
 import js
 from pyodide.ffi import create_proxy, to_js
@@ -12,7 +11,7 @@ from pyodide.ffi import create_proxy, to_js
 from inkhorn.errors import ModelError
 from inkhorn.runtime.browser.bridge import downloading, find_site, import_bridge
 from inkhorn.runtime.interface import File, FileSpec, Folder
-from inkhorn.runtime.names import check_name
+from inkhorn.runtime.names import file_url
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 
 REPORT_SECONDS = 0.05
@@ -63,14 +62,17 @@ class WebFolder:
         if self._manifest_url and name == "inkhorn.json":
             data = await downloading(self._files.downloadStatic(self._manifest_url))
         else:
-            data = await downloading(self._files.readFresh(self._url(name)))
+            data = await downloading(self._files.readFresh(file_url(self.location, name)))
         return None if data is None else bytes(data.to_bytes())
 
     async def has(self, name: str) -> bool:
-        return bool(await downloading(self._files.exists(self._url(name))))
+        return bool(await downloading(self._files.exists(file_url(self.location, name))))
 
     async def fetch(self, files: Sequence[FileSpec], on_progress: OnProgress | None) -> dict[str, File]:
-        wanted = [{"url": self._url(spec.name), "size": spec.size, "sha256": spec.sha256} for spec in files]
+        wanted = [
+            {"url": file_url(self.location, spec.name), "size": spec.size, "sha256": spec.sha256}
+            for spec in files
+        ]
         latest = reported = None
 
         def note(loaded: int, total: int) -> None:
@@ -93,7 +95,3 @@ class WebFolder:
         return {
             spec.name: StoredFile(spec.name, handle) for spec, handle in zip(files, job.result(), strict=True)
         }
-
-    def _url(self, name: str) -> str:
-        # The same escapes as encodeURIComponent, because the page's thread stores files under these URLs too.
-        return self.location + quote(check_name(name, self.location), safe="/!*'()")
