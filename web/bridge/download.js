@@ -1,9 +1,11 @@
 // One file from the network: checked, and tried again when the connection or the host fails.
 
-const RETRY_DELAYS_MS = [300, 1000, 3000];
-const STALL_MS = 15_000;
+export const RETRY_DELAYS_MS = [300, 1000, 3000];
+export const STALL_MS = 15_000;
 // Object stores answer 403 for a missing file.
-const ABSENT = [403, 404, 410];
+export const ABSENT_STATUSES = [403, 404, 410];
+/** Marks an answer that no host sent: the service worker could not get the file, and the body says why. */
+export const FAILURE_HEADER = "Inkhorn-Failure";
 
 /**
  * @typedef {{url: string, size?: number, sha256?: string}} Wanted
@@ -20,11 +22,12 @@ export class DownloadError extends Error {
  * @param {Response} response
  */
 export function isAbsent(response) {
-  return ABSENT.includes(response.status) || (response.ok && isPage(response));
+  return ABSENT_STATUSES.includes(response.status) || isPage(response);
 }
 
 /** @param {Response} response */
-const isPage = (response) => response.headers.get("Content-Type")?.startsWith("text/html") ?? false;
+export const isPage = (response) =>
+  response.ok && /^text\/html/i.test(response.headers.get("Content-Type") ?? "");
 
 /**
  * @param {Wanted} file
@@ -39,6 +42,7 @@ export async function download(file, watch = {}) {
       return await receive(file, cache, watch);
     } catch (error) {
       watch.signal?.throwIfAborted();
+      if (error instanceof DownloadError) throw error; // The service worker has tried often enough.
       if (attempt === RETRY_DELAYS_MS.length || error instanceof RangeError) {
         throw new DownloadError(`Could not download ${file.url}: ${explain(error)}.`, { cause: error });
       }
@@ -50,7 +54,9 @@ export async function download(file, watch = {}) {
 /** @param {unknown} error */
 export function explain(error) {
   if (error instanceof RangeError) return "the device has too little memory for it";
-  if (error instanceof TypeError) return "the connection failed. Check the network and try again";
+  if (error instanceof TypeError) {
+    return "the connection failed, and the file is not on this device. Check the network and try again";
+  }
   return error instanceof Error ? error.message.replace(/\.$/, "") : String(error);
 }
 
@@ -69,6 +75,7 @@ async function receive(file, cache, { signal, onBytes }) {
   try {
     const either = signal ? AbortSignal.any([signal, attempt.signal]) : attempt.signal;
     const response = await fetch(file.url, { cache, integrity, signal: either });
+    if (response.headers.has(FAILURE_HEADER)) throw new DownloadError(await response.text());
     if (!response.ok || !response.body) throw new Error(`the host answers ${response.status}`);
     const bytes = await collect(response.body, file.size, (received) => {
       clearTimeout(timer);
@@ -115,11 +122,13 @@ async function collect(body, size, onBytes) {
  * @param {Wanted} file
  */
 export async function findDamage(bytes, { size, sha256 }) {
-  if (size !== undefined && bytes.length !== size) return `it does not have the expected ${size} bytes`;
+  if (size !== undefined && bytes.length !== size) {
+    return `it has ${bytes.length.toLocaleString("en")} bytes where ${size.toLocaleString("en")} are expected`;
+  }
   if (!sha256 || !crypto.subtle) return null;
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
   const found = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return found.startsWith(sha256) ? null : "it is damaged (its SHA-256 is not the expected one)";
+  return found.startsWith(sha256) ? null : "its SHA-256 is not the expected one";
 }
 
 /**

@@ -1,12 +1,12 @@
 // A model's files, from the store where it has them and else from the network. Python's folders call this.
-import { download, DownloadError, explain, findDamage, isAbsent } from "./download.js";
+import { download, DownloadError, explain, findDamage, isAbsent, isPage } from "./download.js";
 import { collectSoon } from "./garbage.js";
 import * as store from "./store.js";
 
 export { data, findModel, siteUrl, versionUrl } from "./site.js";
 export { downloadStatic } from "./static.js";
 
-const PARALLEL_DOWNLOADS = 4;
+export const PARALLEL_DOWNLOADS = 4;
 const ANSWER_MS = 10_000;
 // Absence is stored too, so that a folder looks the same offline.
 const ABSENT = "absent";
@@ -156,7 +156,9 @@ export async function readFresh(url) {
     const stored = await store.find(url);
     if (stored) return stored.edition === ABSENT ? undefined : new Uint8Array(await stored.read());
     if (error instanceof DOMException) throw unreachable(url, error);
-    return download({ url });
+    const bytes = await download({ url });
+    await store.save(url, bytes, "unknown");
+    return bytes;
   }
 }
 
@@ -167,6 +169,8 @@ export async function readFresh(url) {
 async function ask(url, method) {
   const response = await fetch(url, { method, cache: "no-cache", signal: AbortSignal.timeout(ANSWER_MS) });
   if (!response.ok && !isAbsent(response)) throw new Error(`the host answers ${response.status}`);
+  // A Wi-Fi network's sign-in page must not pass for word that a stored file is gone.
+  if (isPage(response) && (await store.find(url))) throw new Error("the host answers with a web page");
   return response;
 }
 

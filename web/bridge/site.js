@@ -10,6 +10,12 @@ export const rootUrl = new URL("../../", versionUrl).href;
 export const siteUrl = (path) => new URL(path, rootUrl).href;
 
 /**
+ * A file's name as part of its address.
+ * @param {string} name
+ */
+export const escapePath = (name) => name.split("/").map(encodeURIComponent).join("/");
+
+/**
  * The address of another project's file that the site ships.
  * @param {string} name
  */

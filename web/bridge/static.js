@@ -5,7 +5,7 @@ import { download } from "./download.js";
 export const LISTING = "files.json";
 
 /** @type {Record<string, string>} */
-const TYPES = {
+export const TYPES = {
   css: "text/css",
   html: "text/html; charset=utf-8",
   js: "text/javascript",
@@ -13,6 +13,7 @@ const TYPES = {
   mjs: "text/javascript",
   png: "image/png",
   svg: "image/svg+xml",
+  txt: "text/plain; charset=utf-8",
   wasm: "application/wasm",
   webmanifest: "application/manifest+json",
 };

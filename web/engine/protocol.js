@@ -6,8 +6,28 @@
  */
 export const SITE_FILE = "inkhorn-site.json";
 
+/**
+ * The name of the service worker's store. The number is its format.
+ * @param {string} root
+ */
+export const siteCache = (root) => `inkhorn-site-1 ${root}`;
+
+/**
+ * The files whose names never change, each with what tells it from a Wi-Fi network's sign-in page.
+ * @type {Map<string, RegExp>}
+ */
+export const ENTRY_FILES = new Map([
+  ["index.html", /static\/[0-9a-f]{16}\/requirements\.js/],
+  ["inkhorn.js", /static\/[0-9a-f]{16}\/inkhorn\.js/],
+  ["app.webmanifest", /static\/[0-9a-f]{16}\/icons\//],
+  [SITE_FILE, /"entries":\s*"static\/[0-9a-f]{16}\/"/],
+]);
+
 /** Carries `{url, loaded}` while a file of the runtime comes in. */
 export const DOWNLOADS_CHANNEL = "inkhorn-downloads";
+
+/** The most threads that Python starts ONNX Runtime with, unless it is asked for more. */
+export const DEFAULT_THREADS = 4;
 
 const VERSION_LOCK = "inkhorn-version";
 

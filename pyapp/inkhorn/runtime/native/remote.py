@@ -1,36 +1,40 @@
 """A model at an http(s) URL, downloaded into the user's cache."""
 
 import asyncio
+import gzip
 import hashlib
 import http.client
-import tempfile
 import threading
 import urllib.error
 import urllib.request
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import cast
-from urllib.parse import quote
 
 from inkhorn.errors import DownloadError
 from inkhorn.runtime.interface import File, FileSpec
-from inkhorn.runtime.names import check_name
-from inkhorn.runtime.native.cache import user_cache
+from inkhorn.runtime.names import file_url
+from inkhorn.runtime.native.cache import scratch_folder, user_cache
 from inkhorn.runtime.native.files import LocalFile, find_damage
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 
 STORE = "downloads-1"  # the number is the format of the store
 RETRY_DELAYS = (0.3, 1.0, 3.0)
-STALL_SECONDS = 20
+STALL_SECONDS = 15
 PARALLEL_DOWNLOADS = 4
 REPORT_SECONDS = 0.1
 ABSENT = (403, 404, 410)  # object stores answer 403 for a missing file
 
-NETWORK_ERRORS = (OSError, http.client.HTTPException, ValueError)
+NETWORK_ERRORS = (OSError, http.client.HTTPException, ValueError, EOFError, zlib.error)
 
 
 class _AbsentError(DownloadError):
-    """The host has no such file, so trying again is of no use."""
+    """The host says that it has no such file."""
+
+
+class _WebPageError(_AbsentError):
+    """A single-page host says so with its index page, but a Wi-Fi network's sign-in page looks the same."""
 
 
 class RemoteFolder:
@@ -77,21 +81,19 @@ class RemoteFolder:
         await notify(on_progress, Progress(total, total))
         return {file.name: file for file in fetched}
 
-    def _url(self, name: str) -> str:
-        return self.location + quote(check_name(name, self.location))
-
     async def _size(self, name: str) -> int | None:
         """None for an absent file, and 0 where the host does not tell."""
-        url, stored = self._url(name), self._store / name
+        url, stored = file_url(self.location, name), self._store / name
 
         def ask() -> int:
             with _open(url, "HEAD", {}) as response:
+                _refuse_web_page(url, response)
                 return int(response.headers.get("Content-Length", 0))
 
         try:
             return await asyncio.to_thread(ask)
-        except _AbsentError:
-            return None
+        except _AbsentError as error:
+            return stored.stat().st_size if isinstance(error, _WebPageError) and stored.is_file() else None
         except NETWORK_ERRORS as error:
             if stored.is_file():
                 return stored.stat().st_size
@@ -100,7 +102,7 @@ class RemoteFolder:
             raise DownloadError(f"Could not reach {url}: {_reason(error)}.") from error
 
     async def _get(self, spec: FileSpec, count: Callable[[int], None]) -> Path:
-        url, path = self._url(spec.name), self._store / spec.name
+        url, path = file_url(self.location, spec.name), self._store / spec.name
         stored = path.is_file() and not await asyncio.to_thread(find_damage, path, spec)
         if stored and spec.sha256:
             return path
@@ -114,11 +116,15 @@ class RemoteFolder:
                     await asyncio.to_thread(_download, url, path, spec, stored, count, cancelled)
                     absent.unlink(missing_ok=True)
                     return path
-                except _AbsentError:
+                except _AbsentError as error:
+                    if stored and isinstance(error, _WebPageError):
+                        return path
                     if not spec.sha256:
                         absent.parent.mkdir(parents=True, exist_ok=True)
                         absent.touch()
-                    raise
+                    # A file that a manifest lists may still be on its way to the host.
+                    if not spec.sha256 or not delays:
+                        raise
                 except NETWORK_ERRORS as error:
                     if absent.exists():
                         raise _AbsentError(f"Could not download {url}: {_reason(error)}.") from error
@@ -145,20 +151,25 @@ def _download(
     with _open(url, "GET", headers) as response:
         if response.status == http.HTTPStatus.NOT_MODIFIED:
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
-            partial = Path(scratch, "file")
+        if not spec.sha256:
+            _refuse_web_page(url, response)
+        # Object stores send a file as it was uploaded, whatever was asked for.
+        body = gzip.GzipFile(fileobj=response) if response.headers["Content-Encoding"] == "gzip" else response
+        with scratch_folder(path.parent) as scratch:
+            partial = scratch / "file"
             with partial.open("wb") as file:
-                while block := response.read(1 << 18):
+                while block := body.read(1 << 18):
                     if cancelled.is_set():
                         return
                     file.write(block)
                     count(file.tell())
                     if spec.size is not None and file.tell() > spec.size:
-                        raise ValueError(f"it has more than the expected {spec.size:,} bytes")
-            if response.length:
-                raise ValueError("the connection was cut")
+                        break
             if damage := find_damage(partial, spec):
+                _refuse_web_page(url, response)  # only now, since a right hash outweighs a wrong type
+            if response.length and (spec.size is None or partial.stat().st_size < spec.size):
+                raise ConnectionError("it was cut")
+            if damage:
                 raise ValueError(damage)
             tag.unlink(missing_ok=True)
             partial.replace(path)
@@ -176,12 +187,19 @@ def _open(url: str, method: str, headers: dict[str, str]) -> http.client.HTTPRes
         error.close()
         if error.code in ABSENT:
             raise _AbsentError(f"Could not download {url}: the host answers {error.code}.") from error
-        raise
-    if response.headers.get_content_type() == "text/html":
-        response.close()
-        raise _AbsentError(f"Could not download {url}: the host answers with a web page in its place.")
+        raise ValueError(f"the host answers {error.code}") from error
     return response
 
 
+def _refuse_web_page(url: str, response: http.client.HTTPResponse) -> None:
+    if response.headers.get_content_type() == "text/html":
+        raise _WebPageError(f"Could not download {url}: the host answers with a web page in its place.")
+
+
 def _reason(error: Exception) -> str:
-    return str(getattr(error, "reason", error))
+    cause = getattr(error, "reason", error)
+    if isinstance(cause, TimeoutError):
+        return "the download stalled"
+    if isinstance(error, urllib.error.URLError | ConnectionError | http.client.HTTPException):
+        return f"the connection failed ({cause})"
+    return str(error)
