@@ -30,6 +30,8 @@ export interface ConnectOptions {
   onProgress?: OnProgress;
   /** For the site's own index.html: keep the site offline, watch for updates, and reload once for threads. */
   app?: boolean;
+  /** Awaited before that reload, to save what it would lose. With `false`, the page goes on without threads. */
+  beforeReload?: () => boolean | Promise<boolean>;
 }
 
 export interface LoadOptions {
@@ -70,20 +72,23 @@ export interface Chunk {
 export interface Offline {
   state: "pending" | "ready" | "unavailable";
   reason: string | null;
+  /** The models that are not on the device, where they are all that is lacking. */
+  missing?: string[];
 }
 
 export interface ModelStorage {
   list(): Promise<{ id: string; size: number; storedBytes: number; stored: boolean }[]>;
   /** Rejects with a `StorageError` where the browser has no room. */
   download(id: string, options?: LoadOptions): Promise<void>;
-  remove(id: string): Promise<void>;
+  /** Resolves to a function that puts the model back without a download. Keeping it keeps the room taken. */
+  remove(id: string): Promise<() => Promise<void>>;
 }
 
 /**
  * A failed call rejects with an error whose `name` is the Python class's, or `AbortError`, or `WorkerError`.
  *
  * Events, each a `CustomEvent`: `crash` (the worker died; `detail` is the error), `restart` (a new worker is
- * up), `storage`, `offline` (`detail` is `offline`) and `update` (a newer site is deployed).
+ * up), `storage` (in any tab), `offline` (`detail` is `offline`) and `update` (a newer site is deployed).
  */
 export interface Engine extends EventTarget {
   readonly threads: number;
@@ -106,6 +111,8 @@ export interface Engine extends EventTarget {
     args?: object,
     options?: { signal?: AbortSignal; onEvent?: (event: any) => void },
   ): Promise<any>;
+  /** With `app`: the ids of the models that `offline` must count as needed. At first, the preloaded one. */
+  needOffline(ids: string[]): void;
   /** Replace the worker. Running calls fail, and Python's globals are lost. */
   restart(options?: { onProgress?: OnProgress }): Promise<void>;
   close(): void;

@@ -27,9 +27,9 @@ export const site = {
  * @param {import("./inkhorn.js").ConnectOptions} options
  * @returns {Promise<import("./inkhorn.js").Engine>}
  */
-export async function connect({ app = false, preload = null, onProgress } = {}) {
+export async function connect({ app = false, preload = null, onProgress, beforeReload = () => true } = {}) {
   checkBrowser();
-  if (app) await enlist();
+  if (app) await enlist(beforeReload);
   await useVersion(rootUrl, version);
   const engine = new Engine({ app, preload });
   await engine.start(onProgress);

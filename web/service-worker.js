@@ -1,23 +1,31 @@
 // Keeps the site for offline use, and adds the headers that a plain host does not send.
 // It belongs to no version: a tab asks only for its own version's hashed files, so versions cannot mix.
-import { explain } from "./bridge/download.js";
+import { explain, FAILURE_HEADER } from "./bridge/download.js";
 import { collectSoon } from "./bridge/garbage.js";
 import { contentType, downloadStatic, LISTING, splitStatic } from "./bridge/static.js";
-import { DOWNLOADS_CHANNEL, otherVersionIsOpen, SITE_FILE } from "./engine/protocol.js";
+import {
+  DOWNLOADS_CHANNEL,
+  ENTRY_FILES,
+  otherVersionIsOpen,
+  SITE_FILE,
+  siteCache,
+} from "./engine/protocol.js";
 import HEADERS from "./headers.json" with { type: "json" };
 
 /** @typedef {import("./engine/protocol.js").SiteFile} SiteFile */
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const ROOT = worker.registration.scope;
-// The number is the format of the store.
-const CACHE = `inkhorn-site-1 ${ROOT}`;
-const ENTRY_FILES = ["index.html", "inkhorn.js", "app.webmanifest", SITE_FILE];
+const CACHE = siteCache(ROOT);
+// How long the host may take before the stored version opens, and how long once a newer one is known of.
 const SLOW_NETWORK_MS = 3000;
+const PATIENCE_MS = 60_000;
 
 const downloads = new BroadcastChannel(DOWNLOADS_CHANNEL);
 /** @type {Map<string, Promise<{blob: Blob, saved: boolean}>>} */
 const underway = new Map();
+/** The version that the host last named. @type {string | undefined} */
+let deployed;
 
 worker.addEventListener("install", () => worker.skipWaiting());
 worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
@@ -27,7 +35,7 @@ worker.addEventListener("fetch", (event) => {
   if (method !== "GET" || !url.startsWith(ROOT)) return;
   const path = url.slice(ROOT.length).replace(/[?#].*/, "") || "index.html";
   if (path.startsWith("static/") && splitStatic(url)) event.respondWith(serveHashed(ROOT + path));
-  else if (ENTRY_FILES.includes(path)) event.respondWith(serveEntry(path));
+  else if (ENTRY_FILES.has(path)) event.respondWith(serveEntry(path, event.request));
 });
 
 worker.addEventListener("message", (event) => {
@@ -55,7 +63,10 @@ async function serveHashed(url) {
   try {
     return (await stored(url)) ?? respond((await obtain(url)).blob, url);
   } catch (error) {
-    return new Response(`${explain(error)}.`, { status: 502, headers: HEADERS });
+    return new Response(`${explain(error)}.`, {
+      status: 502,
+      headers: { ...HEADERS, [FAILURE_HEADER]: "1" },
+    });
   }
 }
 
@@ -81,26 +92,32 @@ function obtain(url) {
 }
 
 /**
- * The newest deploy's file, or that of the last complete version where the network fails or is slow.
+ * The newest deploy's file, or that of the last complete version where the network fails, is slow or answers
+ * with something else.
  * @param {string} path
+ * @param {Request} request
  */
-async function serveEntry(path) {
-  const kept = await keptEntry(path);
+async function serveEntry(path, request) {
   const url = ROOT + path;
-  try {
-    const signal = kept ? AbortSignal.timeout(SLOW_NETWORK_MS) : undefined;
-    const response = await fetch(url, { cache: "no-cache", signal });
-    return response.ok ? respond(await response.blob(), url) : (kept ?? response);
-  } catch {
-    return kept ?? Response.error();
-  }
-}
-
-/** @param {string} path */
-async function keptEntry(path) {
   const siteFile = await stored(ROOT + SITE_FILE);
-  if (!siteFile || path === SITE_FILE) return siteFile;
-  return stored(ROOT + /** @type {SiteFile} */ (await siteFile.json()).entries + path);
+  /** @type {SiteFile | undefined} */
+  const site = await siteFile?.clone().json();
+  const kept = !site || path === SITE_FILE ? siteFile : await stored(ROOT + site.entries + path);
+  // Nobody waits for the site file, and it is how a page learns of an update.
+  const patient = path === SITE_FILE || (deployed && deployed !== site?.version);
+  try {
+    const signal = kept && AbortSignal.timeout(patient ? PATIENCE_MS : SLOW_NETWORK_MS);
+    const response = await fetch(url, { cache: "no-cache", signal });
+    const body = await response.blob();
+    const text = await body.text();
+    if (response.ok && ENTRY_FILES.get(path)?.test(text)) {
+      if (path === SITE_FILE) deployed = JSON.parse(text).version;
+      return respond(body, url);
+    }
+  } catch {
+    // The network's own answer follows, if nothing is stored.
+  }
+  return kept ?? fetch(request);
 }
 
 /**

@@ -50,6 +50,22 @@ def tiny_t5(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_models(tmp_path_factory):
+    """The folders of a tiny translator and a tiny chat model, for tests in which the words do not matter."""
+    folder = tmp_path_factory.mktemp("tiny-models")
+    tasks = {"task_specific_params": {"translation_en_to_de": {"prefix": "translate English to German: "}}}
+    for family, name, change in (("t5", "tiny-translator", tasks), ("llama", "tiny-chatter", None)):
+        convert(str(write_checkpoint(family, folder / family, change=change)), folder / name, "fp32")
+    return [str(folder / name) for name in ("tiny-translator", "tiny-chatter")]
+
+
+@pytest.fixture(scope="session")
+def tiny_site(tmp_path_factory, tiny_models):
+    """Tests must not change this folder."""
+    return build_site(tmp_path_factory.mktemp("tiny-site"), tiny_models)
+
+
+@pytest.fixture(scope="session")
 async def browser():
     async with chromium() as browser:
         yield browser

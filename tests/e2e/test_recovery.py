@@ -1,20 +1,26 @@
 """The page after a failed start, a dead worker and a new deploy."""
 
-import shutil
+import time
 
+import pytest
 from playwright.async_api import expect
 
 from inkhorn.site import build_site
 from tests.support.browsers import offline_state, open_app, translate_in
 from tests.support.hosts import hosting
 
-T5_SMALL = "google-t5/t5-small"
 ENGLISH, GERMAN = "The door is big.", "Die Tür ist groß."
 SCRIPT = "document.querySelector('script[type=module]').src"
 STORED = """async () => {
     const stores = await Promise.all((await caches.keys()).map((name) => caches.open(name)));
     return (await Promise.all(stores.map((store) => store.keys()))).flat().map((request) => request.url);
 }"""
+
+
+@pytest.fixture(scope="module")
+def earlier_site(tmp_path_factory, tiny_models):
+    """The deploy before `tiny_site`, with one model less."""
+    return build_site(tmp_path_factory.mktemp("earlier-site"), tiny_models[:1])
 
 
 def engine_worker(page):
@@ -55,15 +61,31 @@ async def test_a_dead_worker_is_reported_and_restarted_with_the_text_kept(contex
         assert await translate_in(page, "Good morning.") == "Guten Morgen."
 
 
-async def test_a_new_deploy_is_offered_never_mixes_and_fetches_no_weights_again(context, tmp_path, tiny_t5):
-    extra = shutil.copytree(tiny_t5, tmp_path / "extra")
-    with hosting(build_site(tmp_path / "site", [T5_SMALL]), "/a/b/") as host:
+async def test_try_again_works_after_a_rebuild_during_the_first_download(context, earlier_site, tiny_site):
+    def rebuild(path, reply):
+        if path.endswith("engine/worker.js"):
+            host.mounts["/"], reply.status = tiny_site, 404
+
+    with hosting(earlier_site) as host:
+        host.tamper = lambda path, reply: host.mounts["/"] == tiny_site or rebuild(path, reply)
+        page = await context.new_page()
+        await page.goto(host.url, wait_until="commit")
+        await expect(page.locator("body")).to_have_attribute("data-state", "error")
+        async with page.expect_navigation():
+            await page.get_by_role("button", name="Try again").click()
+        assert await offline_state(page) == "ready"
+
+
+async def test_a_new_deploy_is_offered_never_mixes_and_fetches_no_weights_again(
+    context, earlier_site, tiny_site
+):
+    with hosting(earlier_site, "/a/b/") as host:
         host.headers = {"Cache-Control": "no-store"}
         old = await open_app(context, host.url)
         assert await offline_state(old) == "ready"
         old_folder = (await old.evaluate(SCRIPT)).removesuffix("page/main.js")
 
-        build_site(tmp_path / "site", [T5_SMALL, str(extra)])
+        host.mounts["/a/b/"] = tiny_site
         host.requests.clear()
         new = await open_app(context, host.url)
         assert await offline_state(new) == "ready"
@@ -75,14 +97,23 @@ async def test_a_new_deploy_is_offered_never_mixes_and_fetches_no_weights_again(
         # The old tab goes on with its own files, which the host no longer has.
         await engine_worker(old).evaluate("() => { setTimeout(() => self.close(), 50); }")
         await old.get_by_role("button", name="Restart").click()
-        assert await translate_in(old, ENGLISH) == GERMAN
+        translation = await translate_in(old, ENGLISH)
+        assert translation
         assert engine_worker(old).url.startswith(old_folder)
 
         async with old.expect_navigation():
             await old.get_by_role("button", name="Update").click()
         await expect(old.get_by_test_id("source")).to_have_value(ENGLISH)
-        await expect(old.get_by_test_id("target")).to_have_text(GERMAN)
+        await expect(old.get_by_test_id("target")).to_have_text(translation)
         assert engine_worker(old).url.startswith(new_folder)
         assert await offline_state(old) == "ready"
         assert [url for url in await old.evaluate(STORED) if url.startswith(old_folder)] == []
         assert host.gets("/models/") + host.gets(".wasm") + host.gets(".whl") == []
+
+        # On a host that is slower than a start waits for, the next deploy is still found, and still loads.
+        host.mounts["/a/b/"] = earlier_site
+        host.tamper = lambda path, reply: path.endswith(("/", "site.json")) and time.sleep(3.2)
+        await old.evaluate("dispatchEvent(new Event('focus'))")
+        async with old.expect_navigation():
+            await old.get_by_role("button", name="Update").click()
+        assert (await old.evaluate(SCRIPT)).startswith(old_folder)

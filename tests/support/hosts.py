@@ -31,7 +31,7 @@ def serving(folder):
 
 @dataclass
 class Reply:
-    status: int
+    status: int | None  # None hangs up with no answer
     headers: dict
     body: bytes
     cut_at: int | None = None  # send this much of the body, and hang up
@@ -100,6 +100,8 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Reply(404, {"Content-Type": "text/plain"}, b"Not found")
         reply.headers.update(host.headers)
         host.tamper(path, reply)
+        if reply.status is None:
+            return
         self.send_response(reply.status)
         for name, value in ({"Content-Length": len(reply.body)} | reply.headers).items():
             if value is not None:

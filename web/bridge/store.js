@@ -53,11 +53,23 @@ export async function savedKeys() {
   return ((await (await open())?.keys()) ?? []).map((request) => request.url);
 }
 
-/** @param {(key: string) => boolean} unwanted */
+/**
+ * @param {(key: string) => boolean} unwanted
+ * @returns {Promise<() => Promise<void>>} Puts the files back. The browser frees their room once it is dropped.
+ */
 export async function remove(unwanted) {
   const cache = await open();
-  for (const key of [...unsaved.keys(), ...(await savedKeys())].filter(unwanted)) {
-    unsaved.delete(key);
+  /** @type {[string, Response][]} */
+  const removed = [];
+  const held = [...unsaved].filter(([key]) => unwanted(key));
+  for (const [key] of held) unsaved.delete(key);
+  for (const key of (await savedKeys()).filter(unwanted)) {
+    const response = await cache?.match(key);
+    if (response) removed.push([key, response]);
     await cache?.delete(key);
   }
+  return async () => {
+    for (const [key, file] of held) unsaved.set(key, file);
+    for (const [key, response] of removed.splice(0)) await cache?.put(key, response);
+  };
 }

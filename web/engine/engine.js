@@ -3,14 +3,13 @@ import { data, findModel, siteUrl } from "../bridge/site.js";
 import { unsaved } from "../bridge/store.js";
 import { Link, workerError } from "./link.js";
 import { Meter, toProgress } from "./meter.js";
-import { completeStore, isOutdated } from "./offline.js";
-import { DOWNLOADS_CHANNEL } from "./protocol.js";
+import { keptSite, PENDING, SiteWatcher } from "./offline.js";
+import { DEFAULT_THREADS, DOWNLOADS_CHANNEL } from "./protocol.js";
 import { keepAwake } from "./service.js";
 import { fetchModel, ModelStorage } from "./storage.js";
 
 // How long Python code has to heed an abort before its worker is replaced.
 const GRACE_MS = 2000;
-const CHECK_MS = 10 * 60_000;
 
 const abortError = () => new DOMException("The request was aborted.", "AbortError");
 
@@ -22,17 +21,17 @@ const locate = (model) =>
   /^\.{0,2}\//.test(String(model)) ? new URL(model, location.href).href : String(model);
 
 export class Engine extends EventTarget {
-  threads = crossOriginIsolated ? Math.min(4, navigator.hardwareConcurrency) : 1;
-  /** @type {import("../inkhorn.js").Offline} */
-  offline = { state: "pending", reason: null };
+  threads = crossOriginIsolated ? Math.min(DEFAULT_THREADS, navigator.hardwareConcurrency) : 1;
+  offline = PENDING;
   updateAvailable = false;
-  storage = new ModelStorage(() => this.#storageChanged(true));
+  #closed = new AbortController();
+  storage = new ModelStorage(() => this.#storageChanged(), this.#closed.signal);
   /** @type {Link | undefined} */
   #link;
+  /** @type {SiteWatcher | undefined} */
+  #watcher;
   #preload;
   #app;
-  #closed = new AbortController();
-  #lastCheck = Promise.resolve();
 
   /** @param {{app: boolean, preload: string | null}} options */
   constructor({ app, preload }) {
@@ -43,7 +42,9 @@ export class Engine extends EventTarget {
 
   /** @param {import("../inkhorn.js").OnProgress} [onProgress] */
   async start(onProgress) {
-    const model = this.#preload ? findModel(this.#preload) : undefined;
+    // The site's page loads its models as it needs them, so a restart fetches none that was removed since.
+    const preload = this.#app && this.#link ? null : this.#preload;
+    const model = preload ? findModel(preload) : undefined;
     const sizes = new Map(Object.entries(data.startFiles).map(([path, size]) => [siteUrl(path), size]));
     const meter = new Meter(model ? sizes.set(model.id, model.size) : sizes, onProgress);
     /** @param {{url: string, loaded: number}} download */
@@ -56,9 +57,12 @@ export class Engine extends EventTarget {
     try {
       // The page's thread downloads the model, because the worker's is busy starting Python.
       const files = model && fetchModel(model.id, (loaded) => meter.count(model.id, loaded), failed.signal);
-      await Promise.all([link.started, files]);
+      const [, fetched] = await Promise.all([link.started, this.#unlessDispensable(files)]);
       link.post({ unsaved });
-      if (this.#preload) await link.call("library.generation.load", { source: this.#preload }).finished;
+      if (preload && fetched) {
+        await this.#unlessDispensable(link.call("library.generation.load", { source: preload }).finished);
+      }
+      this.storage.announceChange();
       meter.finish();
     } catch (error) {
       failed.abort();
@@ -71,42 +75,48 @@ export class Engine extends EventTarget {
     }
   }
 
+  /**
+   * A page that is stored starts with whichever models are on the device.
+   * @param {Promise<unknown> | undefined} loading
+   * @returns {Promise<boolean>} Whether it succeeded.
+   */
+  async #unlessDispensable(loading) {
+    try {
+      await loading;
+      return true;
+    } catch (error) {
+      if (/** @type {Error} */ (error).name === "DownloadError" && this.#app && (await keptSite()))
+        return false;
+      throw error;
+    }
+  }
+
   /** Complete the offline store, and from now on look out for a new deploy. */
   watchSite() {
-    const { signal } = this.#closed;
-    const check = async () => {
-      if (document.hidden && this.offline.state !== "pending") return;
-      if (this.offline.state !== "ready") this.#checkOffline(false);
-      if (!this.updateAvailable && (this.updateAvailable = await isOutdated())) this.#tell("update", null);
-    };
-    const timer = setInterval(check, CHECK_MS);
-    signal.addEventListener("abort", () => clearInterval(timer));
-    for (const type of ["online", "focus"]) addEventListener(type, check, { signal });
-    document.addEventListener("visibilitychange", check, { signal });
-    // A new tab is the commonest way for a new deploy to arrive.
-    const tabs = new BroadcastChannel(`inkhorn-opened ${siteUrl("")}`);
-    tabs.onmessage = check;
-    tabs.postMessage(null);
-    signal.addEventListener("abort", () => tabs.close());
-    check();
-  }
-
-  /** @param {boolean} byPerson */
-  #storageChanged(byPerson) {
-    this.#tell("storage", null);
-    if (this.#app && byPerson) this.#checkOffline(true);
-  }
-
-  /** @param {boolean} byPerson */
-  #checkOffline(byPerson) {
-    const id = this.#preload && findModel(this.#preload)?.id;
-    const hasModel = async () =>
-      (await this.storage.list()).every((model) => model.id !== id || model.stored);
-    this.#lastCheck = this.#lastCheck.then(async () => {
-      const offline = await completeStore(hasModel, byPerson || unsaved.size === 0);
+    /** @param {import("../inkhorn.js").Offline} offline */
+    const onOffline = (offline) => {
       if (offline.state === this.offline.state && offline.reason === this.offline.reason) return;
       this.#tell("offline", (this.offline = offline));
-    });
+    };
+    const onUpdate = () => {
+      if (this.updateAvailable) return;
+      this.updateAvailable = true;
+      this.#tell("update", null);
+    };
+    this.#watcher = new SiteWatcher(findModel(this.#preload ?? "")?.id, onOffline, onUpdate);
+    this.#watcher.start(this.#closed.signal);
+  }
+
+  /** @param {string[]} ids */
+  needOffline(ids) {
+    if (!this.#watcher) return;
+    this.#watcher.needed = ids;
+    this.#watcher.report();
+  }
+
+  #storageChanged() {
+    this.#tell("storage", null);
+    this.#watcher?.check(); // A download may have failed because the site was rebuilt.
   }
 
   /**
@@ -203,7 +213,7 @@ export class Engine extends EventTarget {
     try {
       await this.call("library.generation.load", { source: locate(model), precision }, { signal, onEvent });
     } finally {
-      this.#storageChanged(false);
+      this.storage.announceChange();
     }
   }
 

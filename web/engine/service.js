@@ -16,14 +16,17 @@ export function holdsSite() {
   }
 }
 
-/** Put the page under the service worker if the browser allows one, and reload if that brings threads. */
-export async function enlist() {
+/**
+ * Put the page under the service worker if the browser allows one, and reload if that brings threads.
+ * @param {() => boolean | Promise<boolean>} mayReload
+ */
+export async function enlist(mayReload) {
   if (!holdsSite()) {
     await Promise.race([register(), new Promise((resolve) => setTimeout(resolve, CONTROL_MS))]).catch(
       () => {},
     );
   }
-  if (holdsSite() && shouldReload()) {
+  if (holdsSite() && shouldReload() && (await mayReload())) {
     location.reload();
     await new Promise(() => {});
   }

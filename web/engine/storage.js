@@ -1,6 +1,6 @@
 // The site's models on this device.
 import { fetchFiles, sum } from "../bridge/files.js";
-import { data, findModel, siteUrl } from "../bridge/site.js";
+import { data, escapePath, findModel, rootUrl, siteUrl } from "../bridge/site.js";
 import * as store from "../bridge/store.js";
 import { toProgress } from "./meter.js";
 import { toError } from "./protocol.js";
@@ -10,7 +10,7 @@ import { toError } from "./protocol.js";
 /** @param {ModelEntry} model */
 const filesOf = (model) =>
   model.files.map(({ name, ...file }) => ({
-    url: siteUrl(model.path) + name.split("/").map(encodeURIComponent).join("/"),
+    url: siteUrl(model.path) + escapePath(name),
     ...file,
   }));
 
@@ -38,21 +38,32 @@ export function removeOutdated() {
   });
 }
 
+export async function listModels() {
+  const saved = new Set(await store.savedKeys());
+  return data.models.map((model) => {
+    const present = filesOf(model).filter((file) => saved.has(store.keyOf(file)));
+    const storedBytes = sum(present.map((file) => file.size));
+    return { id: model.id, size: model.size, storedBytes, stored: present.length === model.files.length };
+  });
+}
+
 export class ModelStorage {
+  list = listModels;
+  #tabs = new BroadcastChannel(`inkhorn-storage ${rootUrl}`);
   #onChange;
 
-  /** @param {() => void} onChange */
-  constructor(onChange) {
-    this.#onChange = onChange;
+  /**
+   * @param {() => void} onChange Also called for what other tabs change.
+   * @param {AbortSignal} closed
+   */
+  constructor(onChange, closed) {
+    this.#onChange = this.#tabs.onmessage = onChange;
+    closed.addEventListener("abort", () => (this.#tabs.onmessage = null));
   }
 
-  async list() {
-    const saved = new Set(await store.savedKeys());
-    return data.models.map((model) => {
-      const present = filesOf(model).filter((file) => saved.has(store.keyOf(file)));
-      const storedBytes = sum(present.map((file) => file.size));
-      return { id: model.id, size: model.size, storedBytes, stored: present.length === model.files.length };
-    });
+  announceChange() {
+    this.#tabs.postMessage(null);
+    this.#onChange();
   }
 
   /**
@@ -69,14 +80,21 @@ export class ModelStorage {
         throw toError({ name: "StorageError", message: `The browser has no room to store ${id}.` });
       }
     } finally {
-      this.#onChange();
+      this.announceChange();
     }
   }
 
   /** @param {string} id */
   async remove(id) {
     const folder = siteUrl(modelOf(id).path);
-    await store.remove((key) => key.startsWith(folder));
-    this.#onChange();
+    // One model's folder may lie in another's, as "org/name" does in "org".
+    const inner = data.models
+      .map((model) => siteUrl(model.path))
+      .filter((other) => other.length > folder.length);
+    const putBack = await store.remove(
+      (key) => key.startsWith(folder) && !inner.some((other) => key.startsWith(other)),
+    );
+    this.announceChange();
+    return () => putBack().finally(() => this.announceChange());
   }
 }

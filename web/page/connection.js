@@ -1,9 +1,10 @@
 /** Starting the engine, and what the page says when it goes offline, gets an update or dies. */
 
+import { isOutdated } from "../engine/offline.js";
 import { connect } from "../inkhorn.js";
 import { box, setText } from "./dom.js";
 import { errorMessage, formatSize, modelName } from "./format.js";
-import { isStored, setStored } from "./models.js";
+import { isStored, setStored, wasRemoved, watchNeeded } from "./models.js";
 import { hideNotice, showNotice } from "./notices.js";
 import { saveAll } from "./saved.js";
 import { showFigures, showProgress, showStatus } from "./status.js";
@@ -22,7 +23,7 @@ let firstModel = "";
 
 /** @param {string} model the one to load while Python starts */
 export function preload(model) {
-  firstModel = model;
+  firstModel = wasRemoved(model) ? "" : model;
 }
 
 /** The running engine. After a failure, asking for it tries again. */
@@ -34,16 +35,23 @@ export function getEngine() {
 /** The engine for work that nobody asked for, which must not restart a dead one. */
 export const liveEngine = () => started;
 
-async function start() {
+/** @param {boolean} [mayUpdate] whether to reload instead, if the host no longer has this version */
+async function start(mayUpdate) {
   hideNotice("engine");
   lifecycle.dispatchEvent(new Event("starting"));
   showStatus(engine ? "Restarting…" : "Loading…");
   showProgress(0);
   try {
+    if (mayUpdate && (await isOutdated())) await reload();
     if (engine) await engine.restart({ onProgress: ({ fraction }) => showProgress(fraction) });
     else
       engine = watch(
-        await connect({ app: true, preload: firstModel || undefined, onProgress: startReporter() }),
+        await connect({
+          app: true,
+          preload: firstModel || undefined,
+          onProgress: startReporter(),
+          beforeReload: saveAll,
+        }),
       );
   } catch (error) {
     fail("Inkhorn could not start. Your text is safe.", "Try again", error);
@@ -57,7 +65,7 @@ async function start() {
 
 function startReporter() {
   const what = firstModel ? `${modelName(firstModel)} and the program that runs it` : "the program";
-  const downloading = !isStored(firstModel);
+  const downloading = Boolean(firstModel) && !isStored(firstModel);
   return (/** @type {Progress} */ { loaded, total, fraction }) => {
     showStatus(downloading ? `Downloading ${what} (${formatSize(total)}), this once…` : `Loading ${what}…`);
     showFigures(downloading && `${formatSize(loaded)} of ${formatSize(total)}`);
@@ -72,8 +80,10 @@ function startReporter() {
  */
 function fail(text, label, error) {
   started = undefined;
+  const mayUpdate = !engine || (error instanceof Error && error.name === "DownloadError");
   // A second failure comes back here, so the rejection needs nothing more.
-  showNotice("engine", text, { tone: "bad", action: { label, run: () => void getEngine().catch(() => {}) } });
+  const run = () => void (started ??= start(mayUpdate)).catch(() => {});
+  showNotice("engine", text, { tone: "bad", action: { label, run } });
   lifecycle.dispatchEvent(new CustomEvent("failed", { detail: errorMessage(error) }));
 }
 
@@ -86,7 +96,11 @@ export async function noteStored(connected) {
 /** @param {Engine} connected */
 function watch(connected) {
   connected.addEventListener("storage", () => noteStored(connected));
-  connected.addEventListener("offline", () => showOffline(connected.offline));
+  connected.addEventListener("offline", () => {
+    showOffline(connected.offline);
+    void noteStored(connected); // The browser may have evicted a model.
+  });
+  watchNeeded((ids) => connected.needOffline(ids));
   connected.addEventListener("update", offerUpdate);
   connected.addEventListener("restart", () => lifecycle.dispatchEvent(new Event("reset")));
   connected.addEventListener("crash", (event) => {
@@ -100,18 +114,34 @@ function watch(connected) {
 }
 
 /** @param {Engine["offline"]} offline */
-function showOffline({ state, reason }) {
+function showOffline({ state, reason, missing }) {
   const labels = { pending: "Saving for offline…", ready: "Ready offline", unavailable: "Online only" };
   document.body.dataset.offline = state;
-  setText(box("offline-label"), labels[state]);
-  if (state === "unavailable")
+  setText(box("offline-label"), missing ? "Needs a download" : labels[state]);
+  box("offline").title = reason ?? "";
+  if (state === "unavailable" && !missing)
     showNotice("offline", reason ?? "Inkhorn won’t work offline here.", { tone: "warn" });
   else hideNotice("offline");
 }
 
+/** Resolves only if what the person has made cannot be saved, and the page therefore stays. */
+async function reload() {
+  if (!(await saveAll())) return;
+  location.reload();
+  await new Promise(() => {});
+}
+
+/** @param {string} text */
+const showUpdate = (text) => showNotice("update", text, { action: { label: "Update", run: update } });
+
 function offerUpdate() {
-  const run = async () => (await saveAll()) && location.reload();
-  showNotice("update", "A new version of Inkhorn is available. Updating keeps what you have typed.", {
-    action: { label: "Update", run },
-  });
+  showUpdate("A new version of Inkhorn is available. Updating keeps what you have typed.");
+}
+
+async function update() {
+  showNotice("update", "Updating…");
+  // Asking again also tells the service worker to wait for a slow host, instead of opening the stored version.
+  if (!(await isOutdated())) return showUpdate("The new version could not be reached. Check the network.");
+  await reload();
+  offerUpdate();
 }

@@ -4,12 +4,14 @@ import { site } from "../inkhorn.js";
 import { find, make, setText } from "./dom.js";
 import { formatSize, languageName, modelName } from "./format.js";
 import { Saved } from "./saved.js";
+import { currentTab, onTabChange } from "./tabs.js";
 
 /** @typedef {"translate" | "summarize" | "chat" | "prompt"} TaskName */
 
 // Remembered, so that the page can tell a download from a load before the engine is up.
 const savedIds = new Saved("localStorage", "stored-models", /** @type {string[]} */ ([]));
 let storedIds = savedIds.read();
+const removedIds = new Saved("localStorage", "removed-models", /** @type {string[]} */ ([]));
 /** @type {ModelPicker[]} */
 const pickers = [];
 
@@ -28,12 +30,37 @@ export function examplePrompt(id) {
     : sentence;
 }
 
+/**
+ * Whether the model was taken off the device, so that nothing but its use may download it again.
+ * @param {string} id
+ */
+export const wasRemoved = (id) => removedIds.read().includes(id);
+
+/** @param {string} id */
+export const noteRemoved = (id) => wasRemoved(id) || removedIds.write([...removedIds.read(), id]);
+
 /** @param {string[]} ids */
 export function setStored(ids) {
   if (ids.join() === storedIds.join()) return;
+  removedIds.write([...new Set([...removedIds.read(), ...storedIds])].filter((id) => !ids.includes(id)));
   storedIds = ids;
   savedIds.write(ids);
   for (const picker of pickers) picker.label();
+}
+
+/** @type {((ids: string[]) => void) | undefined} */
+let neededListener;
+
+function tellNeeded() {
+  const inUse = pickers.filter(({ task }) => task === "translate" || task === currentTab());
+  neededListener?.([...new Set(inUse.map(({ value }) => value))].filter(Boolean));
+}
+
+/** @param {(ids: string[]) => void} listener gets the models that are chosen for translation and in the open tab */
+export function watchNeeded(listener) {
+  neededListener = listener;
+  onTabChange(tellNeeded);
+  tellNeeded();
 }
 
 export class ModelPicker {
@@ -57,12 +84,17 @@ export class ModelPicker {
     this.#select.addEventListener("change", () => {
       saved.write(this.value);
       this.label();
+      tellNeeded();
       onChange?.();
     });
     this.#select.parentElement?.after(this.#cost);
     this.label();
     pickers.push(this);
     if (!this.#models.length) this.#explainAbsence();
+  }
+
+  get task() {
+    return this.#task;
   }
 
   get value() {
@@ -74,9 +106,9 @@ export class ModelPicker {
       const cost = isStored(id) ? formatSize(size) : `${formatSize(size)} download`;
       this.#select.options[index].text = `${modelName(id)} · ${cost}`;
     });
-    // On a phone the picker has no room for this. The translator's download has begun already.
+    // On a phone the picker has no room for this. The translator's download has begun, unless it was removed.
     const chosen = siteModel(this.value);
-    const waits = chosen && !isStored(chosen.id) && this.#task !== "translate";
+    const waits = chosen && !isStored(chosen.id) && (this.#task !== "translate" || wasRemoved(chosen.id));
     setText(this.#cost, waits ? `The first use downloads this model, ${formatSize(chosen.size)}.` : "");
   }
 

@@ -3,22 +3,31 @@
 import { getEngine } from "./connection.js";
 import { box, button, find, make, setText } from "./dom.js";
 import { errorMessage, formatSize, modelName } from "./format.js";
-import { setStored, siteModel } from "./models.js";
+import { noteRemoved, setStored, siteModel } from "./models.js";
 
 /** @typedef {import("./connection.js").Engine} Engine */
 
 /** @type {Record<string, string>} */
 const USES = { translate: "translation", summarize: "summaries", chat: "chat", prompt: "prompts" };
 
+// The second tap of a double tap must not land on what the button has turned into.
+const DOUBLE_TAP_MS = 600;
+
 /** @type {Map<string, ModelRow>} */
 const rows = new Map();
+/** Why the last action failed. */
+let problem = "";
+
+/** @typedef {[label: string, run: () => unknown]} Action */
 
 class ModelRow {
   #note = make("p", { className: "hint" });
-  #button = make("button", { className: "outlined", onclick: () => this.#act() });
+  #side = make("button");
+  #main = make("button", { className: "outlined" });
   /** @type {AbortController | undefined} */
   #downloading;
-  #stored = false;
+  /** Puts back what was removed, while the dialog stays open. @type {(() => Promise<void>) | undefined} */
+  undo;
   #engine;
   #id;
 
@@ -32,56 +41,102 @@ class ModelRow {
     const purpose = make("p", { className: "hint" }, `For ${new Intl.ListFormat("en").format(uses)}`);
     this.#engine = engine;
     this.#id = id;
-    box("storage-models").append(make("li", {}, make("div", {}, name, purpose, this.#note), this.#button));
+    const about = make("div", {}, name, purpose, this.#note);
+    const actions = make("div", { className: "actions" }, this.#side, this.#main);
+    box("storage-models").append(make("li", {}, about, actions));
   }
 
   /** @param {{size: number, storedBytes: number, stored: boolean}} model */
   draw({ size, storedBytes, stored }) {
     if (this.#downloading) return;
-    const part = storedBytes ? `${formatSize(storedBytes)} of it downloaded` : "not downloaded";
-    this.#stored = stored;
-    this.#show(`${formatSize(size)} · ${stored ? "on this device" : part}`, stored ? "Remove" : "Download");
+    /** @type {Action} */
+    const remove = ["Remove", () => this.#attempt(() => this.#remove())];
+    /** @type {Action} */
+    const download = ["Download", () => this.#attempt(() => this.#download())];
+    /** @type {Action | undefined} */
+    const undo = this.undo && ["Undo", () => this.#attempt(() => this.#putBack())];
+    const whole = formatSize(size);
+    if (stored) this.#show(`${whole} · on this device`, remove);
+    else if (storedBytes)
+      this.#show(`${whole} · ${formatSize(storedBytes)} of it downloaded`, download, remove);
+    else this.#show(`${whole} · not downloaded`, download, undo);
   }
 
   /**
    * @param {string} note
-   * @param {string} action
+   * @param {Action} main
+   * @param {Action} [side]
    */
-  #show(note, action) {
+  #show(note, main, side) {
     setText(this.#note, note);
-    setText(this.#button, action);
-    this.#button.ariaLabel = `${action} ${modelName(this.#id)}`;
+    if (!side && document.activeElement === this.#side) this.#main.focus();
+    this.#side.hidden = !side;
+    this.#offer(this.#main, main);
+    if (side) this.#offer(this.#side, side);
   }
 
-  async #act() {
-    if (this.#downloading) return this.#downloading.abort();
-    let problem = "";
+  /**
+   * @param {HTMLButtonElement} control
+   * @param {Action} action
+   */
+  #offer(control, [label, run]) {
+    setText(control, label);
+    control.ariaLabel = `${label === "Undo" ? "Undo removing" : label} ${modelName(this.#id)}`;
+    control.onclick = (event) => {
+      if (control.ariaDisabled === "true" || event.detail > 1) return;
+      if (label !== "Download") this.#pause();
+      run();
+    };
+  }
+
+  #pause() {
+    for (const control of [this.#side, this.#main]) {
+      control.ariaDisabled = "true";
+      setTimeout(() => (control.ariaDisabled = null), DOUBLE_TAP_MS);
+    }
+  }
+
+  /** @param {() => Promise<unknown>} work */
+  async #attempt(work) {
+    problem = "";
     try {
-      await (this.#stored ? this.#engine.storage.remove(this.#id) : this.#download());
+      await work();
     } catch (error) {
       if (!(error instanceof Error && error.name === "AbortError")) problem = errorMessage(error);
     }
     this.#downloading = undefined;
-    await refresh(problem);
+    await refresh();
+  }
+
+  async #remove() {
+    noteRemoved(this.#id);
+    this.undo = await this.#engine.storage.remove(this.#id);
+  }
+
+  async #putBack() {
+    await this.undo?.();
+    this.undo = undefined;
   }
 
   #download() {
-    this.#downloading = new AbortController();
-    this.#show("Starting the download…", "Cancel");
+    const control = (this.#downloading = new AbortController());
+    /** @type {Action} */
+    const cancel = ["Cancel", () => control.abort()];
+    this.undo = undefined;
+    this.#show("Starting the download…", cancel);
     return this.#engine.storage.download(this.#id, {
-      signal: this.#downloading.signal,
-      onProgress: ({ loaded, total }) =>
-        this.#show(`${formatSize(loaded)} of ${formatSize(total)}`, "Cancel"),
+      signal: control.signal,
+      onProgress: ({ loaded, total }) => this.#show(`${formatSize(loaded)} of ${formatSize(total)}`, cancel),
     });
   }
 }
 
-/** @param {string} [problem] */
-async function refresh(problem) {
+async function refresh() {
   const summary = box("storage-summary");
   if (!rows.size) setText(summary, "The list appears when Inkhorn has loaded.");
   try {
     const engine = await getEngine();
+    engine.addEventListener("storage", refreshIfOpen);
     const models = await engine.storage.list();
     setStored(models.filter(({ stored }) => stored).map(({ id }) => id)); // Another tab may have changed it.
     for (const model of models) {
@@ -95,10 +150,14 @@ async function refresh(problem) {
   }
 }
 
+const refreshIfOpen = () => find("storage", HTMLDialogElement).open && void refresh();
+
 export function startStorage() {
   const dialog = find("storage", HTMLDialogElement);
   button("storage-open").addEventListener("click", () => {
     dialog.showModal();
+    problem = "";
     void refresh();
   });
+  dialog.addEventListener("close", () => rows.forEach((row) => (row.undo = undefined)));
 }
