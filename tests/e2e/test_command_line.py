@@ -11,6 +11,8 @@ import termios
 import pytest
 
 from inkhorn.cli.main import main
+from tests.support.command_line import shell
+from tests.support.tiny_checkpoints import write_checkpoint
 
 INKHORN = [sys.executable, "-m", "inkhorn"]
 PROMPT = "translate English to German: Good morning."
@@ -107,3 +109,52 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_leaves_the_output_as_it_was(tmp_path)
     assert b"Traceback" not in shown
     assert output.read_text() == "old"
     assert set(tmp_path.iterdir()) == {source, output}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "inkhorn translate long.txt --to de --threads 1 > out.txt",
+        "inkhorn inspect google-t5/t5-small --threads 1 > out.txt",
+        "inkhorn translate --help > out.txt",
+        "inkhorn generate Hi --threads 1 --trace out.json",
+    ],
+)
+def test_output_that_is_cut_short_is_an_error(tmp_path, line):
+    (tmp_path / "long.txt").write_text("Good morning.\n\n" * 200)
+    # At this limit the system takes a part of a write, as it does when a disk fills up.
+    status, _, err = shell(
+        f"ulimit -f 1; {line}", tmp_path, PYTHONUNBUFFERED="1", PYTHONDONTWRITEBYTECODE="1"
+    )
+    assert status == 1
+    assert err in ("inkhorn: Standard output: File too large.\n", "inkhorn: out.json: File too large.\n")
+    assert {path.name for path in tmp_path.iterdir()} <= {"long.txt", "out.txt"}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (
+            "translate in.txt --to de --threads 1 -o out.txt <&- >&- 2>&- && cat out.txt",
+            (0, "Guten Morgen.", ""),
+        ),
+        ("translate gone.txt 2>&-", (1, "", "")),
+        ("translate gone.txt 2>/dev/full", (1, "", "")),
+        (
+            "generate Hi >&-",
+            (1, "", "inkhorn: Standard output is closed, so the result has nowhere to go.\n"),
+        ),
+        ("chat <&-", (1, "", "inkhorn: Standard input is closed, so there is nothing to read.\n")),
+    ],
+)
+def test_a_closed_stream_gives_no_traceback(tmp_path, line, expected):
+    (tmp_path / "in.txt").write_text("Good morning.")
+    assert shell(f"inkhorn {line}", tmp_path) == expected
+
+
+def test_a_piped_conversation_gets_a_reply_to_each_message(tmp_path):
+    write_checkpoint("llama", tmp_path / "llama")
+    line = r"printf 'Hi\n/retry\n/clear\nHi\n/exit\nHi\n' | inkhorn chat -m ./llama --max-new-tokens 1"
+    status, out, err = shell(f"{line} --precision fp32 --threads 1", tmp_path, INKHORN_CACHE=str(tmp_path))
+    assert (status, err) == (0, "")
+    assert out == f"{out.splitlines()[0]}\n" * 3

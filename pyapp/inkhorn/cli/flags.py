@@ -1,19 +1,70 @@
-"""The flags that choose a model, and loading what they choose."""
+"""The flags that commands share, and opening the file and the model that they choose."""
 
 import argparse
+import re
+import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inkhorn.cli.files import check_writable
+from inkhorn.cli.inputs import STANDARD, read_input
+from inkhorn.cli.outputs import write_output
 from inkhorn.cli.streams import ProgressBar
+from inkhorn.documents.formats.table import FORMATS, Format, list_formats, open_file
 from inkhorn.errors import OptionError
 
 if TYPE_CHECKING:
     from inkhorn.api import Model
 
 SOURCES = "a Hub id, a folder or a URL"
+
+
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", type=Path, default=STANDARD, metavar="FILE", help="default: standard input"
+    )
+    parser.add_argument(
+        "-o", "--output", "--out", type=Path, default=STANDARD, metavar="OUT", help="default: standard output"
+    )
+    parser.add_argument(
+        "--format",
+        choices=[each.suffixes[0][1:] for each in FORMATS],
+        type=str.lower,
+        help=f"Inkhorn reads {list_formats()}; default: by the file's content and suffix",
+    )
+    add_encoding(parser)
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        metavar="NAME",
+        help="of the input, such as windows-1250 (default: detect)",
+    )
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(f"expected an encoding such as windows-1250, not {name!r}") from None
+    return name
+
+
+def text_argument(text: str) -> str:
+    """Python turns bytes that the locale cannot read into lone surrogates, which a model cannot read."""
+    if re.search("[\ud800-\udfff]", text):
+        raise argparse.ArgumentTypeError(f"it is not in {sys.getfilesystemencoding()}, the locale's encoding")
+    return text
+
+
+async def read_file_argument(arguments: argparse.Namespace) -> tuple[bytes, str, Format]:
+    """The input's bytes, name and format. A bad file is refused here, before any model is downloaded."""
+    data = read_input(arguments.file)
+    name = f"input.{arguments.format}" if arguments.format else arguments.file.name
+    return data, name, (await open_file(data, name, encoding=arguments.encoding)).format
 
 
 def add_precision(parser: argparse.ArgumentParser, default: str = "what the model has, int8 first") -> None:
@@ -71,9 +122,8 @@ async def loaded_model(arguments: argparse.Namespace) -> AsyncIterator["Model"]:
         raise OptionError("--trace-operators needs --trace FILE, which says where to save the times.")
     async with AsyncExitStack() as stack:
         if arguments.trace:
-            check_writable(arguments.trace)
             # Saved after the trace has ended, which is when the operators' times come in.
-            stack.callback(lambda: recording.save(arguments.trace))
+            stack.callback(lambda: write_output(arguments.trace, recording.to_json()))
             recording = stack.enter_context(trace(operators=arguments.trace_operators))
         with ProgressBar("Loading", unit="B") as bar:
             model = await load(arguments.model, arguments.precision, on_progress=bar, **settings)

@@ -2,15 +2,17 @@
 
 import argparse
 import importlib
-import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from difflib import get_close_matches
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from inkhorn.cli.outputs import check_outputs
+from inkhorn.cli.streams import flush_or_discard, report, set_up_streams, show, show_warning
 from inkhorn.errors import InkhornError
 
 COMMANDS = {
@@ -33,33 +35,40 @@ class Parser(argparse.ArgumentParser):
         """Without the usage, which would bury the message under forty flags."""
         self.exit(2, f"{self.prog}: {message}\nSee '{self.prog} --help'.\n")
 
+    def _print_message(self, message: str, file: Any = None) -> None:
+        """argparse's own would hide a failed write, and pass on the control characters of an argument."""
+        if file is sys.stderr:
+            report(message.removesuffix("\n"))
+        else:
+            show(message)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if not (sys.stderr and sys.stderr.isatty()):
+    set_up_streams()
+    if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     # asyncio's own handler waits for the next `await`, and a conversion has none for a long time.
     previous = {number: signal.signal(number, _interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: show_warning(message)
+            _run(list(sys.argv[1:] if argv is None else argv))
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
     except InkhornError as error:
         return _fail(str(error))
     except BrokenPipeError:
-        _discard_output()
         return _BROKEN_PIPE
     except OSError as error:
-        _discard_output()
         subject = f"{error.filename}: " if error.filename else ""
         return _fail(f"{subject}{error.strerror or error}.")
     except MemoryError:
         return _fail("There is not enough memory. Use a smaller model, fewer beams or a lower --batch-size.")
     except KeyboardInterrupt:
-        print("\ninkhorn: Stopped.", file=sys.stderr)
+        report("\ninkhorn: Stopped.")
         return _INTERRUPTED
     finally:
+        flush_or_discard()
         for number, handler in previous.items():
             signal.signal(number, handler)
     return 0
@@ -79,6 +88,8 @@ def _run(argv: list[str]) -> None:
         parser.error(f"Unknown option {flags[0]}.{_suggestion(flags[0], known)}")
     if unknown:
         parser.error(f"Too many arguments: {' '.join(unknown)}. Put quotes around one that has spaces.")
+    if "trace" in arguments:  # as in every command that runs a model
+        check_outputs(arguments)
     command.run(arguments)
 
 
@@ -98,7 +109,7 @@ def _explain(argv: list[str]) -> NoReturn:
     if arguments.version:
         from importlib.metadata import version
 
-        print(f"inkhorn {version('inkhorn')}")
+        show(f"inkhorn {version('inkhorn')}\n")
         parser.exit()
     if unknown:
         advice = _suggestion(unknown[0], list(COMMANDS)) or f" Start with one of {', '.join(COMMANDS)}."
@@ -117,13 +128,5 @@ def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
 
 
 def _fail(message: str) -> int:
-    print(f"inkhorn: {message}", file=sys.stderr)
+    report(f"inkhorn: {message}")
     return 1
-
-
-def _discard_output() -> None:
-    """If standard output is what failed, keep Python from trying it again at exit, and complaining."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,8 +1,6 @@
 """The command line without a model: whatever can be refused is refused before one is loaded."""
 
 import argparse
-import os
-import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -10,19 +8,11 @@ from pathlib import Path
 import pytest
 
 from inkhorn.cli.commands import generate
-from inkhorn.cli.files import write_output
-from inkhorn.cli.main import COMMANDS, main
+from inkhorn.cli.main import COMMANDS
 from inkhorn.cli.option_flags import options_from
-from inkhorn.cli.streams import printable
 from inkhorn.decoding.options import OPTIONS
+from tests.support.command_line import status_of
 from tests.support.translating import word_file
-
-
-def status_of(argv):
-    try:
-        return main(argv)
-    except SystemExit as ended:
-        return ended.code
 
 
 @pytest.fixture
@@ -91,9 +81,20 @@ def test_flags_become_options(parser, flags, options):
         ("translate text.txt --to de -o gone/out.txt", 1, "there is no folder"),
         ("translate text.txt --to de -o .", 1, "is a folder"),
         ("summarize text.txt -o ./text.txt", 1, "which is the input"),
-        ("translate text.txt --to de -o out.docx", 1, "not a Word file"),
-        ("summarize text.txt -o out.DOCX", 1, "not a Word file"),
+        ("translate text.txt --to de -o out.docx", 1, "Name a .txt file"),
+        ("summarize text.txt -o out.DOCX", 1, "Name a .txt file"),
         ("translate letter.docx --to de -o out.txt", 1, "Name a .docx"),
+        ("translate text.txt --encoding klingon", 2, "such as windows-1250"),
+        ("translate text.txt --encoding utf-32", 1, "damaged"),
+        ("generate Hi --encoding utf-8", 1, "is for standard input"),
+        ("generate caf\udce9", 2, "the locale's encoding"),
+        ("chat --system caf\udce9", 2, "the locale's encoding"),
+        ("generate Hi --threads 5000", 1, "threads must be a count up to"),
+        ("translate /dev/zero", 1, "the limit is 50 MB"),
+        ("summarize /dev/zero", 1, "the limit is 50 MB"),
+        ("translate \x1b[2J.txt", 1, r"\x1b[2J.txt: No such file"),
+        ("translate text.txt --\x1b[2J", 2, r"Unknown option --\x1b[2J"),
+        ("translate text.txt \x1b]0;title\x07", 2, r"Too many arguments: \x1b]0;title\x07"),
         ("convert somewhere", 2, "--out"),
     ],
 )
@@ -107,29 +108,3 @@ def test_a_mistake_gets_a_message_and_writes_nothing(command, status, message, t
     assert message in printed.err
     assert printed.out == ""
     assert sorted(path.name for path in tmp_path.iterdir()) == ["letter.docx", "paper.pdf", "text.txt"]
-
-
-def test_an_output_is_replaced_whole_or_not_at_all(tmp_path, monkeypatch):
-    target, link = tmp_path / "private.txt", tmp_path / "link.txt"
-    target.write_bytes(b"old")
-    target.chmod(0o600)
-    link.symlink_to(target)
-    write_output(link, b"new")
-    assert (target.read_bytes(), stat.S_IMODE(target.stat().st_mode), link.is_symlink()) == (
-        b"new",
-        0o600,
-        True,
-    )
-
-    def disk_full(descriptor):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(OSError, match=r"private\.txt"):
-        write_output(target, b"newer")
-    assert target.read_bytes() == b"new"
-    assert set(tmp_path.iterdir()) == {target, link}
-
-
-def test_text_cannot_command_a_terminal():
-    assert printable("a\x1b]0;title\x07\rb\x9b\tc\r\n") == "a�]0;title��b�\tc\r\n"

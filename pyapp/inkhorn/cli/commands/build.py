@@ -2,9 +2,10 @@
 
 import argparse
 import shlex
-import sys
 from collections.abc import Iterator
 from pathlib import Path
+
+from inkhorn.cli.streams import announce, report
 
 USAGE = "--out DIR [--model M]..."
 MOST_FILE_BYTES = 25 * 2**20
@@ -38,15 +39,14 @@ def run(arguments: argparse.Namespace) -> None:
     folder = build(arguments.out, arguments)
     sizes = {path: path.stat().st_size for path in folder.rglob("*") if path.is_file()}
     for warning in host_warnings(sizes):
-        print(warning, file=sys.stderr)
+        report(warning)
     if ignored := ignored_files(folder):
-        print(
+        report(
             f"Git ignores {len(ignored)} of the site's files, such as {ignored[0]}, and the site needs them. "
-            "Commit it with `git add --force`, or change your .gitignore.",
-            file=sys.stderr,
+            "Commit it with `git add --force`, or change your .gitignore."
         )
     size = sum(sizes.values())
-    print(f"Built {folder} ({size / 1e6:.0f} MB). Try it: inkhorn serve {shlex.quote(str(folder))}")
+    announce(f"Built {folder} ({size / 1e6:.0f} MB). Try it: inkhorn serve {shlex.quote(str(folder))}")
 
 
 def host_warnings(sizes: dict[Path, int]) -> Iterator[str]:
@@ -61,4 +61,4 @@ def build(out: Path, arguments: argparse.Namespace) -> Path:
     from inkhorn.site import build_site
 
     precisions = arguments.precision or [None]
-    return build_site(out, arguments.model, precisions, lambda status: print(f"{status}...", file=sys.stderr))
+    return build_site(out, arguments.model, precisions, lambda status: report(f"{status}..."))

@@ -2,16 +2,13 @@
 
 import argparse
 import asyncio
-import io
 import signal
-import sys
-from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from inkhorn.cli.flags import add_model_flags, loaded_model
+from inkhorn.cli.flags import add_encoding, add_model_flags, loaded_model, text_argument
+from inkhorn.cli.inputs import is_input_waiting, piped_lines, typed_lines
 from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
-from inkhorn.cli.streams import show, show_warning
+from inkhorn.cli.streams import report, show, show_warning, standard_input
 from inkhorn.errors import InputTooLongError, OptionError
 
 if TYPE_CHECKING:
@@ -23,7 +20,10 @@ _HINT = "/retry answers again, /clear starts over, /exit or Ctrl-D ends. Ctrl-C 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = f"Each line is a message. {_HINT}"
-    parser.add_argument("--system", metavar="TEXT", help="the system prompt (default: the model's own)")
+    parser.add_argument(
+        "--system", type=text_argument, metavar="TEXT", help="the system prompt (default: the model's own)"
+    )
+    add_encoding(parser)
     add_model_flags(parser, "HuggingFaceTB/SmolLM2-135M-Instruct")
     add_option_flags(parser, leave_out=NOT_FOR_TASKS)
 
@@ -33,23 +33,26 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 async def _converse(arguments: argparse.Namespace) -> None:
+    options = options_from(arguments)
+    at_terminal = standard_input().isatty()
+    lines = (typed_lines if at_terminal else piped_lines)(arguments.encoding)
+    # Input that is there already and cannot be read is refused before the model is loaded.
+    line = await anext(lines, None) if not at_terminal and is_input_waiting() else ""
     from inkhorn.tasks.chat.chat import Chat
 
-    options = options_from(arguments)
-    at_terminal = sys.stdin is not None and sys.stdin.isatty()
     async with loaded_model(arguments) as model:
         chat = Chat(model, arguments.system, **options)
         model.check_options(**options)  # now, and not after someone has typed
         beginning = list(chat.messages)
-        async for line in _typed_lines() if at_terminal else _piped_lines():
-            message = line.strip()
-            if message in ("/exit", "/quit"):
-                return
+        if at_terminal:
+            report(_HINT)
+        while line is not None and (message := line.strip()) not in ("/exit", "/quit"):
             if message == "/clear":
                 chat.messages = list(beginning)
             elif message:
                 answer = _answer_at_terminal if at_terminal else _answer
                 await answer(chat, None if message == "/retry" else message)
+            line = await anext(lines, None)
 
 
 async def _answer(chat: "Chat", message: str | None) -> None:
@@ -68,30 +71,4 @@ async def _answer_at_terminal(chat: "Chat", message: str | None) -> None:
     try:
         show("\n") if reply.cancelled() else reply.result()
     except (InputTooLongError, OptionError) as error:
-        print(f"inkhorn: {error}", file=sys.stderr)
-
-
-async def _typed_lines() -> AsyncIterator[str]:
-    with suppress(ImportError):
-        import readline  # noqa: F401 (gives `input` editing and history)
-
-    print(_HINT, file=sys.stderr)
-    try:
-        while True:
-            yield input("\n> ")
-    except EOFError:
-        print()
-
-
-async def _piped_lines() -> AsyncIterator[str]:
-    """Lines as they arrive, so that another program can hold the conversation."""
-    from inkhorn.documents.encoding import decode_text
-    from inkhorn.documents.limits import MAX_FILE_BYTES
-
-    source, data = getattr(sys.stdin, "buffer", io.BytesIO()), b""
-    while (block := source.read1(MAX_FILE_BYTES)) or data:
-        data += block
-        if not block or data.endswith(b"\n") or len(data) > MAX_FILE_BYTES:
-            for line in (await decode_text(data)).splitlines():
-                yield line
-            data = b""
+        report(f"inkhorn: {error}")

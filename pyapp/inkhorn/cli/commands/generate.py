@@ -4,10 +4,11 @@ import argparse
 import asyncio
 import json
 
-from inkhorn.cli.files import STANDARD, read_input
-from inkhorn.cli.flags import add_model_flags, loaded_model
+from inkhorn.cli.flags import add_encoding, add_model_flags, loaded_model, text_argument
+from inkhorn.cli.inputs import read_prompt
 from inkhorn.cli.option_flags import add_option_flags, options_from
 from inkhorn.cli.streams import show, show_warning
+from inkhorn.errors import OptionError
 
 USAGE = "PROMPT"
 _FIELDS = ("text", "token_ids", "finish_reason", "score", "logprobs", "constraints_met")
@@ -15,11 +16,15 @@ _FIELDS = ("text", "token_ids", "finish_reason", "score", "logprobs", "constrain
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "prompt", metavar="PROMPT", help="given to the model as it is; - reads standard input"
+        "prompt",
+        type=text_argument,
+        metavar="PROMPT",
+        help="given to the model as it is; - reads standard input",
     )
     parser.add_argument(
         "--json", action="store_true", help="print each sequence as a line of JSON, as --logprobs does"
     )
+    add_encoding(parser)
     add_model_flags(parser, "google-t5/t5-small")
     add_option_flags(parser)
 
@@ -30,7 +35,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 async def _generate(arguments: argparse.Namespace) -> None:
     options = options_from(arguments)
-    prompt = await _read_prompt() if arguments.prompt == "-" else arguments.prompt
+    if arguments.encoding and arguments.prompt != "-":
+        raise OptionError("--encoding is for standard input. Give - as the prompt, or leave it out.")
+    prompt = await read_prompt(arguments.encoding) if arguments.prompt == "-" else arguments.prompt
     as_json = arguments.json or arguments.logprobs
     streams = not as_json and options.get("num_return_sequences", 1) == 1
     if streams:
@@ -46,12 +53,3 @@ async def _generate(arguments: argparse.Namespace) -> None:
         show_warning("The result lacks some of the forced words.")
     if result.finish_reason == "length" and not options.keys() & {"max_new_tokens", "max_length"}:
         show_warning(f"The text was cut off at the model's limit, after {len(result.token_ids)} tokens.")
-
-
-async def _read_prompt() -> str:
-    from inkhorn.documents.encoding import decode_text
-
-    # The line end that `echo` or an editor adds is no part of the prompt.
-    return (
-        (await decode_text(read_input(STANDARD))).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-    )

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from inkhorn.cli.commands.build import add_site_flags, build
+from inkhorn.cli.streams import announce
 from inkhorn.errors import OptionError
 
 USAGE = "[DIR] [--port N]"
@@ -33,5 +34,5 @@ def run(arguments: argparse.Namespace) -> None:
             build(server.folder, arguments)
         server.check_folder()
         with suppress(KeyboardInterrupt):  # the usual way to end it
-            print(f"Serving {server.folder} at {server.url} (Ctrl-C stops it)", flush=True)
+            announce(f"Serving {server.folder} at {server.url} (Ctrl-C stops it)")
             server.serve_forever()

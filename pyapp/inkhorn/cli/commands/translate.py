@@ -4,15 +4,10 @@ import argparse
 import asyncio
 import sys
 
-from inkhorn.cli.files import (
-    STANDARD,
-    add_file_arguments,
-    check_suffix,
-    read_file_argument,
-    write_output,
-)
-from inkhorn.cli.flags import add_model_flags, loaded_model
+from inkhorn.cli.flags import add_file_arguments, add_model_flags, loaded_model, read_file_argument
+from inkhorn.cli.inputs import STANDARD
 from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
+from inkhorn.cli.outputs import check_suffix, write_output
 from inkhorn.cli.streams import ProgressBar, show_warning
 from inkhorn.errors import OptionError
 
@@ -29,23 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    write_output(arguments.output, asyncio.run(_translate(arguments)))
+    asyncio.run(_translate(arguments))
 
 
-async def _translate(arguments: argparse.Namespace) -> bytes:
-    from inkhorn.documents.formats.table import read_document
+async def _translate(arguments: argparse.Namespace) -> None:
+    options = options_from(arguments)
+    options.update(encoding=arguments.encoding, on_warning=show_warning)
+    data, name, found = await read_file_argument(arguments)
+    if data:
+        await check_suffix(arguments.output, found, name)
+    if not found.is_text and arguments.output == STANDARD and sys.stdout.isatty():
+        raise OptionError(f"A {found.name} file cannot be shown on a terminal. Name a file with -o.")
     from inkhorn.tasks.translation.translate import translate_file
 
-    options = options_from(arguments)
-    data, name = read_file_argument(arguments)
-    await read_document(data, name)  # a bad file is refused before any model is downloaded
-    is_word = data.startswith(b"PK\x03\x04")
-    if data:
-        check_suffix(arguments.output, is_word=is_word)
-    if is_word and arguments.output == STANDARD and sys.stdout.isatty():
-        raise OptionError("A Word file cannot be shown on a terminal. Name a file with -o.")
     async with loaded_model(arguments) as model:
         with ProgressBar("Translating", unit=" sentences") as bar:
-            return await translate_file(
-                model, data, name, arguments.to, on_progress=bar, on_warning=show_warning, **options
-            )
+            translated = await translate_file(model, data, name, arguments.to, on_progress=bar, **options)
+        write_output(arguments.output, translated)
