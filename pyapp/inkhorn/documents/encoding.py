@@ -105,4 +105,4 @@ def _check_name(encoding: str) -> str:
 
 
 def _binary_error() -> DocumentError:
-    return DocumentError("The file is binary or damaged: it has bytes that no text has.")
+    return DocumentError("The file is binary or damaged: it has NUL or other bytes that no text has.")

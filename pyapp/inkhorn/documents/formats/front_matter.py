@@ -25,11 +25,13 @@ def front_matter(text: str) -> str:
 
 
 def opens_with_front_matter(text: str) -> bool:
-    """Unlike YAML of several documents, in which more fields follow."""
+    """Unlike YAML of several documents, in which more fields follow, or MDX, in which code does."""
     start = re.sub(r"\r\n?", "\n", text[:20_000])
     head = front_matter(start)
     body = start[len(head) :].strip()[:200]
-    return bool(head and body) and not (body[0].islower() and _FIELD.match(body))
+    if not (head and body) or body.startswith(("import ", "export ")):
+        return False
+    return not (body[0].islower() and _FIELD.match(body))
 
 
 def prose_fields(head: str) -> Iterator[tuple[int, str]]:

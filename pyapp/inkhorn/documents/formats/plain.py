@@ -113,7 +113,7 @@ def _runs_on(line: _Line, below: _Line, margin: int, sentence_ends_below: bool) 
     if next_word.lstrip("(\"'“‘")[:1].islower() and not ends_sentence(line.text):
         if is_full and margin >= _USUAL_WRAP:
             return True
-        return sentence_ends_below and " " in line.text and not line.text.endswith(":")
+        return sentence_ends_below and len(line.text.split()) > 1 and not line.text.endswith(":")
     if not is_full or not sentence_ends_below or line.width > _WIDEST_WRAP or _FIELD.match(below.text):
         return False
     return not _is_heading(line.text) or (line.text.isupper() and below.text.isupper())

@@ -40,6 +40,7 @@ _JSON_ARRAY = re.compile(
     r"\s*+(?:\[\s*+)++(?:\"(?:[^\"\\\n]|\\.)*+\"\s*+[,\]]|(?:-?[\d.]++|true|false|null)\s*+,)"
 )
 _REST_DIRECTIVE = re.compile(r"^\.\. (?:[\w:-]+::|_[^\n:]+:)(?:\s|$)", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:import [^\n]{1,200} from [\"']|export const \w+ =)", re.MULTILINE)
 # Prose may quote code in a fence, and code may hold prose in its comments.
 _ASIDE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|(?:^|(?<=\s))/\*.*?(?:\*/|\Z)|\"\"\".*?\"\"\"", re.M | re.S)
 _COMMENT = re.compile(r"\s*(?:#|//|;|-- |$)")
@@ -87,6 +88,8 @@ def kind_of_text(text: str) -> str | None:
     sample = _ASIDE.sub("", sample)
     if _REST_DIRECTIVE.search(sample):
         return "reStructuredText"
+    if _IMPORT.search(sample):
+        return "MDX or source code"
     lines = [line[:_LONGEST_LINE].rstrip() for line in sample.split("\n") if not _COMMENT.match(line)]
     if _is_yaml(lines):
         return "YAML"

@@ -33,6 +33,7 @@ STRUCTURED = [
     "body {\n  color: red;\n}\n",
     "SELECT name FROM people\nWHERE age > 3;\n",
     "import Chart from './chart'\n\n# Sales\n\nThey rose.\n",
+    "---\ntitle: Sales\n---\nimport Chart from './chart'\n\nThey rose.\nThey fell.\nWe left.\n",
     "Title\n=====\n\n.. note:: Good morning.\n",
     "\\documentclass{article}\nGood morning.",
     "BEGIN:VCALENDAR\r\nSUMMARY:Good morning\r\n",

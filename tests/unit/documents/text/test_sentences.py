@@ -38,6 +38,7 @@ def test_german_ordinals_and_abbreviations_end_no_sentence():
     ("text", "paragraphs"),
     [
         ("This sentence runs\nover two lines.", ["This sentence runs over two lines."]),
+        ("This\xa0sentence\nruns on.", ["This sentence runs on."]),
         ("eggs\nfresh milk\nbrown bread", ["eggs", "fresh milk", "brown bread"]),
         ("Travel notes\nWe left early.", ["Travel notes", "We left early."]),
         (
