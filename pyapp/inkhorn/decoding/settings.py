@@ -1,13 +1,12 @@
 """The caller's options over the checkpoint's defaults: the strategy chosen, and every combination checked."""
 
-import warnings
 from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
 from inkhorn.decoding.options import MAX_ROWS, MAX_WINDOW, OPTIONS, Feature, Settings, read_options
 from inkhorn.decoding.strategies import Strategy, candidates_per_beam, strategy_of
-from inkhorn.errors import ModelError, OptionError
+from inkhorn.errors import ModelError, OptionError, escape_controls, warn_each_time
 from inkhorn.model.interface import Traits
 
 _MAX_CANDIDATES = 4096  # that the beams of one prompt weigh in a step
@@ -62,7 +61,9 @@ def resolve(options: Mapping[str, object], defaults: Mapping[str, object], trait
 def warn_of_unsupported(name: str, defaults: Mapping[str, object]) -> None:
     for option, neutral in _UNSUPPORTED.items():
         if defaults.get(option) not in (None, neutral):
-            warnings.warn(f"{name} sets {option}, which Inkhorn does not apply.", stacklevel=2)
+            warn_each_time(
+                UserWarning(escape_controls(f"{name} sets {option}, which Inkhorn does not apply."))
+            )
 
 
 def _read_defaults(defaults: Mapping[str, object]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import json
 import time
-import warnings
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
@@ -10,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 from pyodide.ffi import JsException, to_js
 
-from inkhorn.errors import ModelError
+from inkhorn.errors import ModelError, warn_each_time
 from inkhorn.runtime.browser.bridge import downloading, import_bridge
 from inkhorn.runtime.interface import Array, Engine, File, Move, Port, Session, SessionSettings, Tensor
 from inkhorn.runtime.threads import thread_count
@@ -146,16 +145,19 @@ class BrowserEngine:
 
     def _report_unmet(self, settings: SessionSettings) -> None:
         if settings.threads is not None and thread_count(settings.threads, self.ort.cores()) != self._threads:
-            warnings.warn(
-                f"threads={settings.threads} cannot be honoured: this page runs ONNX Runtime on "
-                f"{self._threads}. The first model fixes the count, and more than one needs as many cores "
-                "and cross-origin isolation.",
-                stacklevel=1,
+            warn_each_time(
+                UserWarning(
+                    f"threads={settings.threads} cannot be honoured: this page runs ONNX Runtime on "
+                    f"{self._threads}. The first model fixes the count, and more than one needs as many cores "
+                    "and cross-origin isolation."
+                )
             )
         if settings.inter_op_threads not in (None, 1) or settings.execution_mode != "sequential":
-            warnings.warn(
-                "inter_op_threads and execution_mode cannot be honoured: browsers run operators one by one.",
-                stacklevel=1,
+            warn_each_time(
+                UserWarning(
+                    "inter_op_threads and execution_mode cannot be honoured: "
+                    "browsers run operators one by one."
+                )
             )
 
 
