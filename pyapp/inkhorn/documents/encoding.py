@@ -11,7 +11,7 @@ from inkhorn.errors import DocumentError, EncodingError, OptionError
 _CANDIDATES = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in (*range(1250, 1258), 866, 874, 932, 949)),
-    *("iso8859-2", "koi8-r", "gb18030", "big5hkscs", "euc-jp"),
+    *("koi8-r", "gb18030", "big5hkscs", "euc-jp"),
 )
 _LEAST_CONFIDENCE = 0.05
 _LEAST_WESTERN_CONFIDENCE = 0.01  # Windows-1252 is by far the most common, so less evidence will do
@@ -22,8 +22,8 @@ _TIMES = re.compile(rb"[\d:,.>\r\n -]{16,}")  # of subtitles
 _TERMINAL_CODES = bytes.maketrans(b"\a\b\v\f\x1a\x1b", b" " * 6)  # which chardet takes for binary data
 # Not tabs, line and page breaks, the escape of coloured logs, or the end-of-file mark of DOS.
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
-# What a wrong code page makes of UTF-8's accents and quotes, or of another code page. No one writes these.
-_GARBLED = re.compile(r"Ã[\xa0-\xbf]|â€|[\x80-\x9f]")
+# What a wrong code page makes of UTF-8's accents and quotes. No one writes these.
+_GARBLED = re.compile(r"Ã[\xa0-\xbf]|â€")
 
 
 async def decode_text(data: bytes, encoding: str | None = None) -> str:
@@ -42,7 +42,9 @@ async def _decode_detected(data: bytes) -> str:
     import chardet
 
     sample = _evidence(data)
-    found = chardet.detect(sample, include_encodings=_CANDIDATES, no_match_encoding=None, compat_names=False)
+    # Where Windows-1250 has its quotes and dashes, ISO-8859-2 has control codes, which chardet overlooks.
+    candidates = _CANDIDATES if re.search(rb"[\x80-\x9f]", sample) else (*_CANDIDATES, "iso8859-2")
+    found = chardet.detect(sample, include_encodings=candidates, no_match_encoding=None, compat_names=False)
     encoding = found["encoding"]
     if encoding is None and found["mime_type"] != "text/plain":
         raise _binary_error()
@@ -67,9 +69,9 @@ def _is_credible(sample: bytes, encoding: str, confidence: float) -> bool:
     text = sample.decode(encoding, "replace")
     if text == sample.decode("cp1252", "replace"):
         return confidence >= _LEAST_WESTERN_CONFIDENCE and not _GARBLED.search(text)
-    # One letter makes no Russian or Greek text. It is a French "à".
+    # Two letters make no Russian or Greek text. They are an Italian "è" and "à".
     letters = {letter for letter in set(text) if not letter.isascii() and letter.isalpha()}
-    is_stray = len(letters) == 1 and "\u0370" <= min(letters) < "\u2e80"
+    is_stray = 0 < len(letters) <= 2 and "\u0370" <= min(letters) < "\u2e80"
     return confidence >= _LEAST_CONFIDENCE and not (is_stray or _GARBLED.search(text))
 
 

@@ -30,6 +30,7 @@ ENGLISH = "The train leaves in the morning, and we will be on it. " * 6000
     ("encoding", "text"),
     [
         ("windows-1250", "Astăzi este o zi frumoasă şi caldă."),
+        ("windows-1250", "Astăzi este o zi „frumoasă” şi caldă."),
         ("windows-1250", POLISH),
         ("windows-1250", CUE.format(POLISH)),
         ("windows-1250", ENGLISH + POLISH),
