@@ -148,8 +148,8 @@ class BrowserEngine:
             warn_each_time(
                 UserWarning(
                     f"threads={settings.threads} cannot be honoured: this page runs ONNX Runtime on "
-                    f"{self._threads}. The first model fixes the count, and more than one needs as many cores "
-                    "and cross-origin isolation."
+                    f"{self._threads}. The first model fixes the count, and more than one needs as many "
+                    "cores and cross-origin isolation."
                 )
             )
         if settings.inter_op_threads not in (None, 1) or settings.execution_mode != "sequential":
