@@ -27,6 +27,7 @@ def as_text(quote: object) -> str:
 class Archive:
     def __init__(self, data: bytes) -> None:
         self._data = data
+        self.size = len(data)
         # Counted before zipfile makes an object of each.
         check_limit(data.count(_DIRECTORY_RECORD), limits.MAX_ARCHIVE_ENTRIES, "The archive", "entries")
         try:

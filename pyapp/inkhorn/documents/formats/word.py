@@ -29,7 +29,7 @@ class _Word(Document):
         self._archive = archive
         kinds = _find_parts(archive)
         files = archive.read_xml(*kinds)
-        check_size(files)
+        check_size(files, archive.size)
         _check_characters(files.values())
         styles = Styles()
         for name, kind in kinds.items():
@@ -81,7 +81,7 @@ def _find_parts(archive: Archive) -> dict[str, str]:
         files = archive.read_xml(types)
         # It has a line for each entry at most.
         check_limit(files[types].count(b"<"), 4 * limits.MAX_ARCHIVE_ENTRIES, "The list of parts", "XML tags")
-        check_size(files)
+        check_size(files, archive.size)
         walk(types, files[types], visit)
     for kind, usual in _USUAL_NAMES.items():
         if kind not in kinds.values() and (name := archive.find(usual)):

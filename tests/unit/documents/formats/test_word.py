@@ -126,6 +126,7 @@ async def test_what_a_model_writes_stays_text(answer):
 _LAUGHS = '<!DOCTYPE a [<!ENTITY a "ha"><!ENTITY b "&a;&a;">]><a>&b;</a>'
 _COSTLY = {
     "XML elements": lambda: "<a>" + "<b/>" * 1_000_000 + "</a>",
+    "For a file of": lambda: "<a>" + "<b/>" * 200_000 + "</a>",
     "XML attributes": lambda: "<a>" + '<b c="" d="" e=""/>' * 700_000 + "</a>",
     "thousands of attributes": lambda: "<a" + "".join(f' a{n}=""' for n in range(150_000)) + "/>",
     "different XML names": lambda: "<a>" + "".join(f"<a{n}/>" for n in range(11_000)) + "</a>",

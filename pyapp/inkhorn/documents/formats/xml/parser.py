@@ -15,17 +15,21 @@ Attributes = dict[str, str]  # a name has its namespace and a space in front, if
 _LONG_NAMESPACE = re.compile(
     rb"""xmlns(?::[^\s=<>]{100}|[^\s=<>]{0,100}+\s*+=\s*+(?:"[^"<]{200}|'[^'<]{200}))"""
 )
+# A long document packs about one element into a byte. Only mere repetition packs many more.
+_ELEMENTS_OF_ANY_FILE, _ELEMENTS_PER_PACKED_BYTE = 150_000, 4
 _BLOCK = 500_000  # bytes
 _MOST_ATTRIBUTES_IN_BLOCK = 2000
-_MOST_NAMES = 10_000  # all of Office Open XML has about half as many
+_MOST_NAMES = 10_000
 
 
-def check_size(files: Mapping[str, bytes]) -> None:
+def check_size(files: Mapping[str, bytes], packed_bytes: int) -> None:
     """Counting takes a hundredth of the time of parsing, so it comes first."""
     elements = sum(xml.count(b"<") - xml.count(b"</") for xml in files.values())
     check_limit(elements, limits.MAX_XML_ELEMENTS, "The document", "XML elements")
     attributes = sum(xml.count(b"=") for xml in files.values())
     check_limit(attributes, limits.MAX_XML_ATTRIBUTES, "The document", "XML attributes")
+    most = _ELEMENTS_OF_ANY_FILE + _ELEMENTS_PER_PACKED_BYTE * packed_bytes
+    check_limit(elements, most, f"For a file of {packed_bytes:,} bytes, the document", "XML elements")
 
 
 def well_formed(xml: bytes) -> bytes:
