@@ -150,7 +150,8 @@ class WordReader(XmlReader):
             self._end_field(element, self.path[-2])
         elif name == "w:sym" and element.role == "piece":
             symbol = self.paragraph.texts[-1]
-            symbol.words = "□"
+            # LibreOffice sets all that follows a symbol in its run in the symbol's font.
+            symbol.words, symbol.place = "□", "across runs" if symbol.run else symbol.place
             if attribute(element.attributes, "font") != "Symbol":
                 symbol.name = "dingbat"
         if self._drop_cap and self._drop_cap[1] is element:

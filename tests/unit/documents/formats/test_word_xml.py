@@ -175,6 +175,14 @@ async def test_a_sentence_is_read_as_word_shows_it(runs, answers, expected):
     assert shown(output) == expected
 
 
+@pytest.mark.parametrize("before", ["</w:r><w:r><w:rPr><w:rFonts w:ascii='Symbol'/></w:rPr>", ""])
+async def test_no_word_shares_a_run_or_a_font_with_a_symbol(before):
+    body = paragraph(f"<w:r><w:t>The angle </w:t>{before}<w:sym w:font='Symbol'/></w:r>", run(" is small."))
+    output = part_of(await through(lambda _: "Winkel wie X1 sind klein.", "a.docx", word_file(body)))
+    [with_symbol] = (each for each in output.split("</w:r>") if "Symbol" in each)
+    assert re.sub("<[^>]*>", "", with_symbol) == ""
+
+
 async def test_a_captions_bookmark_stays_around_its_words():
     start, end = '<w:bookmarkStart w:id="1" w:name="_Ref1"/>', '<w:bookmarkEnd w:id="1"/>'
     body = paragraph(start, run("Figure "), field("SEQ Figure", "2"), end, run(": The bridge"))

@@ -199,7 +199,8 @@ def start_tag(xml: bytes, start: int) -> re.Match[bytes]:
 def _readable(texts: list[Text]) -> list[Text]:
     """Without what is only markup. A piece between runs borrows the look of a neighbour."""
     for one, other in pairwise(texts):
-        if other.place == "between runs" and one.kind == "prose" and not other.between:
+        can_lend = one.kind == "prose" or one.place == "between runs"
+        if other.place == "between runs" and can_lend and not other.between:
             other.run = one.run
     runs = [text.run for text in texts if text.kind == "prose"]
     nearest = runs[-1] if runs else None

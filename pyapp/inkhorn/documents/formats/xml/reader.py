@@ -201,6 +201,8 @@ class XmlReader:
                 parent.run.head_end = self.end_of(element)
         elif role == "piece":
             self._add_piece(element, parent)
+        elif role == "run" and self.paragraph.texts and self.paragraph.texts[-1].place == "across runs":
+            self._widen_to_runs(self.paragraph.texts[-1], element)
         if role not in _UNSEEN:
             self.paragraph.between.add(role)
         if parent.role == "text":
@@ -219,6 +221,14 @@ class XmlReader:
         elif not parent.holds_text:
             piece.place = "between runs"
         self.add_text(piece)
+
+    def _widen_to_runs(self, piece: Text, last_run: Element) -> None:
+        """A piece that fills its runs takes them along, so that no word can end up in their font."""
+        xml = self._part.xml
+        is_first = piece.run and xml.find(b"<", piece.run.head_end) == piece.start
+        if piece.run and is_first and xml.find(b"<", piece.end) == self._parser.position:
+            piece.start, piece.end = piece.run.start, self.end_of(last_run)
+            piece.run, piece.place = None, "between runs"
 
     def _add_attributes(self, element: Element) -> None:
         xml, wanted = self._part.xml, self._dialect.prose_attributes[element.name]
