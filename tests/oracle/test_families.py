@@ -9,6 +9,7 @@ import pytest
 import inkhorn
 from inkhorn.convert import convert
 from inkhorn.convert.positions import position_buckets
+from inkhorn.model.manifest import dump_manifest, parse_manifest
 from tests.support.tiny_checkpoints import TINY, write_checkpoint
 
 GOLDEN = json.loads((Path(__file__).parent / "golden" / "families.json").read_text())
@@ -52,3 +53,17 @@ async def test_int8_stays_near_fp32(family):
 def test_t5_position_buckets_equal_transformers_at_every_distance(way):
     found = position_buckets(np.arange(-130, 131), 32, 128, both_ways=way == "both")
     assert found.tolist() == GOLDEN["t5_buckets"][way]
+
+
+async def test_a_manifest_as_the_first_release_wrote_it_is_read_whole_and_runs(tmp_path):
+    stored = (Path(__file__).parent / "golden" / "manifest-format-1.json").read_bytes()
+    fields = json.loads(stored)
+    assert json.loads(dump_manifest(parse_manifest(stored))) == fields
+
+    convert(str(write_checkpoint("t5", tmp_path / "checkpoint")), tmp_path / "model", "fp32")
+    path = tmp_path / "model" / "inkhorn.json"
+    fresh = json.loads(path.read_text())  # weights are not kept in the repository
+    path.write_text(json.dumps(fields | {"files": fresh["files"], "parts": fresh["parts"]}))
+    async with await inkhorn.load(path.parent, threads=1) as model:
+        results = await model.generate_batch(PROMPTS, **GOLDEN["strategies"]["greedy"])
+    assert [result.token_ids for result in results] == GOLDEN["models"]["t5"]["tokens"]["greedy"]

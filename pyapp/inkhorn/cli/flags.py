@@ -17,7 +17,7 @@ from inkhorn.errors import OptionError
 if TYPE_CHECKING:
     from inkhorn.api import Model
 
-SOURCES = "a Hub id, a folder or a URL"
+SOURCES = "a Hub id (or ID@REVISION), a folder or a URL"
 
 
 def add_file_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """Checkpoints to ONNX graphs, without torch. CPython only."""
 
-from inkhorn.convert.folders import convert, ensure_converted
+from inkhorn.convert.cache import ensure_converted
+from inkhorn.convert.folders import convert
 
 __all__ = ["convert", "ensure_converted"]

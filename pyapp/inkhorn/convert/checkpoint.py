@@ -1,7 +1,7 @@
 """Read a transformers checkpoint: its config and its tensors. No code from it ever runs."""
 
 import pickle
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,11 @@ from safetensors import SafetensorError, safe_open
 from inkhorn.errors import ModelError
 from inkhorn.model.interface import Floats
 from inkhorn.model.records import Json, parse_json
+from inkhorn.runtime.native.files import check_file_size
 
 _REQUIRED: Any = object()
-TensorReaders = dict[str, Callable[[], Any]]
+_MOST_WEIGHT_BYTES = 64 * 10**9
+TensorReaders = dict[str, tuple[Sequence[int], Callable[[], Any]]]  # each with its shape
 
 
 class Config:
@@ -29,27 +31,52 @@ class Config:
             raise ModelError(f"The checkpoint's config.json has no '{name}'.")
         return default
 
-    def count(self, name: str, default: int = _REQUIRED) -> int:
+    def count(self, name: str, default: int = _REQUIRED, *, least: int = 1, most: int = 2**20) -> int:
         value = self.get(name, default)
-        if type(value) is not int or value < 1:
-            raise ModelError(f"config.json has {name}={value!r}; expected a positive whole number.")
+        if type(value) is not int or not least <= value <= most:
+            raise _unexpected(name, value, f"a whole number from {least} to {most:,}")
         return value
+
+    def divisor(self, name: str, multiple: int, default: int = _REQUIRED) -> int:
+        if multiple % (value := self.count(name, default)):
+            raise _unexpected(name, value, f"a divisor of {multiple}")
+        return value
+
+    def number(self, name: str, default: float = _REQUIRED) -> float:
+        value = self.get(name, default)
+        if type(value) not in (int, float) or not 0 < value < 1e30:
+            raise _unexpected(name, value, "a number above 0 and below 1e30")
+        return float(value)
+
+    def switch(self, name: str, default: bool) -> bool:
+        return bool(self.choice(name, [True, False], default))
 
     def choice(self, name: str, supported: Collection[Any], default: Any = _REQUIRED) -> Any:
         value = self.get(name, default)
         if value not in list(supported):
             known = ", ".join(repr(choice) for choice in supported)
-            raise ModelError(f"config.json has {name}={value!r}, which is not supported. Supported: {known}.")
+            raise ModelError(
+                f"config.json has {name}={value!r:.60}, which is not supported. Supported: {known}."
+            )
         return value
+
+
+def _unexpected(name: str, value: object, expected: str) -> ModelError:
+    return ModelError(f"config.json has {name}={value!r:.60}; expected {expected}.")
 
 
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.config = Config(read_json(folder / "config.json"))
-        self.weight_files = _find_weight_files(folder)
+        weight_files = find_weight_files(folder)
+        check_file_size(
+            f"The checkpoint in {folder}",
+            sum(path.stat().st_size for path in weight_files),
+            _MOST_WEIGHT_BYTES,
+        )
         self._readers: TensorReaders = {}
-        for path in self.weight_files:
+        for path in weight_files:
             self._readers |= _open_safetensors(path) if path.suffix == ".safetensors" else _open_pickle(path)
 
     def has(self, name: str) -> bool:
@@ -58,19 +85,21 @@ class Checkpoint:
     def tensor(self, name: str, *shape: int) -> Floats:
         if not self.has(name):
             raise ModelError(f"The checkpoint in {self.folder} has no tensor '{name}'.")
-        tensor = np.asarray(self._readers[name](), dtype=np.float32)
-        if tensor.shape != shape:
-            raise ModelError(f"Tensor '{name}' has shape {tensor.shape}, but config.json implies {shape}.")
+        found, read = self._readers[name]
+        if tuple(found) != shape:
+            raise ModelError(f"Tensor '{name}' has shape {tuple(found)}, but config.json implies {shape}.")
+        tensor = np.asarray(read(), dtype=np.float32)
         if not np.isfinite(tensor).all():
             raise ModelError(f"Tensor '{name}' holds NaN or infinite values: the checkpoint is damaged.")
         return tensor
 
 
 def read_json(path: Path) -> Json:
+    check_file_size(str(path), path.stat().st_size)
     return parse_json(path.read_bytes(), str(path))
 
 
-def _find_weight_files(folder: Path) -> list[Path]:
+def find_weight_files(folder: Path) -> list[Path]:
     for name in ("model.safetensors", "pytorch_model.bin"):
         if (folder / name).is_file():
             return [folder / name]
@@ -93,7 +122,13 @@ def _open_safetensors(path: Path) -> TensorReaders:
     except (SafetensorError, OSError) as error:
         raise ModelError(f"{path} is damaged ({error}). Download it again.") from error
     names: list[str] = file.keys()  # type: ignore[no-untyped-call]
-    return {name: partial(file.get_tensor, name) for name in names}
+    return {name: (file.get_slice(name).get_shape(), partial(_read_floats, file, name)) for name in names}
+
+
+def _read_floats(file: Any, name: str) -> Any:
+    if (dtype := file.get_slice(name).get_dtype()) not in ("F64", "F32", "F16", "BF16"):
+        raise ModelError(f"Tensor '{name}' is of type {dtype}. Convert the unquantised checkpoint instead.")
+    return file.get_tensor(name)
 
 
 def _open_pickle(path: Path) -> TensorReaders:
@@ -102,12 +137,19 @@ def _open_pickle(path: Path) -> TensorReaders:
     except ImportError as error:
         raise ModelError(
             f"This checkpoint has only {path.name}, and reading that safely needs PyTorch. "
-            "Install Inkhorn's 'bin' extra, or run: pip install 'torch>=2.6'"
+            "Install Inkhorn's 'bin' extra, or run: pip install 'torch>=2.10'"
         ) from error
-    if torch.__version__ < "2.6":  # before that, weights_only could be made to run code
-        raise ModelError(f"Reading {path.name} safely needs torch 2.6 or later, not {torch.__version__}.")
+    if torch.__version__ < "2.10":  # before that, weights_only could be made to run code
+        raise ModelError(f"Reading {path.name} safely needs torch 2.10 or later, not {torch.__version__}.")
     try:
         tensors = torch.load(path, map_location="cpu", weights_only=True)
     except (pickle.UnpicklingError, RuntimeError, EOFError, OSError) as error:
         raise ModelError(f"{path} is damaged or holds more than weights, so it was not loaded.") from error
-    return {name: partial(lambda kept: kept.float().numpy(), tensor) for name, tensor in tensors.items()}
+    if not isinstance(tensors, dict) or not all(map(torch.is_tensor, tensors.values())):
+        raise ModelError(
+            f"{path} holds something other than tensors by name, as save_pretrained writes them."
+        )
+    return {
+        name: (tensor.shape, partial(lambda kept: kept.float().numpy(), tensor))
+        for name, tensor in tensors.items()
+    }

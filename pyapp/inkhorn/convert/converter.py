@@ -4,34 +4,39 @@ import asyncio
 import hashlib
 from collections.abc import Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from inkhorn.convert.checkpoint import Checkpoint, Config, read_json
+from inkhorn.convert.checkpoint import Checkpoint, Config, find_weight_files, read_json
 from inkhorn.convert.families import family_of
-from inkhorn.convert.hub import download_checkpoint, download_config
+from inkhorn.convert.hub import download_checkpoint, download_config, stored_snapshots
 from inkhorn.convert.shards import ShardWriter
 from inkhorn.convert.transformer import TransformerBuilder
 from inkhorn.errors import ModelError
 from inkhorn.model.config import describe_model
 from inkhorn.model.load_options import LoadOptions, settings_of
 from inkhorn.model.loading import open_model
-from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision
+from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision, check_limits
+from inkhorn.runtime.native.files import check_file_size
 from inkhorn.runtime.native.folders import LocalFolder
 
 T = TypeVar("T")
 
 
-def write_checkpoint(source: str, precision: Precision, out: Path) -> Manifest:
-    """Write the files into the empty folder `out`, and return their manifest."""
-    folder, name = _find_checkpoint(source)
+def write_checkpoint(source: str, precision: Precision, out: Path, snapshot: Path | None = None) -> Manifest:
+    """Fill the empty folder `out`, and return the manifest. A `snapshot` spares the download."""
+    folder = snapshot or _find_checkpoint(source)
+    name = folder.name if Path(source).expanduser().is_dir() else source.partition("@")[0]
     family = family_of(_config_in(folder))
     checkpoint, writer = Checkpoint(folder), ShardWriter(out)
     manifest = _wait_for(describe_model(LocalFolder(folder), name, checkpoint.config.fields))
+    check_limits(manifest)
+    for file in manifest.tokenizer.files.values():
+        check_file_size(str(folder / file), (folder / file).stat().st_size)
     variant = TransformerBuilder(family(checkpoint), checkpoint, writer, precision).build()
-    origin = _digest([folder / "config.json", *checkpoint.weight_files])
-    return _finish(replace(manifest, variants={precision: variant}, origin=origin), folder, writer)
+    return _finish(replace(manifest, variants={precision: variant}, origin=_origin(folder)), folder, writer)
 
 
 def write_export(
@@ -51,6 +56,15 @@ def write_export(
     return _finish(replace(manifest, variants=variants, origin=origin), folder.path, writer)
 
 
+def find_snapshot(source: str, origin: str) -> Path | None:
+    """The checkpoint that an earlier conversion of a Hub id was made from, if it is still on this device."""
+    for folder in stored_snapshots(source):
+        with suppress(ModelError, OSError):  # a commit whose download failed
+            if _origin(folder) == origin:
+                return folder
+    return None
+
+
 def _finish(manifest: Manifest, folder: Path, writer: ShardWriter) -> Manifest:
     """Add the tokenizer's files, and list all that were written."""
     files = manifest.tokenizer.files
@@ -59,15 +73,14 @@ def _finish(manifest: Manifest, folder: Path, writer: ShardWriter) -> Manifest:
     return replace(manifest, tokenizer=tokenizer, files=tuple(writer.files.values()), parts=writer.parts)
 
 
-def _find_checkpoint(source: str) -> tuple[Path, str]:
-    """Its folder and its name."""
+def _find_checkpoint(source: str) -> Path:
     path = Path(source).expanduser()
     if path.is_dir():
-        return path.resolve(), path.resolve().name
+        return path.resolve()
     if path.is_absolute() or source.startswith(".") or path.exists():
         raise ModelError(f"Unknown model '{source}': there is no such folder.")
     family_of(_config_in(download_config(source)))
-    return download_checkpoint(source), source
+    return download_checkpoint(source)
 
 
 def _config_in(folder: Path) -> Config:
@@ -80,6 +93,10 @@ def _config_in(folder: Path) -> Config:
 
 def _read(manifest: Manifest, folder: Path, name: str) -> bytes:
     return b"".join((folder / shard).read_bytes() for shard in manifest.shards_of(name))
+
+
+def _origin(checkpoint: Path) -> str:
+    return _digest([checkpoint / "config.json", *find_weight_files(checkpoint)])
 
 
 def _digest(paths: Iterable[Path], name: str = "") -> str:

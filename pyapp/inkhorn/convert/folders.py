@@ -1,9 +1,12 @@
 """Put a converted model in place, whole or not at all."""
 
-import hashlib
-import re
+import dataclasses
+import os
+import shutil
 import tempfile
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -13,109 +16,110 @@ from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.load_options import LoadOptions, check_load_options
 from inkhorn.model.loading import is_checkpoint
 from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision, dump_manifest, parse_manifest
-from inkhorn.runtime.native.cache import user_cache
 from inkhorn.runtime.native.folders import LocalFolder
 
-# Raise it when the graphs improve. Older conversions still load; the cache then makes a new one.
-_GRAPH_REVISION = 6
+_SCRATCH = ".converting-"
+_OF_A_PRECISION = ("variants", "files", "parts")
 
 
 def convert(
-    source: str, out: Path, precision: Precision | None = None, **options: Unpack[LoadOptions]
+    source: str,
+    out: Path,
+    precision: Precision | None = None,
+    *,
+    replace: bool = False,
+    **options: Unpack[LoadOptions],
 ) -> Manifest:
     """Convert a Hub id or a checkpoint folder into `out`. Another precision of it that is there stays.
 
-    Another tool's export keeps its graphs, and is read with the `options` of `load`.
+    Another model that is there is refused, unless `replace` is set. Another tool's export keeps its graphs,
+    and is read with the `options` of `load`.
     """
     check_load_options(precision, options)
+    return install(source, partial(_write, source, precision, options), out, replace=replace)
+
+
+def install(source: str, write: Callable[[Path], Manifest], out: Path, *, replace: bool) -> Manifest:
+    """Let `write` fill a scratch folder, and move the result to `out`."""
     try:
         out = Path(out).resolve()
         out.parent.mkdir(parents=True, exist_ok=True)
         if out.exists() and not out.is_dir():
             raise ModelError(f"Cannot convert into {out}: it is a file, not a folder.")
+        remove_abandoned(out, out.parent)
         beside = out if out.is_dir() else out.parent  # on the same disk, so that files can be renamed
-        with tempfile.TemporaryDirectory(prefix=".converting-", dir=beside) as scratch:
+        with (
+            tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=beside, ignore_cleanup_errors=True) as scratch,
+            FileLock(Path(scratch, "lock")),
+        ):
             staged = Path(scratch, "model")
             staged.mkdir()
-            return _move_in(_write(source, precision, options, staged), staged, out)
+            manifest = write(staged)
+            if not replace and (other := _in_the_way(out, manifest)):
+                raise ModelError(
+                    f"Cannot convert {source} into {out}: it holds {other}. "
+                    "Choose another folder, or give --replace (replace=True)."
+                )
+            return _move_in(manifest, staged, out)
     except OSError as error:
         raise ModelError(f"Cannot convert {source} into {out}: {error}") from error
 
 
-def _write(source: str, precision: Precision | None, options: LoadOptions, out: Path) -> Manifest:
-    from inkhorn.convert.converter import write_checkpoint, write_export  # onnx is slow to import
+def remove_abandoned(*folders: Path) -> None:
+    """Delete what killed conversions left. A live one takes its lock before it makes `model`."""
+    for folder in folders:
+        with suppress(OSError):
+            for scratch in [staged.parent for staged in folder.glob(f"{_SCRATCH}*/model")]:
+                with suppress(OSError):  # such as the lock's timeout
+                    with FileLock(scratch / "lock", timeout=0):
+                        pass
+                    shutil.rmtree(scratch)
 
-    if export := _export_at(Path(source).expanduser(), options):
-        return write_export(export, precision, options, out)
-    for name in options:
-        raise OptionError(f"{name} is for another tool's export, and {source} is no folder that holds one.")
-    return write_checkpoint(source, precision or "int8", out)
 
-
-def _export_at(path: Path, options: LoadOptions) -> LocalFolder | None:
+def export_at(path: Path, options: LoadOptions) -> LocalFolder | None:
     if not path.is_dir() or ((path / MANIFEST_NAME).is_file() and not options.get("layout")):
         return None
     folder = LocalFolder(path)
     return None if is_checkpoint(folder, options) else folder
 
 
-def ensure_converted(source: str, precision: Precision | None = None) -> Path:
-    """A folder with a manifest for `source`: itself if it has one, else a conversion in the user's cache."""
-    path = Path(source).expanduser()
-    if (path / MANIFEST_NAME).is_file():
-        return path
-    out = user_cache() / "models" / _cache_name(source, path)
-    if precision is None and _export_at(path, {}):
-        out = out.with_name(f"{out.name}-default")  # only loading it tells which precision that is
-    else:
-        precision = precision or "int8"
-    if not _holds(out, precision):
-        try:
-            out.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(f"{out}.lock"):
-                if not _holds(out, precision):
-                    convert(source, out, precision)
-        except OSError as error:
-            raise ModelError(
-                f"Cannot write to {out.parent}: {error}. Set INKHORN_CACHE to another folder."
-            ) from error
-    return out
-
-
-def _cache_name(source: str, path: Path) -> str:
-    """A folder's name changes with its files, so that a retrained checkpoint is converted again."""
-    identity: list[object] = [_GRAPH_REVISION, source]
-    if path.is_dir():
-        path = path.resolve()
-        stats = [
-            (name, (path / name).stat()) for name in LocalFolder(path).names() if not name.startswith(".")
-        ]
-        identity[1:] = [path, *((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats)]
-    label = re.sub(r"[^\w-]+", "-", path.name)[:60]
-    return f"{label}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
-
-
-def _existing(folder: Path) -> Manifest | None:
+def manifest_in(folder: Path) -> Manifest | None:
     try:
         return parse_manifest((folder / MANIFEST_NAME).read_bytes())
-    except (FileNotFoundError, ModelError):
+    except (OSError, ModelError):
         return None
 
 
-def _holds(folder: Path, precision: Precision | None) -> bool:
-    manifest = _existing(folder)
-    if manifest is None or precision not in (None, *manifest.variants):
-        return False
-    files = manifest.files_of(precision) if precision else manifest.files
-    return all((folder / file.name).is_file() for file in files)
+def _write(source: str, precision: Precision | None, options: LoadOptions, out: Path) -> Manifest:
+    from inkhorn.convert.converter import write_checkpoint, write_export  # onnx is slow to import
+
+    if export := export_at(Path(source).expanduser(), options):
+        return write_export(export, precision, options, out)
+    for name in options:
+        raise OptionError(f"{name} is for another tool's export, and {source} is no folder that holds one.")
+    return write_checkpoint(source, precision or "int8", out)
+
+
+def _in_the_way(out: Path, new: Manifest) -> str | None:
+    """What `new` would destroy. Only the manifest can be hit: every other name is made from its content."""
+    if (old := manifest_in(out)) is None:
+        return (
+            f"an {MANIFEST_NAME} that Inkhorn cannot read" if os.path.lexists(out / MANIFEST_NAME) else None
+        )
+    if old.origin != new.origin:
+        return f"another model, {old.name}"
+    changed = [
+        name for name, value in vars(old).items() if name not in _OF_A_PRECISION and value != vars(new)[name]
+    ]
+    return f"this model with other values for {', '.join(changed)}" if changed else None
 
 
 def _move_in(manifest: Manifest, staged: Path, out: Path) -> Manifest:
     """New files have new names, and the manifest comes last: until then, `out` is the model it was."""
-    old = _existing(out)
+    old = manifest_in(out)
     if old is not None and old.origin == manifest.origin:
         kept = old.only(*(precision for precision in old.variants if precision not in manifest.variants))
-        manifest = replace(
+        manifest = dataclasses.replace(
             manifest,
             variants=kept.variants | manifest.variants,
             files=tuple(dict.fromkeys((*kept.files, *manifest.files))),
@@ -127,8 +131,8 @@ def _move_in(manifest: Manifest, staged: Path, out: Path) -> Manifest:
         return manifest
     for file in sorted(staged.iterdir(), key=lambda file: file.name == MANIFEST_NAME):
         file.replace(out / file.name)
-    # Only a conversion's own files are removed: a manifest written by hand may list the user's.
-    if old is not None and old.origin:
-        for name in {file.name for file in old.files} - {file.name for file in manifest.files}:
-            (out / name).unlink(missing_ok=True)
+    # Only a conversion's own files are removed: a manifest that was edited may list the user's.
+    own = {spec.name for spec in (old.files if old else ()) if spec.sha256 and spec.sha256[:16] in spec.name}
+    for name in own - {spec.name for spec in manifest.files}:
+        (out / name).unlink(missing_ok=True)
     return manifest

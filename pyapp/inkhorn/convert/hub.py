@@ -1,12 +1,15 @@
-"""Fetch a model's files from the Hugging Face Hub."""
+"""Fetch a model's files from the Hugging Face Hub. A source is a model's id, or `ID@REVISION`.
+
+They go to the Hub client's own cache, where the user may have them already.
+"""
 
 import fnmatch
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, list_repo_files, snapshot_download
-from huggingface_hub.errors import HFValidationError
+from huggingface_hub import constants, hf_hub_download, list_repo_files, snapshot_download
+from huggingface_hub.errors import GatedRepoError, HFValidationError, RevisionNotFoundError
 
 from inkhorn.errors import DownloadError, ModelError
 
@@ -14,17 +17,28 @@ _SMALL_FILES = ["*.json", "*.model", "*.spm", "*.jinja", "merges.txt"]
 _WEIGHTS_BY_PREFERENCE = ["model*.safetensors", "pytorch_model*.bin"]
 _NOT_AVAILABLE = (401, 403, 404)
 
+# The client reads its environment variable only once, and the program may have imported it before us.
+constants.HF_HUB_DISABLE_TELEMETRY = True
 
-def download_config(model_id: str) -> Path:
+
+def stored_snapshots(source: str) -> list[Path]:
+    """The commits of the model that the client's cache has files of, the fullest first. Needs no network."""
+    repository = "models--" + source.partition("@")[0].replace("/", "--")
+    configs = Path(constants.HF_HUB_CACHE, repository, "snapshots").glob("*/config.json")
+    return sorted((config.parent for config in configs), key=lambda folder: -len(list(folder.iterdir())))
+
+
+def download_config(source: str) -> Path:
     """A folder with config.json, so that a model we cannot run is refused before its weights come."""
-    with _explained(model_id):
-        return Path(hf_hub_download(model_id, "config.json")).parent
+    model_id, _, revision = source.partition("@")
+    with _explained(source):
+        return Path(hf_hub_download(model_id, "config.json", revision=revision or None)).parent
 
 
-def download_checkpoint(model_id: str) -> Path:
+def download_checkpoint(source: str) -> Path:
     # The commit that config.json came from. A mirror's API may name another, whose files it cannot list.
-    commit = download_config(model_id).name
-    with _explained(model_id):
+    model_id, commit = source.partition("@")[0], download_config(source).name
+    with _explained(source):
         for weights in _WEIGHTS_BY_PREFERENCE:
             folder = snapshot_download(
                 model_id, revision=commit, allow_patterns=[*_SMALL_FILES, weights], ignore_patterns=["*/*"]
@@ -40,10 +54,13 @@ def download_checkpoint(model_id: str) -> Path:
 
 
 @contextmanager
-def _explained(model_id: str) -> Iterator[None]:
+def _explained(source: str) -> Iterator[None]:
+    model_id, _, revision = source.partition("@")
+    log_in = "log in with `hf auth login`, or set HF_TOKEN"
     unknown = (
-        f"Unknown model '{model_id}': it is not a folder, a URL or a checkpoint with a config.json that the "
-        "Hugging Face Hub gives you. Check the spelling; a Hub id looks like google-t5/t5-small."
+        f"Unknown model '{source}': it is not a folder, a URL or a checkpoint with a config.json that the "
+        "Hugging Face Hub gives you. Check the spelling; a Hub id looks like google-t5/t5-small. "
+        f"If the model is private, {log_in}."
     )
     try:
         yield
@@ -51,8 +68,15 @@ def _explained(model_id: str) -> Iterator[None]:
         raise ModelError(unknown) from error
     except Exception as error:  # the Hub's client lets its HTTP library's errors through
         for cause in (error, error.__cause__):
+            if isinstance(cause, GatedRepoError):
+                raise ModelError(
+                    f"'{model_id}' is a gated model. Ask for access on its page at the Hugging Face Hub, "
+                    f"then {log_in}."
+                ) from error
+            if isinstance(cause, RevisionNotFoundError):
+                raise ModelError(f"'{model_id}' has no branch, tag or commit called '{revision}'.") from error
             if getattr(getattr(cause, "response", None), "status_code", None) in _NOT_AVAILABLE:
                 raise ModelError(unknown) from error
         # The client says "check your connection" whatever happened, and keeps the reason as the cause.
         reason = error.__cause__ or error
-        raise DownloadError(f"Could not download '{model_id}' from the Hugging Face Hub: {reason}") from error
+        raise DownloadError(f"Could not download '{source}' from the Hugging Face Hub: {reason}") from error

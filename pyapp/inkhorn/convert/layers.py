@@ -10,9 +10,8 @@ import numpy as np
 from inkhorn.convert.attention import attend, attend_in_place
 from inkhorn.convert.nodes import Value
 from inkhorn.convert.products import Matrix, Products
-from inkhorn.model.config import MAX_CONTEXT
 from inkhorn.model.interface import Floats
-from inkhorn.model.manifest import CacheEntry
+from inkhorn.model.manifest import MAX_CONTEXT, CacheEntry
 
 ACTIVATIONS = ("relu", "gelu", "gelu_new", "gelu_pytorch_tanh", "silu", "swish")
 

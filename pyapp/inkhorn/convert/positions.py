@@ -55,17 +55,24 @@ def sinusoids(count: int, width: int) -> Floats:
 
 def rotary_angles(config: Config, heads: Heads) -> Floats:
     field = "rope_parameters" if config.get("rope_parameters", None) else "rope_scaling"
-    rope = Config(config.get(field, {}))
-    base = rope.get("rope_theta", config.get("rope_theta", 10000.0))
-    speeds = base ** -(np.arange(0, heads.size, 2) / heads.size)
+    if not isinstance(nested := config.get(field, {}), dict):
+        raise ModelError(f"config.json has {field}={nested!r:.60}; expected a JSON object.")
+    if heads.size % 2:
+        raise ModelError(
+            f"config.json implies heads of size {heads.size}; rotary positions need an even one."
+        )
+    rope = Config(config.fields | nested)  # transformers 5 keeps inside the field what 4 kept beside it
+    rope.choice("rope_interleaved", [False], False)
+    rope.choice("partial_rotary_factor", [1], 1)
+    speeds = rope.number("rope_theta", 10000.0) ** -(np.arange(0, heads.size, 2) / heads.size)
     kind = rope.get("rope_type", rope.get("type", "default"))
     if kind == "linear":
-        speeds = speeds / rope.get("factor")
+        speeds = speeds / rope.number("factor")
     elif kind == "llama3":
         turns = speeds * rope.count("original_max_position_embeddings") / (2 * np.pi)
-        low, high = rope.get("low_freq_factor"), rope.get("high_freq_factor")
+        low, high = rope.number("low_freq_factor"), rope.number("high_freq_factor")
         unscaled_share = np.clip((turns - low) / (high - low), 0, 1)
-        speeds = speeds * (unscaled_share + (1 - unscaled_share) / rope.get("factor"))
+        speeds = speeds * (unscaled_share + (1 - unscaled_share) / rope.number("factor"))
     elif kind != "default":
         raise ModelError(
             f"config.json has {field} of type {kind!r}, which is not supported. "

@@ -17,7 +17,7 @@ class Sublayer(NamedTuple):
 class Stack(NamedTuple):
     """An encoder or a decoder."""
 
-    embeddings: list[str]  # tied tensors are saved under any one of their names: the first found counts
+    embeddings: list[str]  # its own name, then those that it may be tied to: the first that is stored counts
     vocab: int
     positions: Positions
     layer_count: int

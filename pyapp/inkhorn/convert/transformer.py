@@ -1,5 +1,6 @@
 """The graphs of any transformer, from its spec."""
 
+import hashlib
 from collections.abc import Callable
 from functools import partial
 
@@ -26,7 +27,7 @@ class TransformerBuilder:
         self._writer = writer
         self._precision = precision
         self._products = Int8Products if precision == "int8" else Products
-        self._tables: dict[str, Matrix] = {}
+        self._tables: dict[bytes, Matrix] = {}
 
     def build(self) -> Variant:
         spec, vocab, source = self._spec, self._spec.decoder.vocab, None
@@ -116,14 +117,14 @@ class TransformerBuilder:
         ]
 
     def _table(self, names: list[str], vocab: int) -> Matrix:
-        """An embedding table, in a file of its own that several graphs can share."""
+        """An embedding table, in a file of its own that several graphs can share. Equal tables are one."""
         name = next((name for name in names if self._checkpoint.has(f"{name}.weight")), names[0])
-        if name not in self._tables:
-            weight = self._checkpoint.tensor(f"{name}.weight", vocab, self._spec.width)
+        weight = np.ascontiguousarray(self._checkpoint.tensor(f"{name}.weight", vocab, self._spec.width))
+        if (digest := hashlib.sha256(weight.data).digest()) not in self._tables:
             files = WeightFiles(self._writer, f"table{len(self._tables)}-{self._precision}")
-            self._tables[name] = self._products.store_table(weight, files)
+            self._tables[digest] = self._products.store_table(weight, files)
             files.flush()
-        return self._tables[name]
+        return self._tables[digest]
 
     def _graph(self, name: str) -> Products:
         return self._products(Graph(name, self._writer, self._precision))

@@ -101,8 +101,6 @@ def _check_caches(variant: Variant) -> None:
         needs_shape = entry.shape or variant.cache_style == "in_place"
         if entry.time_axis < 1 or (needs_shape and entry.time_axis >= len(entry.shape)):
             raise ModelError(f"The cache {entry.name} of shape {entry.shape} has no axis {entry.time_axis}.")
-    if min(variant.widths.values(), default=1) < 1:
-        raise ModelError(f"A step's width must be at least 1, but the plan has {variant.widths}.")
 
 
 def _check_names(stage: Stage, session: Session) -> None:

@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 
 from inkhorn.errors import ModelError
-from inkhorn.model.manifest import Manifest, Tasks
+from inkhorn.model.manifest import MAX_CONTEXT, Manifest, Tasks
 from inkhorn.model.records import Json, read_json
 from inkhorn.model.tokenizer_spec import TokenizerDescription, describe_tokenizer
 from inkhorn.runtime.interface import Folder
 
-MAX_CONTEXT = 16384  # a longer cache would not fit in a browser's memory
 _DEFAULT_CONTEXT = 512
 _ENCODER_DECODERS = ("t5", "bart", "marian")
 _NOT_OPTIONS = ("transformers_version", "bos_token_id", "pad_token_id", "decoder_start_token_id", "use_cache")
@@ -38,7 +37,7 @@ async def describe_model(
         if tokenizer.spec.kind == "marian":
             return replace(manifest, tasks=await _marian_tasks(folder, tokenizer))
         return manifest
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise ModelError(
             f"config.json or generation_config.json in {folder.location} does not have the form that "
             f"transformers saves ({type(error).__name__}: {error})."

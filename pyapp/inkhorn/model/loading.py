@@ -11,7 +11,15 @@ from inkhorn.model.exports.model import ExportModel
 from inkhorn.model.fetched import FetchedModel, check_size
 from inkhorn.model.interface import LanguageModel
 from inkhorn.model.load_options import LoadOptions, export_options, settings_of
-from inkhorn.model.manifest import MANIFEST_NAME, PRECISIONS, Manifest, Precision, Stage, parse_manifest
+from inkhorn.model.manifest import (
+    MANIFEST_NAME,
+    PRECISIONS,
+    Manifest,
+    Precision,
+    Stage,
+    check_limits,
+    parse_manifest,
+)
 from inkhorn.model.plan import StagePlan
 from inkhorn.model.static.model import StaticModel
 from inkhorn.runtime import host
@@ -79,6 +87,7 @@ async def open_model(
             manifest = replace(manifest, variants=manifest.variants | {fetched.precision: variant})
             plan = StagePlan(variant, sessions, open_stage)
             manifest = fetched.complete(manifest, plan, tokenizer) if fetched.complete else manifest
+            check_limits(manifest)
             manifest = _limited(manifest, options.get("max_prompt_tokens"))
             kind = StaticModel if variant.cache_style == "in_place" else ExportModel
             language_model = kind(manifest, plan, fetched.engine)

@@ -1,6 +1,7 @@
 """`inkhorn.json`: a model as data."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
@@ -12,6 +13,8 @@ from inkhorn.runtime.names import check_name
 
 MANIFEST_NAME = "inkhorn.json"
 FORMAT = 1
+MAX_CONTEXT = 16384  # a longer cache would not fit in a browser's memory
+_MOST_MANIFEST_BYTES = 4 * 10**6
 
 Precision = Literal["int8", "fp32"]
 PRECISIONS: tuple[Precision, ...] = ("int8", "fp32")
@@ -132,6 +135,8 @@ def dump_manifest(manifest: Manifest) -> bytes:
 def parse_manifest(data: bytes, location: str = "the model's folder") -> Manifest:
     where = f"{MANIFEST_NAME} in {location}"
     try:
+        if len(data) > _MOST_MANIFEST_BYTES:
+            raise ValueError(f"it has {len(data):,} bytes, expected at most {_MOST_MANIFEST_BYTES:,}")
         fields = json.loads(data)
         if not isinstance(fields, dict):
             raise ValueError("expected a JSON object")
@@ -145,6 +150,7 @@ def parse_manifest(data: bytes, location: str = "the model's folder") -> Manifes
         raise ModelError(f"{where} is damaged: {error}. Copy or convert the model again.") from error
     if not manifest.variants:
         raise ModelError(f"{where} lists no graphs under 'variants'.")
+    check_limits(manifest)
     listed = {check_name(file.name, location) for file in manifest.files}
     for precision in manifest.variants:
         for name in manifest.names_of(precision):
@@ -152,3 +158,34 @@ def parse_manifest(data: bytes, location: str = "the model's folder") -> Manifes
             if not shards or not listed.issuperset(shards):
                 raise ModelError(f"{where} uses the file {name}, but does not list it under 'files'.")
     return manifest
+
+
+def check_limits(manifest: Manifest) -> None:
+    """Refuse numbers that no model has, before they size an array or a loop."""
+    start_id, extra_ids = manifest.decoder_start_id or 0, manifest.tokenizer.settings.get("extra_ids", 0)
+    ranges = [
+        ("vocab_size", manifest.vocab_size, 1, 2**20),
+        ("max_positions", manifest.max_positions, 1, MAX_CONTEXT),
+        ("max_prompt_tokens", manifest.max_prompt_tokens, 1, 2**20),
+        ("the decoder's start token", start_id, 0, manifest.vocab_size - 1),
+        ("the padding token", manifest.pad_id, -1, 2**20),
+        ("the tokenizer's extra_ids", extra_ids, 0, 10_000),
+        ("the number of files", len(manifest.files), 0, 10_000),
+        ("the number of shards", sum(map(len, manifest.parts.values())), 0, 10_000),
+    ]
+    for variant in manifest.variants.values():
+        ranges.append(("the number of stages", len(variant.stages), 1, 256))
+        ranges.append(("the number of caches", len(variant.caches), 0, 2048))
+        ranges += [("a step's width", width, 1, MAX_CONTEXT) for width in variant.widths.values()]
+        for entry in variant.caches:
+            per_token = math.prod(filter(None, entry.shape[:8]))
+            ranges.append((f"the size of one token in the cache {entry.name}", per_token, 1, 2**16))
+        for stage in variant.stages:
+            counts = stage.settings.threads, stage.settings.inter_op_threads
+            ranges += [("a stage's count of threads", count or 0, -1024, 1024) for count in counts]
+    for name, value, least, most in ranges:
+        if type(value) is not int or not least <= value <= most:
+            raise ModelError(
+                f"In the model {manifest.name}, {name} is {value!r:.60}; expected {least:,} to {most:,}. "
+                "Correct its config or manifest, or copy the model again."
+            )

@@ -28,7 +28,7 @@ async def describe_tokenizer(folder: Folder, model_type: str) -> TokenizerDescri
         tokens = {name: _content(config[name]) for name in _NAMED_TOKENS if config.get(name)}
         spec = await _choose_spec(folder, model_type, config, tokens)
         return TokenizerDescription(spec, await _chat_template(folder, config), tokens, config)
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise ModelError(
             f"The tokenizer's files in {folder.location} do not have the form that transformers saves "
             f"({type(error).__name__}: {error})."
@@ -78,10 +78,12 @@ def _steps(component: Json | None) -> list[Json]:
 
 
 def _json_spec(config: Json, tokens: dict[str, str]) -> TokenizerSpec:
-    additional = map(_content, config.get("additional_special_tokens") or [])
+    # transformers 5 renamed the list. In 4, the new name held a dict.
+    extra = config.get("additional_special_tokens") or config.get("extra_special_tokens") or []
+    additional = map(_content, extra.values() if isinstance(extra, dict) else extra)
     settings = {"special_tokens": sorted({*tokens.values(), *additional})}
-    # This class of transformers overrides the file's post-processor.
-    if str(config.get("tokenizer_class")).startswith("LlamaTokenizer"):
+    # This class overrides the file's post-processor, until transformers 5, which names a backend.
+    if str(config.get("tokenizer_class")).startswith("LlamaTokenizer") and "backend" not in config:
         settings["before"] = [tokens.get("bos_token", "<s>")] if config.get("add_bos_token", True) else []
         settings["after"] = [tokens.get("eos_token", "</s>")] if config.get("add_eos_token") else []
     return TokenizerSpec("json", {"tokenizer": "tokenizer.json"}, settings)

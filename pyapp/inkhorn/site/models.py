@@ -105,9 +105,9 @@ def _gather(source: str, precisions: Sequence[Precision | None]) -> SiteModel:
 
 
 def _site_id(source: str) -> str:
-    """A Hub id as it is; for a folder or a URL, its last part."""
+    """A Hub id, less its revision; for a folder or a URL, its last part."""
     path = Path(source).expanduser()
-    name = path.resolve().name if path.is_dir() or "://" in source else source
+    name = path.resolve().name if path.is_dir() or "://" in source else source.partition("@")[0]
     return re.sub(r"[^\w./-]+", "-", name, flags=re.ASCII).lstrip("._") or "model"
 
 

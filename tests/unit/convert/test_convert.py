@@ -1,5 +1,8 @@
 import hashlib
 import json
+import os
+import subprocess
+import sys
 
 import ml_dtypes
 import numpy as np
@@ -55,10 +58,56 @@ async def test_a_second_precision_joins_the_first_and_an_absent_one_is_named(che
     assert await scores(tmp_path / "out") == await scores(tmp_path / "out", "int8") != full
 
 
-def test_another_checkpoint_replaces_the_model_and_spares_other_files(checkpoint, tmp_path):
+def contents_of(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "message"),
+    [
+        (lambda fields: fields | {"origin": "", "name": "mine"}, "another model, mine"),
+        (lambda fields: fields | {"generation": {"num_beams": 2}}, "other values for generation"),
+        (lambda fields: fields | {"format": 2}, "inkhorn.json that Inkhorn cannot read"),
+    ],
+)
+def test_another_model_or_an_edited_manifest_is_not_overwritten(checkpoint, tmp_path, rewrite, message):
+    convert(str(checkpoint), out := tmp_path / "out")
+    (out / "inkhorn.json").write_text(json.dumps(rewrite(json.loads((out / "inkhorn.json").read_text()))))
+    before = contents_of(out)
+    with pytest.raises(inkhorn.ModelError, match=f"{message}.*--replace"):
+        convert(str(checkpoint), out, "fp32")
+    assert contents_of(out) == before
+
+
+def test_converting_into_the_checkpoint_keeps_its_files(checkpoint):
+    before = contents_of(checkpoint)
+    convert(str(checkpoint), checkpoint)
+    assert before.items() < contents_of(checkpoint).items()
+
+
+STALL = """
+import pathlib, sys
+from inkhorn.convert.folders import install
+install("", lambda staged: (print(flush=True), sys.stdin.read()), pathlib.Path(sys.argv[1]), replace=False)
+"""
+
+
+def test_a_killed_conversion_is_cleared_away_and_a_live_one_is_not(checkpoint, tmp_path):
+    (tmp_path / ".converting-notes").mkdir()
+    command = [sys.executable, "-c", STALL, tmp_path / "stalled"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stalled:
+        stalled.stdout.readline()
+        convert(str(checkpoint), tmp_path / "out")
+        assert len(list(tmp_path.glob(".converting-*"))) == 2
+        stalled.kill()
+    convert(str(checkpoint), tmp_path / "out")
+    assert names_in(tmp_path) == {"checkpoint", "out", ".converting-notes"}
+
+
+def test_on_request_another_checkpoint_replaces_the_model_and_spares_other_files(checkpoint, tmp_path):
     convert(str(checkpoint), tmp_path / "out", "fp32")
     (tmp_path / "out" / "notes.txt").write_text("mine")
-    manifest = convert(str(write_checkpoint("t5", tmp_path / "t5")), tmp_path / "out")
+    manifest = convert(str(write_checkpoint("t5", tmp_path / "t5")), tmp_path / "out", replace=True)
     assert list(manifest.variants) == ["int8"]
     assert names_in(tmp_path / "out") == {
         "inkhorn.json",
@@ -114,6 +163,17 @@ def test_the_cache_converts_once_and_again_when_the_checkpoint_changes(checkpoin
         ({"quantization_config": {"bits": 4}}, "quantization_config"),
         ({"hidden_size": None}, "no 'hidden_size'"),
         ({"num_hidden_layers": "two"}, "num_hidden_layers='two'"),
+        ({"num_hidden_layers": 10**9}, "num_hidden_layers=1000000000"),
+        ({"hidden_size": 8192, "num_hidden_layers": 80}, "about 65 billion parameters"),
+        ({"head_dim": 10**6}, "head_dim=1000000"),
+        ({"num_key_value_heads": 3}, "a divisor of 4"),
+        ({"rope_theta": float("nan")}, "rope_theta=nan"),
+        ({"rope_scaling": "linear"}, "rope_scaling='linear'"),
+        ({"rope_parameters": {"partial_rotary_factor": 0.5}}, "partial_rotary_factor=0.5"),
+        ({"tie_word_embeddings": "false"}, "tie_word_embeddings='false'"),
+        ({"max_position_embeddings": -5}, "max_positions is -5"),
+        ({"max_position_embeddings": float("inf")}, "does not have the form"),
+        ({"architectures": 7}, "architectures=7"),
         ({"num_hidden_layers": 3}, "no tensor 'model.layers.2"),
         ({"intermediate_size": 41}, r"has shape \(40, 32\), but config.json implies \(41, 32\)"),
     ],
@@ -139,6 +199,16 @@ def test_a_damaged_checkpoint_is_named(checkpoint, tmp_path, name, data, message
     (checkpoint / name).write_bytes(data)
     with pytest.raises(inkhorn.ModelError, match=message):
         convert(str(checkpoint), tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    "name", ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"]
+)
+def test_a_huge_file_is_refused_unread(checkpoint, tmp_path, name):
+    os.truncate(checkpoint / name, 10**11)  # sparse, so it takes no room
+    with pytest.raises(inkhorn.ModelError, match="100,000 MB, and Inkhorn reads at most"):
+        convert(str(checkpoint), tmp_path / "out")
+    (checkpoint / name).unlink()
 
 
 def test_weights_that_are_not_numbers_are_refused(tmp_path):

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from inkhorn.model.config import describe_model
+from inkhorn.model.tokenizer_spec import describe_tokenizer
 from inkhorn.runtime.native.folders import LocalFolder
 from tests.support.tiny_checkpoints import write_checkpoint
 
@@ -23,3 +26,16 @@ async def test_marian_lists_the_languages_of_its_target_tokens_or_else_its_one_t
         json.dumps({piece: i for piece, i in vocab.items() if ">>" not in piece})
     )
     assert (await tasks_of(folder)).translate == {"ROMANCE": ""}
+
+
+@pytest.mark.parametrize(
+    ("saved", "settings"),
+    [
+        ({"additional_special_tokens": ["<a>"]}, {"special_tokens": ["<a>"], "before": ["<s>"], "after": []}),
+        ({"extra_special_tokens": ["<a>"], "backend": "tokenizers"}, {"special_tokens": ["<a>"]}),
+    ],
+)
+async def test_since_transformers_5_a_llama_tokenizer_file_decides_its_start_token(tmp_path, saved, settings):
+    (tmp_path / "tokenizer.json").write_text("{}")
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(saved | {"tokenizer_class": "LlamaTokenizer"}))
+    assert (await describe_tokenizer(LocalFolder(tmp_path), "llama")).spec.settings == settings

@@ -22,7 +22,7 @@ def add_site_flags(parser: argparse.ArgumentParser) -> None:
         "-m",
         "--model",
         action="append",
-        help="a Hub id or a folder; repeat it for several (default: small ones for each task)",
+        help="a Hub id (or ID@REVISION) or a folder; repeat for several (default: small ones for each task)",
     )
     parser.add_argument(
         "--precision",

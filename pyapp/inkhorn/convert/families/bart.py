@@ -4,16 +4,19 @@ from inkhorn.convert.checkpoint import Checkpoint
 from inkhorn.convert.layers import ACTIVATIONS, Heads
 from inkhorn.convert.positions import Absolute, sinusoids
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
+from inkhorn.model.config import context_length
 
 _BART_POSITION_OFFSET = 2
+_WIDEST = 4096
 
 
 def bart_spec(checkpoint: Checkpoint) -> TransformerSpec:
     config = checkpoint.config
     root = "" if checkpoint.has("encoder.layers.0.fc1.weight") else "model."
-    width, length, vocab = map(config.count, ("d_model", "max_position_embeddings", "vocab_size"))
+    width, vocab = config.count("d_model", most=_WIDEST), config.count("vocab_size")
     marian = config.get("model_type") == "marian"
-    shared = config.get("share_encoder_decoder_embeddings", True)
+    tied = config.switch("tie_word_embeddings", True)
+    shared = config.switch("share_encoder_decoder_embeddings", True)
     config.choice("normalize_before", [False], False)
     config.choice("add_final_layer_norm", [False], False)
 
@@ -24,15 +27,19 @@ def bart_spec(checkpoint: Checkpoint) -> TransformerSpec:
 
     def positions(name: str) -> Absolute:
         if marian:
-            return Absolute(sinusoids(length, width))
+            return Absolute(sinusoids(context_length(config.fields), width))
+        length = config.count("max_position_embeddings")
         shape = length + _BART_POSITION_OFFSET, width
         return Absolute(checkpoint.tensor(f"{root}{name}.embed_positions.weight", *shape)[-length:])
 
     def stack(name: str) -> Stack:
-        decodes, count = name == "decoder", config.count(f"{name}_attention_heads")
-        tables = ["shared", "encoder.embed_tokens"] if shared else [f"{name}.embed_tokens"]
+        decodes, count = name == "decoder", config.divisor(f"{name}_attention_heads", width)
+        tables = [f"{name}.embed_tokens"]
+        if shared:
+            tied_tables = ["shared", "encoder.embed_tokens", "decoder.embed_tokens"]
+            tables = tied_tables if marian and tied else tables + tied_tables
         return Stack(
-            embeddings=[*(root + table for table in (*tables, "decoder.embed_tokens")), "lm_head"],
+            embeddings=[root + table for table in tables] + ["lm_head"] * (tied and (shared or decodes)),
             vocab=config.count("decoder_vocab_size", vocab) if decodes and not shared else vocab,
             positions=positions(name),
             embedding_norm=None if marian else f"{root}{name}.layernorm_embedding",
@@ -45,16 +52,18 @@ def bart_spec(checkpoint: Checkpoint) -> TransformerSpec:
             feed_forward=Sublayer("final_layer_norm", ["fc1", "fc2"], biased=True),
         )
 
-    decoder = stack("decoder")
+    decoder, head = stack("decoder"), ["lm_head"]
+    if tied:  # some Opus-MT uploads carry a wrong lm_head beside the table that it is tied to
+        head = decoder.embeddings if marian else [*head, f"{root}shared", *decoder.embeddings]
     return TransformerSpec(
         width,
         stack("encoder"),
         decoder,
-        head=decoder.embeddings if config.get("tie_word_embeddings", True) else ["lm_head"],
+        head=head,
         head_bias="final_logits_bias",
         activation=config.choice("activation_function", ACTIVATIONS, "gelu"),
         norm="layer",
         epsilon=1e-5,
         pre_norm=False,
-        embedding_scale=width**0.5 if config.get("scale_embedding", False) else 1.0,
+        embedding_scale=width**0.5 if config.switch("scale_embedding", False) else 1.0,
     )

@@ -5,15 +5,15 @@ from inkhorn.convert.layers import ACTIVATIONS, Heads
 from inkhorn.convert.positions import Rotary, rotary_angles
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 
+_LARGEST_HEAD = 1024
+
 
 def llama_spec(checkpoint: Checkpoint) -> TransformerSpec:
     config = checkpoint.config
     width, count = config.count("hidden_size"), config.count("num_attention_heads")
-    size = config.count("head_dim", width // count)
-    heads = Heads(count, config.count("num_key_value_heads", count), size, scale=size**-0.5)
-    config.choice("rope_interleaved", [False], False)
-    config.choice("partial_rotary_factor", [1], 1)
-    tied = config.get("tie_word_embeddings", False)
+    size = config.count("head_dim", width // count, least=2, most=_LARGEST_HEAD)
+    heads = Heads(count, config.divisor("num_key_value_heads", count, count), size, scale=size**-0.5)
+    tied = config.switch("tie_word_embeddings", False)
     attention = [f"self_attn.{part}_proj" for part in "qkvo"]
     feed_forward = [f"mlp.{part}_proj" for part in ("up", "down", "gate")]
     decoder = Stack(
@@ -24,16 +24,16 @@ def llama_spec(checkpoint: Checkpoint) -> TransformerSpec:
         layer="model.layers.{}.",
         heads=heads,
         inner=config.count("intermediate_size"),
-        self_attention=Sublayer("input_layernorm", attention, config.get("attention_bias", False)),
-        feed_forward=Sublayer("post_attention_layernorm", feed_forward, config.get("mlp_bias", False)),
+        self_attention=Sublayer("input_layernorm", attention, config.switch("attention_bias", False)),
+        feed_forward=Sublayer("post_attention_layernorm", feed_forward, config.switch("mlp_bias", False)),
         final_norm="model.norm",
     )
     return TransformerSpec(
         width,
         None,
         decoder,
-        head=decoder.embeddings if tied else ["lm_head"],
+        head=["lm_head", "model.embed_tokens"] if tied else ["lm_head"],
         activation=config.choice("hidden_act", ACTIVATIONS, "silu"),
         norm="rms",
-        epsilon=float(config.get("rms_norm_eps", 1e-6)),
+        epsilon=config.number("rms_norm_eps", 1e-6),
     )

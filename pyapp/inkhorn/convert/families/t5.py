@@ -13,11 +13,13 @@ def t5_spec(checkpoint: Checkpoint) -> TransformerSpec:
     width, count, layer_count = map(config.count, ("d_model", "num_heads", "num_layers"))
     kind = config.choice("feed_forward_proj", [*ACTIVATIONS, *(f"gated-{a}" for a in ACTIVATIONS)], "relu")
     implied = "gelu_new" if kind == "gated-gelu" else kind.removeprefix("gated-")
-    dense = ("wi_1", "wo", "wi_0") if config.get("is_gated_act", kind.startswith("gated-")) else ("wi", "wo")
-    buckets = config.count("relative_attention_num_buckets", 32)
-    reach = config.count("relative_attention_max_distance", 128)
-    shared = ["shared", "encoder.embed_tokens", "decoder.embed_tokens"]
-    tied = config.get("tie_word_embeddings", True)
+    dense = (
+        ("wi_1", "wo", "wi_0") if config.switch("is_gated_act", kind.startswith("gated-")) else ("wi", "wo")
+    )
+    buckets = config.count("relative_attention_num_buckets", 32, least=4)
+    reach = config.count("relative_attention_max_distance", 128, least=buckets // 2 + 1)
+    tied = config.switch("tie_word_embeddings", True)
+    shared = ["shared", "encoder.embed_tokens", "decoder.embed_tokens", *(["lm_head"] if tied else [])]
 
     def sublayer(index: int, module: str, parts: str | tuple[str, ...]) -> Sublayer:
         return Sublayer(f"{index}.layer_norm", [f"{index}.{module}.{part}" for part in parts])
@@ -27,7 +29,7 @@ def t5_spec(checkpoint: Checkpoint) -> TransformerSpec:
         bias = f"{name}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
         bucket_of = position_buckets(np.arange(-reach, reach + 1), buckets, reach, both_ways=not decodes)
         return Stack(
-            embeddings=shared,
+            embeddings=[f"{name}.embed_tokens", *shared],
             vocab=config.count("vocab_size"),
             positions=Relative(checkpoint.tensor(bias, buckets, count)[bucket_of]),
             layer_count=config.count("num_decoder_layers", layer_count) if decodes else layer_count,
@@ -44,9 +46,10 @@ def t5_spec(checkpoint: Checkpoint) -> TransformerSpec:
         width,
         stack("encoder"),
         stack("decoder"),
-        head=shared if tied else ["lm_head"],
-        head_scale=width**-0.5 if tied else 1.0,
+        head=["lm_head", *shared] if tied else ["lm_head"],
+        # transformers 5 calls every T5 tied, and says apart what that used to imply.
+        head_scale=width**-0.5 if config.switch("scale_decoder_outputs", tied) else 1.0,
         activation=config.choice("dense_act_fn", ACTIVATIONS, implied),
         norm="rms",
-        epsilon=float(config.get("layer_norm_epsilon", 1e-6)),
+        epsilon=config.number("layer_norm_epsilon", 1e-6),
     )

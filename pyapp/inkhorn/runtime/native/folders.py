@@ -8,7 +8,7 @@ from pathlib import Path
 from inkhorn.errors import ModelError
 from inkhorn.runtime.interface import File, FileSpec, Folder
 from inkhorn.runtime.names import check_name
-from inkhorn.runtime.native.files import LocalFile, find_damage
+from inkhorn.runtime.native.files import LocalFile, check_file_size, find_damage
 from inkhorn.runtime.native.remote import RemoteFolder
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 
@@ -40,7 +40,10 @@ class LocalFolder:
     async def read(self, name: str) -> bytes | None:
         path = self._locate(name)
         try:
-            return path.read_bytes() if path.is_file() else None
+            if not path.is_file():
+                return None
+            check_file_size(str(path), path.stat().st_size)
+            return path.read_bytes()
         except OSError as error:
             raise ModelError(f"Cannot read {path}: {error.strerror}.") from error
 
