@@ -118,10 +118,10 @@ def find_weight_files(folder: Path) -> list[Path]:
 
 def _open_safetensors(path: Path) -> TensorReaders:
     try:
-        file = safe_open(path, framework="numpy")
+        file: Any = safe_open(path, framework="numpy")
     except (SafetensorError, OSError) as error:
         raise ModelError(f"{path} is damaged ({error}). Download it again.") from error
-    names: list[str] = file.keys()  # type: ignore[no-untyped-call]
+    names: list[str] = file.keys()
     return {name: (file.get_slice(name).get_shape(), partial(_read_floats, file, name)) for name in names}
 
 
