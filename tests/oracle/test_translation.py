@@ -32,15 +32,15 @@ async def test_a_sentence_that_the_model_replaces_is_faithful_or_kept_and_so_are
     assert all(word in each.text for each in await translator.alternatives(job, 0))
 
 
-async def test_a_chosen_alternative_stays_in_later_runs(t5_int8):
+async def test_a_chosen_alternative_stays_in_later_runs_at_its_own_place(t5_int8):
     translator = IncrementalTranslator(t5_int8)
-    job = await translator.prepare("The meeting begins at noon.")
+    job = await translator.prepare("The meeting begins at noon. " * 2)
     await translator.run(job, "de")
-    other = next(each for each in await translator.alternatives(job, 0) if each.text != job.text())
-    translator.choose(job, 0, other)
-    longer = await translator.prepare("The meeting begins at noon. Good morning.")
-    await translator.run(longer, "de")
-    assert longer.text() == f"{other.text} Guten Morgen."
+    own = job.segments[0].text
+    other = next(each for each in await translator.alternatives(job, 1) if each.text != own)
+    translator.choose(job, 1, other)
+    await translator.run(job, "de")
+    assert job.text() == f"{own} {other.text} "
 
 
 async def test_a_forced_word_replaces_its_synonym_and_other_sentences_stay(t5_int8):

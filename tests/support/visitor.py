@@ -18,11 +18,11 @@ new MutationObserver(() => {
 }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
 """
 
-STOP_WHEN = """(selector) => {
+STOP_WHEN = """([selector, button]) => {
   const observer = new MutationObserver(() => {
     if (document.body.dataset.state !== "busy" || !document.querySelector(selector)) return;
     observer.disconnect();
-    document.getElementById("stop").click();
+    document.getElementById(button).click();
   });
   observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
 }"""
@@ -46,11 +46,14 @@ class Visitor:
 
     async def open(self, url, page=None):
         """Go on in a new tab, or in `page`."""
-        self.page = page or await self.context.new_page()
-        self.find, self.keyboard = self.page.locator, self.page.keyboard
+        page = page or await self.context.new_page()
+        await page.goto(url, wait_until="commit")
+        await self.use(page)
+
+    async def use(self, page):
+        self.page, self.find, self.keyboard = page, page.locator, page.keyboard
         for name in ("source", "target", "language", "file", "status"):
             setattr(self, name, self.page.get_by_test_id(name))
-        await self.page.goto(url, wait_until="commit")
         await self.wait()
 
     def button(self, name):
@@ -92,9 +95,9 @@ class Visitor:
         """Each value that the element has had since the last look."""
         return await self.page.evaluate("(id) => shown[id].splice(0)", element_id)
 
-    async def stop_when(self, selector):
-        """Press Stop at the very moment that the next job makes something match."""
-        await self.page.evaluate(STOP_WHEN, selector)
+    async def stop_when(self, selector, button="stop"):
+        """Press Stop, or the button of that id, the moment that the next job makes something match."""
+        await self.page.evaluate(STOP_WHEN, [selector, button])
 
     async def drop(self, files):
         await self.page.evaluate(DROP, [[name, list(data)] for name, data in files.items()])

@@ -16,6 +16,8 @@ declare const data: {
   defaults: Record<Task, string | null>;
   /** The kinds of file that Python reads. */
   formats: { name: string; suffixes: string[] }[];
+  /** The largest file and the longest text that it reads. */
+  limits: { fileBytes: number; characters: number };
   models: ModelEntry[];
   vendor: Record<string, string>;
   /** For each distribution, the wheels that it needs, by their distributions' names. */

@@ -1,10 +1,10 @@
 /** The one job that the page is working on. A new job replaces it, and Stop ends it. */
 
 import { getEngine, lifecycle } from "./connection.js";
-import { button } from "./dom.js";
+import { box, button } from "./dom.js";
 import { errorMessage, formatPercent, formatSize, formatWait, modelName } from "./format.js";
 import { isStored } from "./models.js";
-import { hideNotice } from "./notices.js";
+import { hideNotice, showProblem } from "./notices.js";
 import { showFigures, showProgress, showState, showStatus } from "./status.js";
 
 /** @typedef {"done" | "stopped" | "replaced" | "failed"} Outcome */
@@ -23,7 +23,8 @@ import { showFigures, showProgress, showState, showStatus } from "./status.js";
  * @property {string} doing the status while it runs
  * @property {(task: Task) => Promise<string>} work resolves to the status afterwards
  * @property {() => void} [onStart] called at once, after the previous job's `onEnd`
- * @property {(outcome: Outcome) => void} [onEnd] called exactly once
+ * @property {(outcome: Outcome, interrupter?: string) => void} [onEnd] called exactly once; with the tab of
+ *   the job that replaced it, if that is another
  */
 
 /** Fires "idle" whenever a job has ended. */
@@ -48,13 +49,14 @@ function drawState() {
 /**
  * @param {Outcome} outcome
  * @param {string} [status]
+ * @param {string} [nextTab]
  */
-function end(outcome, status) {
+function end(outcome, status, nextTab) {
   const ended = running;
   running = undefined;
   failed = outcome === "failed";
   if (outcome !== "done") ended?.control.abort();
-  ended?.job.onEnd?.(outcome);
+  ended?.job.onEnd?.(outcome, nextTab === ended.job.tab ? undefined : nextTab);
   if (status === undefined) return;
   download?.control.abort();
   download = undefined;
@@ -66,7 +68,7 @@ function end(outcome, status) {
 
 /** @param {Job} job */
 export async function run(job) {
-  end("replaced");
+  end("replaced", undefined, job.tab);
   const mine = { job, control: new AbortController() };
   const { signal } = mine.control;
   running = mine;
@@ -163,6 +165,25 @@ export function rest(tab) {
   if (running && running.job.tab !== tab) return;
   if (!starting) showFigures();
   if (!starting || running) end("replaced", "Ready.");
+}
+
+/**
+ * Turns down an input unread. A job that is running goes on.
+ * @param {string} message
+ */
+export function refuse(message) {
+  if (running || starting) showProblem(message);
+  else end("failed", message);
+}
+
+/**
+ * Why a job did not finish, to follow "Unfinished: ".
+ * @param {Outcome} outcome
+ * @param {string} [interrupter]
+ */
+export function describeEnding(outcome, interrupter) {
+  if (interrupter) return `it was interrupted by the ${box(`${interrupter}-tab`).textContent} tab.`;
+  return outcome === "failed" ? "it ended with an error." : "it was stopped.";
 }
 
 function stop() {

@@ -17,7 +17,7 @@ export class Inspector {
   /**
    * @param {import("./translation-view.js").TranslationView} view
    * @param {() => Record<string, unknown>} request the model and the job that the view shows
-   * @param {() => void} onChoice
+   * @param {(index: number, record: string) => void} onChoice
    */
   constructor(view, request, onChoice) {
     this.#view = view;
@@ -129,11 +129,13 @@ export class Inspector {
       doing: "Replacing the sentence…",
       work: async ({ call }) => {
         const { job } = this.#request();
-        this.#view.update([await call("page.translation.choose", { job, index: this.#index, place })]);
+        const index = this.#index;
+        const { segment, record } = await call("page.translation.choose", { job, index, place });
+        this.#view.update([segment]);
         this.#view.settle();
         this.#showWarning();
         mark(place);
-        this.#onChoice();
+        this.#onChoice(index, record);
         return "Sentence replaced.";
       },
     });

@@ -100,9 +100,7 @@ export function beforeReload(save) {
  * @returns {Promise<boolean>} whether everything was saved
  */
 export async function saveAll() {
-  const saved = [];
-  // Last first: a module's saver may give work to those of the modules that it imports.
-  for (const save of slowSavers.toReversed()) saved.push(await save());
+  const saved = await Promise.all(slowSavers.map((save) => save()));
   return saveDrafts() && saved.every(Boolean);
 }
 

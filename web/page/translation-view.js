@@ -11,8 +11,11 @@ import { count } from "./format.js";
  * @property {string} source
  * @property {string} text
  * @property {boolean} finished
+ * @property {boolean} kept in the source language
  * @property {string | null} warning
  */
+
+/** @typedef {{line: number, reason: string}} Omission text that a file's reader does not take as prose */
 
 const MOST_DOUBTS_LISTED = 200;
 const BLOCK_SENTENCES = 40;
@@ -21,6 +24,8 @@ const MOST_SENTENCES_IN_A_LINE = 300;
 export class TranslationView {
   /** @type {Segment[]} */
   segments = [];
+  /** @type {Omission[]} */
+  omissions = [];
   /** @type {{span: HTMLElement, earlier: string}[]} */
   #rows = [];
   #target = box("target");
@@ -40,8 +45,10 @@ export class TranslationView {
    * Starts on a new input.
    * @param {Segment[]} segments
    * @param {string} tail
+   * @param {Omission[]} omissions
    */
-  lay(segments, tail) {
+  lay(segments, tail, omissions) {
+    this.omissions = omissions;
     this.#rows = segments.map(({ source }, index) => {
       // While a sentence is being typed, its last translation stands in for the next.
       const old = this.segments[index];
@@ -97,10 +104,10 @@ export class TranslationView {
     }
   }
 
-  /** Shows what work has left: no stand-ins from earlier input, and the doubts. */
+  /** Shows what work has left: no stand-ins from earlier input, no half sentences, and the doubts. */
   settle() {
     for (const row of this.#rows) row.earlier = "";
-    this.update(this.segments.filter((segment) => !segment.finished));
+    this.update(this.unfinished.map((segment) => ({ ...segment, text: "" })));
     const doubts = this.doubts;
     const items = doubts.slice(0, MOST_DOUBTS_LISTED).map(({ index, line, warning }) => {
       const onclick = () => this.#onPick(index);
@@ -108,13 +115,21 @@ export class TranslationView {
     });
     const unlisted = doubts.length - items.length;
     if (unlisted) items.push(make("li", {}, `${unlisted} more are marked in the translation.`));
-    box("doubts").hidden = !doubts.length;
-    setText(box("doubts-title"), `Please check ${count(doubts.length, "marked sentence")}`);
-    box("doubts-list").replaceChildren(...items);
+    const omitted = this.omissions
+      .slice(0, MOST_DOUBTS_LISTED)
+      .map(({ line, reason }) => make("li", {}, `Line ${line}: Kept untranslated: ${reason}`));
+    const more = this.omissions.length - omitted.length;
+    if (more) omitted.push(make("li", {}, `${more} more items are kept untranslated.`));
+    box("doubts").hidden = !doubts.length && !omitted.length;
+    const title = doubts.length
+      ? `Please check ${count(doubts.length, "marked sentence")}`
+      : "Not translated";
+    setText(box("doubts-title"), title);
+    box("doubts-list").replaceChildren(...omitted, ...items);
   }
 
   clear() {
-    this.lay([], "");
+    this.lay([], "", []);
     this.settle();
   }
 
@@ -124,6 +139,31 @@ export class TranslationView {
       ({ before, text, source, finished }) => before + (finished ? text : source),
     );
     return sentences.join("") + this.#tail;
+  }
+
+  get unfinished() {
+    return this.segments.filter((segment) => !segment.finished);
+  }
+
+  /** What a finished run has left in the source language, such as "2 sentences", or "". */
+  get untranslated() {
+    const kept = this.segments.filter((segment) => segment.kept).length;
+    const { length: parts } = this.omissions;
+    return [kept && count(kept, "sentence"), parts && count(parts, "listed item")]
+      .filter(Boolean)
+      .join(" and ");
+  }
+
+  /**
+   * Where a sentence starts in the source.
+   * @param {number} index
+   */
+  offsetOf(index) {
+    const earlier = this.segments.slice(0, index);
+    return earlier.reduce(
+      (sum, each) => sum + each.before.length + each.source.length,
+      this.segments[index].before.length,
+    );
   }
 
   get doubts() {

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from inkhorn.documents.formats.table import FORMATS
+from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES
 from inkhorn.errors import InkhornError
 from inkhorn.model.manifest import Precision, dump_manifest
 from inkhorn.runtime.names import SITE_FILE, SITE_FORMAT
@@ -50,6 +51,7 @@ def build_site(
         "models": described,
         "defaults": choose_defaults(site_models),
         "formats": [{"name": each.name, "suffixes": each.suffixes} for each in FORMATS],
+        "limits": {"fileBytes": MAX_FILE_BYTES, "characters": MAX_CHARACTERS},
     }
     sources = read_files(WEB, *SOURCES)
     sources["bridge/site-data.js"] = f"export default {json.dumps(data)};\n".encode()

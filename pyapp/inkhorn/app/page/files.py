@@ -1,9 +1,18 @@
 """Files that the person opens."""
 
-from inkhorn.app.page.request import Emit
-from inkhorn.documents.limits import MAX_FILE_BYTES, check_limit
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from inkhorn.errors import EncodingError
 
 
-async def admit(emit: Emit, name: str, size: float) -> None:
-    """Refuse a file that is too large before the page reads it into memory."""
-    check_limit(int(size), MAX_FILE_BYTES, name, "bytes")
+@contextmanager
+def offering_encodings() -> Iterator[None]:
+    """Have an `EncodingError` point to the page's list of encodings, and not to a flag or an argument."""
+    try:
+        yield
+    except EncodingError as error:
+        sentences = re.split(r"(?<=\.) (?=[A-Z])", str(error))
+        cause = [each for each in sentences if not re.search(r"--encoding|encoding=", each)]
+        raise EncodingError(" ".join([*cause, "You can choose its encoding under its name."])) from error

@@ -1,16 +1,13 @@
 """The sentences that have been translated already."""
 
 from collections import OrderedDict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-
-from inkhorn.tasks.translation.retries import Rewording
+from collections.abc import Sequence
+from typing import NamedTuple
 
 _CAPACITY = 30_000  # sentences: several novels, in about 40 MB
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What became of one sentence. Its text still has the stand-ins, and is None if the source is kept."""
 
     text: str | None
@@ -18,7 +15,7 @@ class Outcome:
     logprobs: Sequence[float] | None = None
     confidence: float = 0.0
     warning: str | None = None
-    rewording: Rewording | None = None  # how the sentence was put to the model, if not as it stands
+    rewording: str | None = None  # the name of the way in which it was put to the model, if not as it stands
 
 
 class SentenceCache:
@@ -26,15 +23,15 @@ class SentenceCache:
 
     def __init__(self, capacity: int = _CAPACITY) -> None:
         self._capacity = capacity
-        self._outcomes: OrderedDict[tuple[Hashable, str], Outcome] = OrderedDict()
+        self._outcomes: OrderedDict[tuple[str, str], Outcome] = OrderedDict()
 
-    def recall(self, setting: Hashable, sentence: str) -> Outcome | None:
+    def recall(self, setting: str, sentence: str) -> Outcome | None:
         outcome = self._outcomes.get((setting, sentence))
         if outcome is not None:
             self._outcomes.move_to_end((setting, sentence))
         return outcome
 
-    def keep(self, setting: Hashable, sentence: str, outcome: Outcome) -> None:
+    def keep(self, setting: str, sentence: str, outcome: Outcome) -> None:
         self._outcomes[setting, sentence] = outcome
         if len(self._outcomes) > self._capacity:
             self._outcomes.popitem(last=False)

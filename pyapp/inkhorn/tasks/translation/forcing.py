@@ -77,7 +77,9 @@ def _requirements(leg: Leg) -> Iterator[_Requirement]:
 
 async def _likeliest_segments(bitext: Bitext, leg: Leg, wanted: _Requirement) -> list[Segment]:
     """A model is readier to start with a word where the source has its meaning. That is cheap to ask."""
-    segments = list({each.masked.text: each for each in reversed(bitext.segments)}.values())
+    segments = list(
+        {each.masked.text: each for each in reversed(bitext.segments) if not each.choice}.values()
+    )
     if len(segments) <= _SENTENCES:
         return segments
     word, scores = next(iter(wanted.choices.values())), {}

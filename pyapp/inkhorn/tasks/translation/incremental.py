@@ -1,7 +1,7 @@
 """Translation that goes on over time, as in the page: it remembers, streams, and offers alternatives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os.path import commonprefix
 from typing import Any
 
@@ -80,7 +80,7 @@ class IncrementalTranslator:
         leg = self.catalog.route(_route_of(bitext).to, search).direct
         sequences = max(search["num_beams"] or 1, count)
         # Where the sentence as it stands made the model invent, beams only invent more fluently.
-        way = segment.outcome.rewording if segment.outcome else None
+        way = leg.rewording(segment.masked.text, segment.outcome.rewording) if segment.outcome else None
         if segment.state == "kept" or (way and len(way.parts) > 1):
             return []
         [best] = await leg.generate(
@@ -90,7 +90,9 @@ class IncrementalTranslator:
         for result in map(leg.spelled, best.sequences):
             written = way.join([result.text.strip()]) if way else result.text
             findings = leg.check(segment.masked.text, written, [result], is_retry=way is not None)
-            outcome = with_warning(findings, replace(outcome_of(written, [result]), rewording=way))
+            outcome = with_warning(
+                findings, outcome_of(written, [result])._replace(rewording=way.name if way else None)
+            )
             if outcome.text is not None:
                 text = bitext.restore(segment, written)
                 found.setdefault(
@@ -99,9 +101,9 @@ class IncrementalTranslator:
         return list(found.values())[:count]
 
     def choose(self, bitext: Bitext, index: int, alternative: Alternative) -> Segment:
-        """Use an alternative for this segment, and remember it for the same sentence in later runs."""
+        """Use an alternative for this segment alone, also in later runs of this bitext."""
         segment = bitext.segments[index]
-        self.cache.keep(_route_of(bitext).setting, segment.masked.text, alternative.outcome)
+        segment.choice = alternative.outcome
         bitext.finish(segment, alternative.outcome)
         return segment
 

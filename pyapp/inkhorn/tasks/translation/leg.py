@@ -1,7 +1,8 @@
 """One model, one target language and one set of options: sentences in, checked translations out."""
 
-from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from inkhorn.api import Model
@@ -17,6 +18,7 @@ from inkhorn.tasks.translation.spelling import fill_unknown
 _GREEDY = {"num_beams": 1, "do_sample": False}
 _FORCING = ("force_words", "force_words_ids")
 _FORCING_BEAMS = 4
+_serials = count()
 
 OnOutcome = Callable[[str, Outcome], Awaitable[None]]
 
@@ -42,7 +44,7 @@ class Leg:
         self.forcing_beams = checked.get("num_beams") or _FORCING_BEAMS
         # Equal where a cached translation is still right. Processors may have state.
         same = repr(sorted(self.options.items()))
-        self.setting: Hashable = object() if checked.get("processors") else (self.to, same)
+        self.setting = f"unique {next(_serials)}" if checked.get("processors") else f"{self.to} {same}"
         if given:
             model.check_options(**self.options)
         if self.forced:
@@ -84,6 +86,10 @@ class Leg:
             is_retry,
         )
         return check_attempt(sentence, attempt, self._source, self.model.manifest.tasks.calibration)
+
+    def rewording(self, sentence: str, name: str | None) -> Rewording | None:
+        ways = rewordings(sentence, self._source, had_unknown_token=True)
+        return next((way for way in ways if way.name == name), None)
 
     async def translate(
         self,
@@ -136,7 +142,7 @@ class Leg:
                 text = way.join([result.text.strip() for result in own])
                 findings = self.check(sentence, text, own, is_retry=True)
                 if _badness(findings) < _badness(best[sentence][0]):
-                    best[sentence] = findings, replace(outcome_of(text, own), rewording=way)
+                    best[sentence] = findings, outcome_of(text, own)._replace(rewording=way.name)
 
     async def _generate_parts(
         self, ways: Sequence[Rewording], drafts: Mapping[str, Sequence[int]]
@@ -162,7 +168,7 @@ def with_warning(findings: Sequence[Finding], outcome: Outcome) -> Outcome:
         return outcome
     if findings[0].is_fatal:
         return Outcome(None, warning=f"Kept untranslated: {findings[0].reason}.")
-    return replace(outcome, warning=f"Check this translation: {findings[0].reason}.")
+    return outcome._replace(warning=f"Check this translation: {findings[0].reason}.")
 
 
 def _badness(findings: Sequence[Finding]) -> tuple[bool, int]:

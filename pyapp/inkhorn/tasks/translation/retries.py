@@ -14,6 +14,7 @@ class Rewording(NamedTuple):
     parts: list[str]
     join: Callable[[Sequence[str]], str]
     forbids_unknown: bool = False
+    name: str = ""
 
 
 def _unchanged(sentence: str) -> Rewording:
@@ -66,7 +67,11 @@ def _by_clause(sentence: str, language: Language) -> Rewording:
 
 def rewordings(sentence: str, language: Language, *, had_unknown_token: bool) -> list[Rewording]:
     """In the order to try them. With the unknown token forbidden, a model finds another word."""
-    ways = [_bracketed(sentence), _quoted(sentence), _as_dialogue(sentence), _by_clause(sentence, language)]
-    return [Rewording([sentence], " ".join, forbids_unknown=True)] * had_unknown_token + [
-        way for way in ways if way.parts != [sentence]
-    ]
+    ways = {
+        "bracketed": _bracketed(sentence),
+        "quoted": _quoted(sentence),
+        "dialogue": _as_dialogue(sentence),
+        "clauses": _by_clause(sentence, language),
+    }
+    spelled = [Rewording([sentence], " ".join, forbids_unknown=True, name="spelled")] * had_unknown_token
+    return spelled + [way._replace(name=name) for name, way in ways.items() if way.parts != [sentence]]

@@ -1,6 +1,6 @@
 """The way from one language to another, and the models at hand in which it is found."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,9 +25,9 @@ class Route:
         return leg
 
     @property
-    def setting(self) -> Hashable:
+    def setting(self) -> str:
         """Equal where a cached translation is still right."""
-        return tuple(leg.setting for leg in self.legs)
+        return ", then ".join(leg.setting for leg in self.legs)
 
     @property
     def new_tokens(self) -> int:

@@ -41,6 +41,7 @@ class Segment:
     state: Literal["waiting", "running", "done", "kept"] = "waiting"
     warning: str | None = None
     outcome: Outcome | None = field(default=None, repr=False)
+    choice: Outcome | None = field(default=None, repr=False)  # a person's, which goes before the model's
     translation: Passage | None = field(default=None, repr=False)
     phrase_translations: Mapping[str, str] = field(default_factory=dict, repr=False)
 

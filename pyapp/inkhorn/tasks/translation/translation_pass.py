@@ -112,8 +112,8 @@ class TranslationPass:
                 self._cache.keep(self._phrase_setting, phrase, Outcome(result.text))
 
     @property
-    def _phrase_setting(self) -> tuple[str, object]:
-        return "phrase", self._route.setting
+    def _phrase_setting(self) -> str:
+        return f"phrase {self._route.setting}"
 
     def _unknown_phrases(self, segments: Iterable[Segment]) -> list[str]:
         phrases = dict.fromkeys(
@@ -137,7 +137,7 @@ class TranslationPass:
 
     def _finish(self, segment: Segment, outcome: Outcome) -> None:
         segment.phrase_translations = self._phrase_translations(segment)
-        self._bitext.finish(segment, outcome)
+        self._bitext.finish(segment, segment.choice or outcome)
         self._finished += 1
 
     async def _report(self, changed: list[Segment]) -> None:

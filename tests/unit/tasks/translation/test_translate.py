@@ -2,13 +2,16 @@ import asyncio
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from inkhorn.errors import ModelError, OptionError
+from inkhorn.model.calibration import Calibration
 from inkhorn.tasks.translation.cache import Outcome, SentenceCache
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
+from inkhorn.tasks.translation.route import Catalog
 from inkhorn.tasks.translation.translate import translate
 from inkhorn.tasks.warning import SegmentWarning
 from tests.support.translating import FunctionModel, backwards, wordy
@@ -190,6 +193,21 @@ async def test_the_languages_come_from_the_model():
     assert await translate(FunctionModel(targets=["es"]), "Good day.") == "dooG yad."
     with pytest.raises(ModelError, match="does not translate"):
         await translate(FunctionModel(targets=[]), "Good day.", "de")
+
+
+def test_a_route_goes_through_the_first_model_that_writes_the_language():
+    spanish, both = FunctionModel(targets=["es"]), FunctionModel(targets=["de", "es"])
+    catalog = Catalog([spanish, both])
+    assert catalog.route("ES", {}).direct.model is spanish
+    assert catalog.route("German", {}).direct.model is both
+
+
+async def test_the_thresholds_come_from_the_model():
+    model, found = FunctionModel(lambda sentence: (backwards(sentence), -0.5)), []
+    assert await translate(model, "Good day.", "de", on_warning=found.append) == "dooG yad."
+    model.manifest.tasks = replace(model.manifest.tasks, calibration=Calibration(least_confidence=-0.05))
+    assert await translate(model, "Good day.", "de", on_warning=found.append) == "Good day."
+    assert [warning.reason for warning in found] == ["Kept untranslated: the model is unsure of it."]
 
 
 async def test_terminal_colours_stay_around_their_words():
