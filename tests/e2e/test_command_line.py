@@ -158,3 +158,12 @@ def test_a_piped_conversation_gets_a_reply_to_each_message(tmp_path):
     status, out, err = shell(f"{line} --precision fp32 --threads 1", tmp_path, INKHORN_CACHE=str(tmp_path))
     assert (status, err) == (0, "")
     assert out == f"{out.splitlines()[0]}\n" * 3
+
+
+def test_a_models_name_cannot_command_a_terminal(tmp_path, capsys):
+    checkpoint, out = write_checkpoint("t5", tmp_path / "\x1b[2J"), tmp_path / "out"
+    assert main(["convert", str(checkpoint), "--out", str(out), "--precision", "fp32"]) == 0
+    assert main(["inspect", str(out), "--threads", "1"]) == 0
+    printed = "".join(capsys.readouterr())
+    assert "\x1b" not in printed
+    assert printed.count(r"\x1b[2J") == 2

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from inkhorn.cli.flags import add_export_flags, add_precision, export_settings
+from inkhorn.cli.streams import announce
 
 USAGE = "MODEL --out DIR"
 
@@ -33,4 +34,4 @@ def run(arguments: argparse.Namespace) -> None:
     )
     precision = arguments.precision or next(each for each in PRECISIONS if each in manifest.variants)
     size = sum(file.size or 0 for file in manifest.files_of(precision))
-    print(f"Converted {manifest.name} to {arguments.out} ({precision}, {size / 1e6:.1f} MB).")
+    announce(f"Converted {manifest.name} to {arguments.out} ({precision}, {size / 1e6:.1f} MB).")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from inkhorn.cli.flags import add_model_flags, loaded_model
 from inkhorn.cli.streams import show
+from inkhorn.errors import escape_controls
 
 if TYPE_CHECKING:
     from inkhorn.api import Model
@@ -26,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 async def _inspect(arguments: argparse.Namespace) -> None:
     async with loaded_model(arguments) as model:
-        show("\n".join(_describe(model)) + "\n")
+        show(escape_controls("\n".join(_describe(model))) + "\n")
 
 
 def _describe(model: "Model") -> Iterator[str]:
