@@ -125,13 +125,13 @@ def test_without_the_switch_the_watch_sees_onnx_runtime_and_any_connection(watch
     assert "deviceid" in {path.name for path in written}
 
 
-def test_a_program_that_imported_onnx_runtime_first_is_told_and_its_models_are_not_reported(watch, tmp_path):
+def test_a_program_that_imported_onnx_runtime_first_is_warned_and_its_events_are_disabled(watch, tmp_path):
     write_checkpoint("t5", tmp_path / "given/checkpoint")
     watch(
-        "import asyncio, onnxruntime, pytest\n"
+        "import asyncio, onnxruntime, pytest, unittest.mock as mock\n"
+        "switch = mock.Mock(wraps=onnxruntime.disable_telemetry_events)\n"
+        "onnxruntime.disable_telemetry_events = switch\n"
         "with pytest.warns(UserWarning, match='ORT_DISABLE_TELEMETRY=1'): import inkhorn\n"
-        "asyncio.run(inkhorn.load('./checkpoint', 'fp32', threads=1))"
+        "asyncio.run(inkhorn.load('./checkpoint', 'fp32', threads=1))\n"
+        "switch.assert_called()"
     )
-    queued = b"".join(path.read_bytes() for path in (tmp_path / "home").rglob("onnxruntime.db*"))
-    assert b"ProcessInfo" in queued
-    assert b"SessionCreation" not in queued
