@@ -47,6 +47,7 @@ async def test_ready_offline_follows_the_models_and_the_page_starts_with_those_i
         keys = await page.evaluate(KEYS, "inkhorn-models-1")
         assert keys and all(map(key.fullmatch, keys))
 
+        assert await translate_in(page, "Hi.")
         await page.get_by_role("tab", name="Prompt").click()
         for model, label in ((CHATTER, "Needs a download"), (TRANSLATOR, "Ready offline")):
             await page.locator("#prompt-model").select_option(model)
@@ -82,10 +83,10 @@ async def test_ready_offline_follows_the_models_and_the_page_starts_with_those_i
         await other.close()
         await button(page, f"Remove {TRANSLATOR}").click()
         await expect_label(page, "Needs a download")
-        await page.close()
 
-        page = await open_app(context, host.url)
+        await page.reload()
         await expect_label(page, "Needs a download")
+        await expect(page.get_by_test_id("source")).to_have_value("Hi.")
         assert host.gets("/models/") == []
         await page.close()
 

@@ -6,7 +6,7 @@ import { box, button, find, make, setText } from "./dom.js";
 import { count, errorMessage, languageName } from "./format.js";
 import { Inspector } from "./inspector.js";
 import { addToJournal, replayJournal } from "./journal.js";
-import { ModelPicker, siteModel } from "./models.js";
+import { ModelPicker, siteModel, wasRemoved } from "./models.js";
 import { showProblem } from "./notices.js";
 import { Saved } from "./saved.js";
 import { onSettingsChange, settingsOf } from "./settings.js";
@@ -211,6 +211,10 @@ export function startTranslate() {
     setText(button("translate-resume"), "Translate again");
   });
   lifecycle.addEventListener("started", () => cutShort && !isBusy() && translate());
-  if (picker.value) translate();
+  if (wasRemoved(picker.value) && (source.text || source.file)) {
+    // What was here before a reload is no reason to download a removed model again.
+    button("source-clear").hidden = false;
+    offer({ action: "Translate again" });
+  } else if (picker.value) translate();
   source.listen();
 }
