@@ -42,6 +42,7 @@ for line in (
     f"chat -m tiny/llama {short}",
     "inspect tiny/t5",
     "convert checkpoint --out converted",
+    "convert tiny/t5 --out from-the-hub --precision fp32",
 ):
     assert main(line.split()) == 0, line
 

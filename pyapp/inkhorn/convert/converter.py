@@ -11,7 +11,13 @@ from typing import Any, TypeVar
 
 from inkhorn.convert.checkpoint import Checkpoint, Config, find_weight_files, read_json
 from inkhorn.convert.families import family_of
-from inkhorn.convert.hub import download_checkpoint, download_config, stored_snapshots
+from inkhorn.convert.hub import (
+    download_checkpoint,
+    download_config,
+    note_stored,
+    stored_checkpoint,
+    stored_snapshots,
+)
 from inkhorn.convert.shards import ShardWriter
 from inkhorn.convert.transformer import TransformerBuilder
 from inkhorn.errors import ModelError
@@ -61,6 +67,7 @@ def find_snapshot(source: str, origin: str) -> Path | None:
     for folder in stored_snapshots(source):
         with suppress(ModelError, OSError):  # a commit whose download failed
             if _origin(folder) == origin:
+                note_stored(source, folder)
                 return folder
     return None
 
@@ -79,6 +86,8 @@ def _find_checkpoint(source: str) -> Path:
         return path.resolve()
     if path.is_absolute() or source.startswith(".") or path.exists():
         raise ModelError(f"Unknown model '{source}': there is no such folder.")
+    if stored := stored_checkpoint(source):
+        return stored
     family_of(_config_in(download_config(source)))
     return download_checkpoint(source)
 

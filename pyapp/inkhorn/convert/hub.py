@@ -4,14 +4,16 @@ They go to the Hub client's own cache, where the user may have them already.
 """
 
 import fnmatch
+import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import constants, hf_hub_download, list_repo_files, snapshot_download
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RevisionNotFoundError
 
 from inkhorn.errors import DownloadError, ModelError
+from inkhorn.runtime.native.cache import user_cache
 
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "*.jinja", "merges.txt"]
 _WEIGHTS_BY_PREFERENCE = ["model*.safetensors", "pytorch_model*.bin"]
@@ -26,6 +28,28 @@ def stored_snapshots(source: str) -> list[Path]:
     repository = "models--" + source.partition("@")[0].replace("/", "--")
     configs = Path(constants.HF_HUB_CACHE, repository, "snapshots").glob("*/config.json")
     return sorted((config.parent for config in configs), key=lambda folder: -len(list(folder.iterdir())))
+
+
+def stored_checkpoint(source: str) -> Path | None:
+    """The checkpoint that was last used for `source`, if all its files are still there."""
+    with suppress(OSError):
+        files = [Path(line) for line in _receipt(source).read_text(encoding="utf-8").splitlines()]
+        if files and all(file.is_file() for file in files):
+            return files[0].parent
+    return None
+
+
+def note_stored(source: str, checkpoint: Path) -> None:
+    """The client's cache does not tell a whole checkpoint from a part of one, so we list its files."""
+    files = [str(file) for file in checkpoint.iterdir() if file.is_file()]
+    with suppress(OSError):  # without the list, the Hub is asked again
+        _receipt(source).parent.mkdir(parents=True, exist_ok=True)
+        _receipt(source).write_text("\n".join(files), encoding="utf-8")
+
+
+def _receipt(source: str) -> Path:
+    name = hashlib.sha256(f"{constants.HF_HUB_CACHE}\n{source}".encode()).hexdigest()[:16]
+    return user_cache() / "checkpoints-1" / f"{name}.txt"
 
 
 def download_config(source: str) -> Path:
@@ -50,6 +74,7 @@ def download_checkpoint(source: str) -> Path:
             names = list_repo_files(model_id, revision=commit)
             if any(fnmatch.filter(names, weights) for weights in _WEIGHTS_BY_PREFERENCE):
                 raise OSError("it failed to list the files for a moment. Try again.")
+    note_stored(source, Path(folder))
     return Path(folder)
 
 

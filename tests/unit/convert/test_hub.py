@@ -46,6 +46,7 @@ def mirror(tmp_path):
 
 def convert_from(mirror, model, folder, **settings):
     settings |= {"HF_ENDPOINT": mirror.origin, "HF_HOME": str(folder), "HF_HUB_CACHE": str(folder / "hub")}
+    settings["INKHORN_CACHE"] = str(folder / "cache")
     command = [sys.executable, "-m", "inkhorn", "convert", model, "--out", folder / "out"]
     return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True, check=False)
 
@@ -55,6 +56,13 @@ def test_a_checkpoint_comes_from_the_commit_of_its_config(mirror, tmp_path):
     assert finished.returncode == 0, finished.stderr
     assert (tmp_path / "out/inkhorn.json").is_file()
     assert mirror.gets(f"/resolve/{COMMIT}/model.safetensors")
+
+    mirror.requests.clear()
+    assert convert_from(mirror, MODEL, tmp_path).returncode == 0
+    assert mirror.requests == []
+    next(tmp_path.glob("hub/*/snapshots/*/tokenizer.json")).unlink()
+    assert convert_from(mirror, MODEL, tmp_path).returncode == 0
+    assert mirror.requests
 
 
 def test_a_named_revision_is_fetched_and_the_client_sends_no_telemetry(mirror, tmp_path):
