@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -60,13 +60,14 @@ def protected_spans(text: str) -> list[Span]:
 
 @dataclass(frozen=True, slots=True)
 class Masked:
-    """A sentence as the model gets it: `X1` stands for the first of `hidden`, and so on."""
+    """A sentence as the model gets it: `X1` comes back as the first of `hidden`, and so on."""
 
     text: str
     hidden: tuple[str, ...] = ()
     in_capitals: bool = False
     # Whether the model got a space before and after each stand-in that the source does not have.
     spaced: tuple[tuple[bool, bool], ...] = ()
+    spans: tuple[Span, ...] = ()  # what each stand-in takes the place of, in the sentence
 
     @property
     def has_words(self) -> bool:
@@ -91,9 +92,24 @@ def stand_ins(text: str) -> list[str]:
     return sorted(_STAND_IN.findall(text))
 
 
-def mask(sentence: str, knows: Callable[[str], bool]) -> Masked:
-    """Hide what is protected, and each word that has a character which the model does not know."""
-    found = [*protected_spans(sentence), *_unknown_spans(sentence, knows)]
+def mask(
+    sentence: str, knows: Callable[[str], bool], replacements: Mapping[Span, str] | None = None
+) -> Masked:
+    """Hide what is protected, and each word that has a character which the model does not know.
+
+    The spans of `replacements`, which must not overlap, are hidden too, and come back as their values. One
+    that is part of protected text, such as a word in a URL, is left out.
+    """
+    protected = protected_spans(sentence)
+    replaced = {
+        span: text
+        for span, text in (replacements or {}).items()
+        if not any(
+            start < span[1] and span[0] < end and not _is_within((start, end), span)
+            for start, end in protected
+        )
+    }
+    found = [*protected, *_unknown_spans(sentence, knows), *replaced]
     spans = _whole_words(sentence, sorted(found, key=lambda span: (span[0], -span[1])))
     edges = [0, *(edge for span in spans for edge in span), len(sentence)]
     visible = [sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -111,7 +127,20 @@ def mask(sentence: str, knows: Callable[[str], bool]) -> Masked:
         for number, (before, after) in enumerate(spaced, 1)
     )
     text = " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS).split())
-    return Masked(text, tuple(sentence[start:end] for start, end in spans), in_capitals, spaced)
+    hidden = tuple(_replace_within(sentence, span, replaced) for span in spans)
+    return Masked(text, hidden, in_capitals, spaced, tuple(spans))
+
+
+def _is_within(inner: Span, outer: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def _replace_within(text: str, span: Span, replacements: Mapping[Span, str]) -> str:
+    position, pieces = span[0], []
+    for start, end in sorted(each for each in replacements if _is_within(each, span)):
+        pieces += text[position:start], replacements[start, end]
+        position = end
+    return "".join(pieces) + text[position : span[1]]
 
 
 def _is_letter(character: str) -> bool:

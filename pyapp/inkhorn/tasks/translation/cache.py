@@ -2,9 +2,13 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 _CAPACITY = 30_000  # sentences: several novels, in about 40 MB
+
+# ok: nothing was noticed. unsure: the model was unsure. doubtful: a check failed. kept: left untranslated.
+Level = Literal["ok", "unsure", "doubtful", "kept"]
+_WARNINGS = {"doubtful": "Check this translation", "kept": "Kept untranslated"}
 
 
 class Outcome(NamedTuple):
@@ -14,8 +18,16 @@ class Outcome(NamedTuple):
     token_ids: Sequence[int] = ()
     logprobs: Sequence[float] | None = None
     confidence: float = 0.0
-    warning: str | None = None
+    level: Level = "ok"
+    reasons: Sequence[str] = ()  # for the level, as whole sentences, the weightiest first
     rewording: str | None = None  # the name of the way in which it was put to the model, if not as it stands
+
+    @property
+    def warning(self) -> str | None:
+        if self.level not in _WARNINGS:
+            return None
+        reason = self.reasons[0]
+        return f"{_WARNINGS[self.level]}: {reason[0].lower()}{reason[1:]}"
 
 
 class SentenceCache:

@@ -166,9 +166,10 @@ def outcome_of(text: str, results: Sequence[Result]) -> Outcome:
 def with_warning(findings: Sequence[Finding], outcome: Outcome) -> Outcome:
     if not findings:
         return outcome
+    reasons = tuple(f"{each.reason[0].upper()}{each.reason[1:]}." for each in findings)
     if findings[0].is_fatal:
-        return Outcome(None, warning=f"Kept untranslated: {findings[0].reason}.")
-    return outcome._replace(warning=f"Check this translation: {findings[0].reason}.")
+        return Outcome(None, level="kept", reasons=reasons[:1])
+    return outcome._replace(level="doubtful", reasons=reasons)
 
 
 def _badness(findings: Sequence[Finding]) -> tuple[bool, int]:

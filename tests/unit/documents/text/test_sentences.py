@@ -145,3 +145,9 @@ def test_the_quick_look_for_protected_text_misses_none():
         text = "".join(chance.choices(pieces, k=chance.randrange(7)))
         expected = [found.span() for found in re.finditer(protection._VERBATIM, text, re.VERBOSE)]
         assert protection.protected_spans(text) == expected, text
+
+
+def test_a_replacement_is_hidden_and_comes_back_as_its_value_but_not_inside_a_link():
+    masked = mask("Pay the café {n} at a.org/café now.", str.isascii, {(8, 12): "Bistro", (26, 30): "Bistro"})
+    assert (masked.text, masked.spans) == ("Pay the X1 at X2 now.", ((8, 16), (20, 30)))
+    assert masked.restore("Zahle X1 bei X2.") == "Zahle Bistro {n} bei a.org/café."
