@@ -16,7 +16,6 @@ _CANDIDATES = (
 _LEAST_CONFIDENCE = 0.05
 _LEAST_WESTERN_CONFIDENCE = 0.01  # Windows-1252 is by far the most common, so less evidence will do
 _ADVICE = "Save it as UTF-8, or name its encoding, such as windows-1252, with encoding= or --encoding."
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SAMPLE_BYTES = 200_000
 _LONG_ASCII = re.compile(rb"(?<![\t-\r -~])([\t-\r -~]{150})[\t-\r -~]+([\t-\r -~]{150})")
 _TIMES = re.compile(rb"[\d:,.>\r\n -]{16,}")  # of subtitles
@@ -30,28 +29,7 @@ _GARBLED = re.compile(r"Ã[\xa0-\xbf]|â€")
 async def decode_text(data: bytes, encoding: str | None = None) -> str:
     """A byte order mark is dropped; line ends stay as they are."""
     check_limit(len(data), MAX_TEXT_BYTES, "The text", "bytes")
-    return decode_as(data, encoding) if encoding is not None else _checked(await _decode_detected(data))
-
-
-def decode_as(data: bytes, encoding: str) -> str:
-    return _checked(_decode(data, _check_name(encoding)))
-
-
-def declared_encoding(data: bytes, declaration: str) -> str | None:
-    """The code page that a file names in the first group of `declaration`, as a browser takes that name.
-
-    Editors save a file as Unicode and leave its declaration, so bytes that show Unicode go before it.
-    """
-    import webencodings
-
-    found = re.search(declaration, data[:_SAMPLE_BYTES].decode("latin-1"))
-    named = webencodings.lookup(found[1]) if found else None
-    if named is None or named.name.startswith(("utf", "replacement", "x-user")) or data.startswith(_MARKS):
-        return None
-    return None if not data.isascii() and _is_mostly_utf8(data) else str(named.codec_info.name)
-
-
-def _checked(text: str) -> str:
+    text = await _decode_detected(data) if encoding is None else _decode(data, _check_name(encoding))
     if _CONTROL_CHARACTER.search(text):
         raise _binary_error()
     return text.removeprefix("\ufeff")

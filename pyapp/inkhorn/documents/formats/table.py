@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inkhorn.documents.document import Document
 from inkhorn.documents.encoding import decode_text
 from inkhorn.documents.formats import unread
-from inkhorn.documents.formats.markdown.front_matter import opens_with_front_matter
+from inkhorn.documents.formats.front_matter import opens_with_front_matter
 from inkhorn.documents.formats.signatures import CONTAINERS, opens_with, zip_with
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
 from inkhorn.errors import DocumentError

@@ -1,1 +1,0 @@
-"""HTML, and the XHTML, SVG and XML of a book."""

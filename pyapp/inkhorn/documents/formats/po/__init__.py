@@ -1,1 +1,0 @@
-"""The message catalogues of gettext: PO and POT."""
