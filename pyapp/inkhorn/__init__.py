@@ -18,14 +18,22 @@ if TYPE_CHECKING:
     from inkhorn.errors import EncodingError as EncodingError
     from inkhorn.errors import InkhornError as InkhornError
     from inkhorn.errors import InputTooLongError as InputTooLongError
+    from inkhorn.errors import LanguageError as LanguageError
     from inkhorn.errors import ModelError as ModelError
     from inkhorn.errors import OptionError as OptionError
     from inkhorn.model.interface import CacheSlot as CacheSlot
     from inkhorn.runtime.progress import Progress as Progress
     from inkhorn.tasks.chat.chat import Chat as Chat
     from inkhorn.tasks.reading.summary import summarize as summarize
+    from inkhorn.tasks.translation.results import FileTranslation as FileTranslation
+    from inkhorn.tasks.translation.results import TranslatedSegment as TranslatedSegment
+    from inkhorn.tasks.translation.results import Translation as Translation
+    from inkhorn.tasks.translation.review import read_glossary as read_glossary
+    from inkhorn.tasks.translation.review import read_memory as read_memory
+    from inkhorn.tasks.translation.review import write_review as write_review
     from inkhorn.tasks.translation.translate import translate as translate
     from inkhorn.tasks.translation.translate import translate_file as translate_file
+    from inkhorn.tasks.translation.translator import Translator as Translator
     from inkhorn.tasks.warning import SegmentWarning as SegmentWarning
     from inkhorn.tracing import trace as trace
 
@@ -45,8 +53,10 @@ _MODULES = {
     "DocumentError": "errors",
     "DownloadError": "errors",
     "EncodingError": "errors",
+    "FileTranslation": "tasks.translation.results",
     "InkhornError": "errors",
     "InputTooLongError": "errors",
+    "LanguageError": "errors",
     "Model": "api",
     "ModelError": "errors",
     "OptionError": "errors",
@@ -55,11 +65,17 @@ _MODULES = {
     "Result": "decoding.results",
     "SegmentWarning": "tasks.warning",
     "Stream": "api",
+    "TranslatedSegment": "tasks.translation.results",
+    "Translation": "tasks.translation.results",
+    "Translator": "tasks.translation.translator",
     "load": "api",
+    "read_glossary": "tasks.translation.review",
+    "read_memory": "tasks.translation.review",
     "summarize": "tasks.reading.summary",
     "trace": "tracing",
     "translate": "tasks.translation.translate",
     "translate_file": "tasks.translation.translate",
+    "write_review": "tasks.translation.review",
 }
 
 if not TYPE_CHECKING:

@@ -31,6 +31,10 @@ class OptionError(InkhornError):
     """An option is unknown, out of range, or cannot work with the others or with this model."""
 
 
+class LanguageError(OptionError):
+    """No model at hand translates from or into a language."""
+
+
 class InputTooLongError(InkhornError):
     """A prompt or a text is past a limit."""
 

@@ -15,6 +15,7 @@ from tests.support.command_line import shell
 from tests.support.tiny_checkpoints import write_checkpoint
 
 INKHORN = [sys.executable, "-m", "inkhorn"]
+ONE_SENTENCE = "inkhorn: 1 sentence: 1 ok, 0 unsure, 0 doubtful, 0 kept.\n"
 PROMPT = "translate English to German: Good morning."
 
 
@@ -31,7 +32,8 @@ def test_bytes_in_any_usual_encoding_come_out_as_utf8_in_any_locale():
         capture_output=True,
         check=False,
     )
-    assert (done.returncode, done.stdout.decode(), done.stderr) == (0, "Die Tür ist groß.\r\n", b"")
+    assert (done.returncode, done.stdout.decode()) == (0, "Die Tür ist groß.\r\n")
+    assert done.stderr.decode() == ONE_SENTENCE
 
 
 def test_a_file_is_translated_into_a_file(tmp_path, capsys):
@@ -40,7 +42,7 @@ def test_a_file_is_translated_into_a_file(tmp_path, capsys):
     assert run(capsys, "translate", tmp_path / "in.srt", "--to", "de", "-o", tmp_path / "out.srt") == (
         0,
         "",
-        "",
+        ONE_SENTENCE,
     )
     assert (tmp_path / "out.srt").read_text() == f"{cue}Guten Morgen.\n"
 

@@ -53,6 +53,10 @@ class FunctionModel:
     def check_options(self, **options):
         read_options(options)
 
+    async def score(self, prompt, continuation):
+        """It has no opinion of one wording over another."""
+        return [0.0]
+
     async def generate_batch(self, prompts, length_limits, drafts=(), on_result=None, **options):
         self.drafts += ["".join(map(chr, draft)) for draft in drafts]
         results = []

@@ -27,6 +27,10 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", "--out", type=Path, default=STANDARD, metavar="OUT", help="default: standard output"
     )
+    add_format_flags(parser)
+
+
+def add_format_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=[each.suffixes[0][1:] for each in FORMATS],
@@ -60,10 +64,13 @@ def text_argument(text: str) -> str:
     return text
 
 
-async def read_file_argument(arguments: argparse.Namespace) -> tuple[bytes, str, Format]:
+async def read_file_argument(
+    arguments: argparse.Namespace, file: Path | None = None
+) -> tuple[bytes, str, Format]:
     """The input's bytes, name and format. A bad file is refused here, before any model is downloaded."""
-    data = read_input(arguments.file)
-    name = f"input.{arguments.format}" if arguments.format else arguments.file.name
+    file = file or arguments.file
+    data = read_input(file)
+    name = f"input.{arguments.format}" if arguments.format else file.name
     return data, name, (await open_file(data, name, encoding=arguments.encoding)).format
 
 

@@ -8,9 +8,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 from difflib import get_close_matches
+from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
+from inkhorn.cli.inputs import STANDARD
 from inkhorn.cli.outputs import check_outputs
 from inkhorn.cli.streams import flush_or_discard, report, set_up_streams, show, show_warning
 from inkhorn.errors import InkhornError
@@ -86,10 +88,16 @@ def _run(argv: list[str]) -> None:
     if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
         known = [flag for flag in parser._option_string_actions if "_" not in flag]
         parser.error(f"Unknown option {flags[0]}.{_suggestion(flags[0], known)}")
-    if unknown:
+    if "files" in arguments:  # argparse stops collecting them at the first flag
+        arguments.files += map(Path, unknown)
+    elif unknown:
         parser.error(f"Too many arguments: {' '.join(unknown)}. Put quotes around one that has spaces.")
-    if "trace" in arguments:  # as in every command that runs a model
-        check_outputs(arguments)
+    elif (
+        "trace" in arguments
+    ):  # as in every command that runs a model. One of several files checks them itself.
+        check_outputs(
+            arguments, [getattr(arguments, "file", STANDARD)], getattr(arguments, "output", STANDARD)
+        )
     command.run(arguments)
 
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import stat
 import sys
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
@@ -27,23 +28,85 @@ _BINARY_SUFFIX = re.compile(
 _PROSE_SUFFIXES = (".txt", ".md")  # either is readable under the other's name
 
 
-def check_outputs(arguments: argparse.Namespace) -> None:
+def check_outputs(arguments: argparse.Namespace, inputs: Iterable[Path], output: Path | None) -> None:
     """Refuse now, and not after the work, a result or a trace that cannot or must not be written."""
-    output, trace = getattr(arguments, "output", STANDARD), arguments.trace
-    inputs = {_file_id(getattr(arguments, "file", STANDARD), sys.stdin), _file_id(STANDARD, sys.stdin)} - {
-        None
-    }
+    trace, read = arguments.trace, _input_ids(inputs)
     if trace == STANDARD:
         raise OptionError("--trace needs a file's name, since standard output is for the result.")
     for path in filter(None, (output, trace)):
         _check_writable(path)
-        name = "to standard output" if path == STANDARD else path
-        if (found := _file_id(path, sys.stdout)) in inputs:
-            raise OptionError(f"Cannot write {name}, which is the input. Choose another file.")
-        if found and _belongs_to_model(path, found, arguments.model):
-            raise OptionError(f"Cannot write {name}, which is one of a model's files. Choose another file.")
+        _check_unneeded(path, read, arguments.model)
     if trace:
-        _check_trace(trace, output)
+        _check_trace(trace, output or STANDARD)
+
+
+def check_review(
+    arguments: argparse.Namespace, inputs: Iterable[Path], outputs: Iterable[Path], folder: Path | None = None
+) -> None:
+    """It may go into the `folder` of the results, which is yet to be made."""
+    if not (review := arguments.review):
+        return
+    from inkhorn.tasks.translation.review import review_suffix
+
+    if review.exists() or not folder or review.resolve().parent != folder.resolve():
+        _check_writable(review)
+    _check_unneeded(review, _input_ids(inputs), arguments.model)
+    review_suffix(str(review))
+    for other in filter(None, (*outputs, arguments.trace)):
+        if _is_same(review, other):
+            raise OptionError(
+                f"Cannot write both the review and something else to {review}. Choose another file."
+            )
+    if review.is_file() and review.stat().st_size and not arguments.overwrite:
+        raise OptionError(
+            f"Cannot write the review to {review}: it exists, and may hold corrections. "
+            "Choose another file, or add --overwrite."
+        )
+
+
+def check_folder(folder: Path) -> None:
+    if folder == STANDARD:
+        raise OptionError("Several files, or a folder of them, need a folder for the results. Add -o FOLDER.")
+    existing = next(each for each in (folder, *folder.parents) if each.exists())
+    if not existing.is_dir() or (existing != folder and format_named(folder.name)):
+        named = folder if existing.is_dir() else existing
+        raise OptionError(f"Cannot write the results to {folder}: {named} names a file. Name a folder.")
+    if not os.access(existing, os.W_OK):
+        raise OptionError(f"Cannot write the results to {folder}: the folder {existing} is read-only.")
+
+
+def check_target(arguments: argparse.Namespace, inputs: Iterable[Path]) -> Callable[[Path], None]:
+    """A check for each result in a folder. Nobody named those, so none replaces a file unasked."""
+    read = _input_ids(inputs)
+
+    def check(path: Path) -> None:
+        if os.path.lexists(path):
+            if not arguments.overwrite:
+                raise OptionError(f"{path} exists. Add --overwrite to replace it.")
+            _check_writable(path)
+            _check_unneeded(path, read, arguments.model)
+
+    return check
+
+
+def _input_ids(inputs: Iterable[Path]) -> set[FileId | None]:
+    return {_file_id(each, sys.stdin) for each in (*inputs, STANDARD)} - {None}
+
+
+def _check_unneeded(path: Path, inputs: Collection[FileId | None], model: str) -> None:
+    name = "to standard output" if path == STANDARD else path
+    if (found := _file_id(path, sys.stdout)) in inputs:
+        raise OptionError(
+            f"Cannot write {name}, which is the input, or a file that goes with it. Choose another file."
+        )
+    if found and _belongs_to_model(path, found, model):
+        raise OptionError(f"Cannot write {name}, which is one of a model's files. Choose another file.")
+
+
+def _is_same(path: Path, output: Path) -> bool:
+    found = _file_id(path, None)
+    is_linked = found is not None and found == _file_id(output, sys.stdout)
+    return is_linked or (not _is_stream(path) and path.resolve() == output.resolve())
 
 
 async def check_suffix(path: Path, written: Format, source_name: str = "") -> None:
@@ -127,12 +190,9 @@ def _could_be_result(file: Path) -> bool:
 
 
 def _check_trace(trace: Path, output: Path) -> None:
-    found = _file_id(trace, None)
-    if (found and found == _file_id(output, sys.stdout)) or (
-        not _is_stream(trace) and trace.resolve() == output.resolve()
-    ):
+    if _is_same(trace, output):
         raise OptionError(f"Cannot write both the trace and the result to {trace}. Choose another file.")
-    if found and not _is_trace_or_empty(trace):
+    if _file_id(trace, None) and not _is_trace_or_empty(trace):
         raise OptionError(f"Cannot write the trace to {trace}: it holds something else. Choose another file.")
 
 

@@ -29,6 +29,10 @@ class Document(ABC):
         """The words alone, with a blank line between passages."""
         return "\n\n".join(filter(None, (" ".join(each.prose().split()) for each in self.passages)))
 
+    def place(self, line: int) -> str:
+        """What a person would look for, to find the passage or omission with this `line`."""
+        return f"line {line}"
+
     def preview(self, piece: Passage) -> str:
         """How a part of a passage looks while the document fills in."""
         return piece.prose()

@@ -30,8 +30,8 @@ TASKS = {
     "chat_stream": chat_stream,
 }
 ARGUMENTS = {
-    "translate": "text to on_progress on_warning on_token",
-    "translate_file": "data name to encoding on_progress on_warning on_token",
+    "translate": "text to source glossary memory on_progress on_warning on_token",
+    "translate_file": "data name to source glossary memory encoding on_progress on_warning on_token",
     "summarize": "text name encoding on_progress on_warning on_token",
     "chat": "text system on_prefill on_warning on_token",
     "chat_stream": "text on_prefill on_warning on_token",

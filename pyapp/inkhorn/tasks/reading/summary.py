@@ -61,7 +61,8 @@ async def summarize(
         summarizer = _Summarizer(model, await _prompter(model), options, on_progress, on_warning)
         document = await _read(text, os.fspath(name), encoding)
         for line, reason in document.omissions:
-            await warn(on_warning, SegmentWarning(line, f"Left out of the summary: {reason}"))
+            omitted = SegmentWarning(line, f"Left out of the summary: {reason}", document.place(line))
+            await warn(on_warning, omitted)
         return await summarizer.run(document.prose())
 
 

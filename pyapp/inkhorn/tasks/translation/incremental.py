@@ -1,11 +1,12 @@
 """Translation that goes on over time, as in the page: it remembers, streams, and offers alternatives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os.path import commonprefix
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inkhorn.api import Model
+from inkhorn.documents.document import Document
 from inkhorn.documents.formats.plain import read_plain
 from inkhorn.errors import DocumentError, OptionError
 from inkhorn.runtime.progress import OnProgress
@@ -15,6 +16,10 @@ from inkhorn.tasks.translation.route import Catalog, Route
 from inkhorn.tasks.translation.segments import Bitext, Segment
 from inkhorn.tasks.translation.translation_pass import OnUpdate, TranslationPass
 from inkhorn.tasks.warning import OnWarning
+
+if TYPE_CHECKING:
+    from inkhorn.tasks.translation.glossary import Glossary
+    from inkhorn.tasks.translation.memory import Memory
 
 _MOST_DRAFTS = 8  # more sentences than this do not change in one edit
 
@@ -36,20 +41,45 @@ class IncrementalTranslator:
         self._previous: Bitext | None = None
         self._replaced: dict[str, Sequence[int]] = {}  # lately edited sentences, with their translations
 
-    async def prepare(self, text: str, max_prompt_tokens: int | None = None) -> Bitext:
+    async def prepare(
+        self,
+        text: str,
+        max_prompt_tokens: int | None = None,
+        *,
+        glossary: Mapping[str, str] | None = None,
+        memory: Mapping[str, str] | None = None,
+    ) -> Bitext:
+        """A `Glossary` or a `Memory` is used as it is. Any other mapping is checked and indexed each time."""
         if not isinstance(text, str):
             raise DocumentError(f"The text must be a string, not {type(text).__name__}. See translate_file.")
-        return await Bitext.plan(read_plain(text), self.model, max_prompt_tokens)
+        return await self.plan(read_plain(text), max_prompt_tokens, glossary, memory)
 
     async def prepare_file(
-        self, data: bytes, name: str, max_prompt_tokens: int | None = None, encoding: str | None = None
+        self,
+        data: bytes,
+        name: str,
+        max_prompt_tokens: int | None = None,
+        encoding: str | None = None,
+        *,
+        glossary: Mapping[str, str] | None = None,
+        memory: Mapping[str, str] | None = None,
     ) -> Bitext:
         from inkhorn.documents.formats.table import read_document
 
         if not isinstance(data, bytes | bytearray | memoryview):
             raise DocumentError(f"The file must be given as bytes, not {type(data).__name__}.")
+        document = await read_document(bytes(data), name, encoding=encoding)
+        return await self.plan(document, max_prompt_tokens, glossary, memory)
+
+    async def plan(
+        self,
+        document: Document,
+        max_prompt_tokens: int | None,
+        glossary: Mapping[str, str] | None,
+        memory: Mapping[str, str] | None,
+    ) -> Bitext:
         return await Bitext.plan(
-            await read_document(bytes(data), name, encoding=encoding), self.model, max_prompt_tokens
+            document, self.model, max_prompt_tokens, as_glossary(glossary), as_memory(memory)
         )
 
     async def run(
@@ -80,11 +110,14 @@ class IncrementalTranslator:
         leg = self.catalog.route(_route_of(bitext).to, search).direct
         sequences = max(search["num_beams"] or 1, count)
         # Where the sentence as it stands made the model invent, beams only invent more fluently.
-        way = leg.rewording(segment.masked.text, segment.outcome.rewording) if segment.outcome else None
-        if segment.state == "kept" or (way and len(way.parts) > 1):
+        sentence = segment.masked.text
+        if segment.terms:
+            sentence = bitext.terms(segment).spelled_wording(leg)
+        way = leg.rewording(sentence, segment.outcome.rewording) if segment.outcome else None
+        if segment.state == "kept" or segment.correction or (way and len(way.parts) > 1):
             return []
         [best] = await leg.generate(
-            way.parts if way else [segment.masked.text], num_return_sequences=sequences, **leg.forced
+            way.parts if way else [sentence], num_return_sequences=sequences, **leg.forced
         )
         found: dict[str, Alternative] = {}
         for result in map(leg.spelled, best.sequences):
@@ -93,7 +126,7 @@ class IncrementalTranslator:
             outcome = with_warning(
                 findings, outcome_of(written, [result])._replace(rewording=way.name if way else None)
             )
-            if outcome.text is not None:
+            if outcome.text is not None and not bitext.lacks_terms(segment, outcome.text):
                 text = bitext.restore(segment, written)
                 found.setdefault(
                     text, Alternative(text, result.score, result.token_ids, result.logprobs, outcome)
@@ -106,6 +139,21 @@ class IncrementalTranslator:
         segment.choice = alternative.outcome
         bitext.finish(segment, alternative.outcome)
         return segment
+
+    async def correct(self, bitext: Bitext, index: int, text: str) -> list[Segment]:
+        """Use a person's words for this segment, and for each other one with the same sentence. Gives those.
+
+        To have them in later texts, add `text` to the memory under the segment's `source_words`.
+        """
+        memory = as_memory({bitext.segments[index].source_words: text})
+        assert memory is not None
+        changed = []
+        for segment in bitext.segments:
+            if correction := memory.recall(segment.sentence):
+                segment.correction, segment.choice = correction, None
+                changed.append(segment)
+        await TranslationPass(bitext, _route_of(bitext), self.cache, None, None, None).correct(changed)
+        return changed
 
     def _drafts(self, bitext: Bitext, route: Route) -> Callable[[str], Sequence[int]]:
         """A new sentence is most likely an edit of one that has just gone."""
@@ -127,6 +175,22 @@ class IncrementalTranslator:
             return [token for old in sorted(edits, key=lambda old: -shared[old]) for token in replaced[old]]
 
         return draft_for
+
+
+def as_glossary(terms: Mapping[str, str] | None) -> "Glossary | None":
+    if terms is None or (isinstance(terms, dict) and not terms):
+        return None
+    from inkhorn.tasks.translation.glossary import Glossary
+
+    return terms if isinstance(terms, Glossary) else Glossary(terms)
+
+
+def as_memory(entries: Mapping[str, str] | None) -> "Memory | None":
+    if entries is None or (isinstance(entries, dict) and not entries):
+        return None
+    from inkhorn.tasks.translation.memory import Memory
+
+    return entries if isinstance(entries, Memory) else Memory(entries)
 
 
 def _shared_ends(one: str, other: str) -> int:

@@ -6,17 +6,22 @@ from asyncio import sleep
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
 from inkhorn.documents.document import Document
 from inkhorn.documents.text.passage import Passage
-from inkhorn.documents.text.protection import Masked, mask
+from inkhorn.documents.text.protection import Masked, Span, mask
 from inkhorn.documents.text.segmenting import join_pieces, split_passage
 from inkhorn.errors import OptionError
-from inkhorn.tasks.translation.cache import Outcome
-from inkhorn.tasks.translation.route import Route
+from inkhorn.tasks.translation.cache import Level, Outcome
+from inkhorn.tasks.translation.route import Route, source_language
+
+if TYPE_CHECKING:  # most texts have no glossary and no memory, so start-up does not import them
+    from inkhorn.tasks.translation.glossary import Glossary, Occurrence
+    from inkhorn.tasks.translation.memory import Correction, Memory
+    from inkhorn.tasks.translation.terms import Terms
 
 _ROOM_FOR_RETRIES = 4  # tokens
 _LEAST_ROOM = 8  # tokens; with less, words would be cut in two
@@ -39,7 +44,16 @@ class Segment:
     phrases: dict[str, Masked] = field(repr=False)
     text: str = ""  # the translation so far
     state: Literal["waiting", "running", "done", "kept"] = "waiting"
-    warning: str | None = None
+    place: str = ""  # what a person would look for, such as "slide 2"
+    level: Level = "ok"
+    reasons: Sequence[str] = ()
+    terms: Sequence["Occurrence"] = field(default=(), repr=False)  # of the glossary, in `masked.text`
+    hidden_terms: Sequence["Occurrence"] = field(
+        default=(), repr=False
+    )  # behind its stand-ins, in `sentence`
+    correction: "Correction | None" = field(
+        default=None, repr=False
+    )  # a person's, which goes before all else
     outcome: Outcome | None = field(default=None, repr=False)
     choice: Outcome | None = field(default=None, repr=False)  # a person's, which goes before the model's
     translation: Passage | None = field(default=None, repr=False)
@@ -48,6 +62,24 @@ class Segment:
     @property
     def is_finished(self) -> bool:
         return self.state in ("done", "kept")
+
+    @property
+    def warning(self) -> str | None:
+        return Outcome(None, level=self.level, reasons=self.reasons).warning
+
+    @property
+    def source_words(self) -> str:
+        """Without markup or line breaks, as a memory has it."""
+        return _words(self.sentence)
+
+    @property
+    def translated_words(self) -> str:
+        """Without markup or line breaks, as a person corrects it."""
+        return _words(self.translation or self.sentence)
+
+    def doubt(self, reasons: Sequence[str]) -> None:
+        if reasons and self.level != "kept":
+            self.level, self.reasons = "doubtful", (*reasons, *self.reasons)
 
     @property
     def token_ids(self) -> Sequence[int]:
@@ -70,26 +102,30 @@ class Bitext:
         self.new_tokens = 0  # generated in the latest run
         self.route: Route | None = None  # of the latest run
         self.omissions = document.omissions
+        self.place = document.place
         self._document = document
         self._passages: list[list[Passage | Segment]] = []
 
     @classmethod
-    async def plan(cls, document: Document, model: Model, max_prompt_tokens: int | None = None) -> "Bitext":
-        bitext, reader = cls(document), _SentenceReader(model, max_prompt_tokens)
+    async def plan(
+        cls,
+        document: Document,
+        model: Model,
+        max_prompt_tokens: int | None = None,
+        glossary: "Glossary | None" = None,
+        memory: "Memory | None" = None,
+    ) -> "Bitext":
+        bitext, reader = cls(document), _SentenceReader(model, max_prompt_tokens, glossary)
         layout: list[str] = []
         paused = time.monotonic()
         for index, passage in enumerate(document.passages):
             layout.append(document.preview_gap(index))
             pieces: list[Passage | Segment] = []
-            for place, piece in enumerate(split_passage(passage, reader.language, reader.fits)):
-                if place % 2 and (masked := reader.mask(piece.text)).has_words:
-                    phrases = {phrase: reader.mask(phrase) for phrase in _marked_phrases(piece)}
-                    before, layout = "".join(layout), []
-                    shown = document.preview(piece)
-                    bitext.segments.append(
-                        Segment(len(bitext.segments), piece.line, before, shown, piece, masked, phrases)
-                    )
-                    pieces.append(bitext.segments[-1])
+            split = split_passage(passage, reader.language, reader.fits)
+            for number, piece in enumerate(memory.join_known(split) if memory else split):
+                if number % 2 and (segment := bitext._add_segment(piece, reader, memory)):
+                    segment.before, layout = "".join(layout), []
+                    pieces.append(segment)
                 else:
                     layout.append(document.preview(piece))
                     pieces.append(piece)
@@ -99,6 +135,22 @@ class Bitext:
             bitext._passages.append(pieces)
         bitext.tail = "".join(layout) + document.preview_gap(len(document.passages))
         return bitext
+
+    def _add_segment(
+        self, sentence: Passage, reader: "_SentenceReader", memory: "Memory | None"
+    ) -> Segment | None:
+        """None if there is nothing to translate."""
+        masked, terms, hidden_terms = reader.read(sentence.text)
+        correction = memory.recall(sentence) if memory else None
+        if not (masked.has_words or correction or terms or _has_replacements(sentence, masked)):
+            return None
+        phrases = {phrase: reader.mask(phrase) for phrase in _marked_phrases(sentence)}
+        shown = self._document.preview(sentence)
+        segment = Segment(len(self.segments), sentence.line, "", shown, sentence, masked, phrases)
+        segment.place, segment.correction = self.place(sentence.line), correction
+        segment.terms, segment.hidden_terms = terms, hidden_terms
+        self.segments.append(segment)
+        return segment
 
     def text(self) -> str:
         """The live view, with the source where a segment is not finished."""
@@ -118,7 +170,8 @@ class Bitext:
         self.route, self.new_tokens = route, 0
         for segment in self.segments:
             segment.text, segment.state = "", "waiting"
-            segment.warning = segment.outcome = segment.translation = None
+            segment.level, segment.reasons = "ok", ()
+            segment.outcome = segment.translation = None
 
     def show(self, segment: Segment, text_so_far: str) -> None:
         segment.state, segment.text = "running", self.restore(segment, text_so_far)
@@ -126,19 +179,79 @@ class Bitext:
     def restore(self, segment: Segment, text: str) -> str:
         return Passage(segment.masked.restore(text), (), segment.sentence.atoms).prose()
 
+    def terms(self, segment: Segment) -> "Terms":
+        from inkhorn.tasks.translation.terms import Terms
+
+        assert self.route is not None
+        return Terms(segment.masked.text, segment.terms, self.route.to)
+
+    def lacks_terms(self, segment: Segment, text: str | None) -> bool:
+        return bool(segment.terms and self.terms(segment).missing(text))
+
     def finish(self, segment: Segment, outcome: Outcome) -> None:
-        segment.outcome, segment.warning, segment.translation = outcome, outcome.warning, None
-        if outcome.text == segment.masked.text:
-            segment.translation = segment.sentence
-        elif outcome.text is not None:
-            text = segment.masked.restore(outcome.text)
-            segment.translation = _carry_marks(segment.sentence, text, segment.phrase_translations)
-            if segment.translation is None:
-                segment.warning = (
-                    "Kept untranslated: the translation has no room for the links or formatting."
-                )
+        segment.outcome, segment.level, segment.reasons = outcome, outcome.level, outcome.reasons
+        if segment.correction:
+            self._correct(segment, segment.correction)
+        elif outcome.text is None:
+            segment.translation = None
+        else:
+            if outcome.text == segment.masked.text and not _has_replacements(
+                segment.sentence, segment.masked
+            ):
+                segment.translation = segment.sentence
+            else:
+                self._write(segment, segment.masked.restore(outcome.text))
+            self._check_terms(segment, outcome.text)
         segment.state = "kept" if segment.translation is None else "done"
         segment.text = self._document.preview(segment.translation or segment.sentence)
+
+    def _write(self, segment: Segment, text: str) -> None:
+        segment.translation = _carry_marks(segment.sentence, text, segment.phrase_translations)
+        if segment.translation is None:
+            segment.level, segment.reasons = (
+                "kept",
+                ("The translation has no room for the links or formatting.",),
+            )
+
+    def _correct(self, segment: Segment, correction: "Correction") -> None:
+        from inkhorn.tasks.translation.memory import fit_correction
+
+        segment.level, segment.reasons = correction.level, correction.reasons
+        text, marks, doubts = fit_correction(segment.sentence, correction.text)
+        if marks is None:
+            self._write(segment, text)
+        else:
+            segment.translation = Passage(text, marks, segment.sentence.atoms)
+        segment.doubt(doubts)
+        if correction.may_be_the_models and segment.terms:
+            segment.doubt(self.terms(segment).doubts(text))
+
+    def _check_terms(self, segment: Segment, text: str) -> None:
+        if segment.terms:
+            segment.doubt(self.terms(segment).doubts(text))
+        for each in segment.hidden_terms:
+            if (
+                each.is_plural
+                and each.translation != each.term
+                and _has_replacements(segment.sentence, segment.masked)
+            ):
+                from inkhorn.tasks.translation.terms import no_plural
+
+                segment.doubt([no_plural(each, segment.sentence.text)])
+
+
+def _words(passage: Passage) -> str:
+    return " ".join(filter(None, passage.prose().replace("\n", " ").split(" ")))
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _has_replacements(sentence: Passage, masked: Masked) -> bool:
+    return any(
+        sentence.text[slice(*span)] != each for span, each in zip(masked.spans, masked.hidden, strict=True)
+    )
 
 
 # Most typed text has no marks, so start-up does not import `placement`.
@@ -161,9 +274,10 @@ def _carry_marks(sentence: Passage, translation: str, phrases: Mapping[str, str]
 class _SentenceReader:
     """What a model's tokenizer makes of a sentence."""
 
-    def __init__(self, model: Model, max_prompt_tokens: int | None) -> None:
+    def __init__(self, model: Model, max_prompt_tokens: int | None, glossary: "Glossary | None") -> None:
+        self._glossary = glossary
         tasks, self._tokenizer = model.manifest.tasks, model.tokenizer
-        self.language = tasks.source_language or "en"
+        self.language = source_language(model)
         prefix = max(tasks.translate.values(), key=len, default="")
         most = min(model.manifest.max_prompt_tokens, max_prompt_tokens or model.manifest.max_prompt_tokens)
         needed = len(self._tokenizer.encode(prefix)) + _ROOM_FOR_RETRIES
@@ -174,6 +288,20 @@ class _SentenceReader:
         self._limit = min(tasks.calibration.longest_sentence, most - needed)
         self._known = _alphabets.setdefault(model, {})
         self.mask = lru_cache(256)(lambda text: mask(text, self._knows))
+
+    def read(self, text: str) -> tuple[Masked, list["Occurrence"], list["Occurrence"]]:
+        """With the glossary's terms that the model sees, and those that it cannot see, such as "Node.js"."""
+        masked = self.mask(text)
+        if not (self._glossary and (found := self._glossary.find(text, self.language))):
+            return masked, [], []
+        hidden = [each for each in found if any(_overlap(each[:2], span) for span in masked.spans)]
+        if len(self._glossary.find(masked.text, self.language)) != len(found) - len(hidden):
+            hidden = found  # as when a sentence in capitals is lowered, and its "US" becomes "us"
+        if hidden:
+            changed = [each for each in hidden if each.translation != each.term or hidden is found]
+            masked = mask(text, self._knows, {each[:2]: each.translation for each in changed})
+        visible = [] if hidden is found else self._glossary.find(masked.text, self.language)
+        return masked, visible, hidden
 
     def fits(self, text: str) -> bool:
         masked = self.mask(text).text

@@ -1,9 +1,10 @@
 """One pass over a bitext: recall what is known, translate the rest, and report as it goes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from inkhorn.decoding.results import Chunk, OnToken
+from inkhorn.documents.text.protection import Masked
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 from inkhorn.tasks.translation.cache import Outcome, SentenceCache
 from inkhorn.tasks.translation.route import Route
@@ -35,6 +36,7 @@ class TranslationPass:
         self._on_progress = on_progress
         self._on_token = on_token
         self._waiting: dict[str, list[Segment]] = {}
+        self._lacking: dict[str, tuple[Outcome, list[Segment]]] = {}  # the glossary's terms, by `Terms.key`
         self._finished = 0
         self._is_stopped = False
 
@@ -43,35 +45,56 @@ class TranslationPass:
     ) -> None:
         bitext = self._bitext
         bitext.restart(self._route)
+        corrected = []
         for segment in bitext.segments:
-            outcome = self._cache.recall(self._route.setting, segment.masked.text)
+            if segment.correction:
+                corrected.append(segment)
+                continue
+            outcome = self._recall(segment.masked)
             if outcome is None or self._unknown_phrases([segment]):
                 self._waiting.setdefault(segment.masked.text, []).append(segment)
             else:
-                self._finish(segment, outcome)
+                self._accept(segment, outcome)
         await self._report(bitext.segments)
+        await self.correct(corrected)
+        await self._hold_terms(draft_for)
 
         sentences = list(self._waiting)
         first = _FIRST_SCREEN if self._on_update and len(sentences) > _WINDOW // 2 else _WINDOW
         for start, end in pairwise([0, *range(first, len(sentences), _WINDOW), len(sentences)]):
             if start < end and not self._is_stopped:
                 await self._translate_window(sentences[start:end], draft_for)
+                await self._hold_terms(draft_for)
         unplaced: list[str] = []
         if self._route.direct.forced and not self._is_stopped:
             from inkhorn.tasks.translation.forcing import force_words
 
             changed, unplaced = await force_words(bitext, self._route.direct)
             await self._report(changed)
+        await self._warn(on_warning, unplaced)
 
-        reasons = [(line, f"Kept untranslated: {reason}") for line, reason in bitext.omissions]
+    async def correct(self, segments: list[Segment]) -> None:
+        """Finish segments that have a person's correction. The model only helps to place their marks."""
+        if segments:
+            await self._translate_phrases(segments)
+            for segment in segments:
+                self._finish(segment, Outcome(None))
+            await self._report(segments)
+
+    async def _warn(self, on_warning: OnWarning | None, unplaced: Sequence[str]) -> None:
+        bitext = self._bitext
+        warnings = [
+            SegmentWarning(each.line, f"Kept untranslated: {each.reason}", bitext.place(each.line))
+            for each in bitext.omissions
+        ]
         for segment in bitext.segments:
             if reason := segment.warning if segment.is_finished else "Kept untranslated: it was stopped.":
-                reasons.append((segment.line, reason))
-        for line, reason in sorted(reasons, key=lambda each: each[0]):
-            await warn(on_warning, SegmentWarning(line, reason))
+                warnings.append(SegmentWarning(segment.line, reason, segment.place, segment.source_words))
+        for warning in sorted(warnings, key=lambda each: each.line):
+            await warn(on_warning, warning)
         for word in unplaced:
             await warn(
-                on_warning, SegmentWarning(1, f"No sentence could be translated with the word {word}.")
+                on_warning, SegmentWarning(1, f"No sentence has a place for the word {word}.", "whole text")
             )
 
     async def _translate_window(
@@ -81,7 +104,7 @@ class TranslationPass:
         await self._translate_phrases(segment for each in window for segment in self._waiting[each])
         sentences = []
         for sentence in window:
-            if outcome := self._cache.recall(self._route.setting, sentence):
+            if outcome := self._recall(self._waiting[sentence][0].masked):
                 await self._settle(sentence, outcome)
             else:
                 sentences.append(sentence)
@@ -122,18 +145,52 @@ class TranslationPass:
         return [phrase for phrase in phrases if self._cache.recall(self._phrase_setting, phrase) is None]
 
     def _phrase_translations(self, segment: Segment) -> Mapping[str, str]:
-        return {
+        found = {
             phrase: masked.restore(outcome.text or "")
             for phrase, masked in segment.phrases.items()
             if (outcome := self._cache.recall(self._phrase_setting, masked.text))
         }
+        terms = {segment.masked.text[each.start : each.end]: each.translation for each in segment.terms}
+        return {phrase: terms.get(phrase, translation) for phrase, translation in found.items()}
 
     async def _settle(self, sentence: str, outcome: Outcome) -> None:
         self._cache.keep(self._route.setting, sentence, outcome)
         segments = self._waiting.pop(sentence)
         for segment in segments:
-            self._finish(segment, outcome)
+            self._accept(segment, outcome)
         await self._report(segments)
+
+    def _recall(self, masked: Masked) -> Outcome | None:
+        """A sentence without words is a segment for the sake of a term, and needs no model."""
+        return (
+            self._cache.recall(self._route.setting, masked.text) if masked.has_words else Outcome(masked.text)
+        )
+
+    @property
+    def _terms_setting(self) -> str:
+        return f"terms {self._route.setting}"
+
+    def _accept(self, segment: Segment, own: Outcome) -> None:
+        """Finish a segment with the model's own wording, unless that lacks a term of the glossary."""
+        if segment.choice or not self._bitext.lacks_terms(segment, own.text):
+            self._finish(segment, own)
+        elif held := self._cache.recall(self._terms_setting, key := self._bitext.terms(segment).key):
+            self._finish(segment, held)
+        else:
+            self._lacking.setdefault(key, (own, []))[1].append(segment)
+
+    async def _hold_terms(self, draft_for: Callable[[str], Sequence[int]]) -> None:
+        while self._lacking and not self._is_stopped:
+            from inkhorn.tasks.translation.terms import hold_terms
+
+            waiting = [self._lacking.pop(key) for key in list(islice(self._lacking, _WINDOW))]
+            own = [(self._bitext.terms(segments[0]), outcome) for outcome, segments in waiting]
+            outcomes = await hold_terms(self._route.direct, own, draft_for)
+            for (terms, _), (_, segments), outcome in zip(own, waiting, outcomes, strict=True):
+                self._cache.keep(self._terms_setting, terms.key, outcome)
+                for segment in segments:
+                    self._finish(segment, outcome)
+                await self._report(segments)
 
     def _finish(self, segment: Segment, outcome: Outcome) -> None:
         segment.phrase_translations = self._phrase_translations(segment)

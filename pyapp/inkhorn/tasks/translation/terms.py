@@ -1,0 +1,193 @@
+"""Make a glossary's terms hold in a translation, and keep the sentence around them whole.
+
+The model's own wording stays if it has the terms. Otherwise their translations are written into the source:
+a model copies a word of the target language, and builds the sentence to suit it. A term that it changes even
+so goes behind a stand-in.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from inkhorn.documents.text.protection import Span, stand_ins
+from inkhorn.languages.inflection import Inflection, inflection_of
+from inkhorn.tasks.translation.cache import Outcome
+from inkhorn.tasks.translation.glossary import Occurrence
+from inkhorn.tasks.translation.leg import Leg
+
+_STAND_IN = re.compile(r"X\d+")
+_LEAST_GAIN = 1.0  # of log-probability, for another article to replace the one that the model wrote
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The terms of one sentence, as the model gets it, on their way into one language."""
+
+    sentence: str
+    occurrences: Sequence[Occurrence]
+    language: str
+
+    @property
+    def key(self) -> str:
+        """Equal where a cached translation is still right."""
+        return repr((self.sentence, *map(tuple, self.occurrences)))
+
+    @property
+    def _inflection(self) -> Inflection:
+        return inflection_of(self.language)
+
+    def missing(self, text: str | None) -> list[Occurrence]:
+        """The occurrences of each term that the text has less often than the source."""
+        found = self.spans(text or "")
+        wanted = Counter(each.translation for each in self.occurrences)
+        return [each for each in self.occurrences if len(found[each.translation]) < wanted[each.translation]]
+
+    def doubts(self, text: str) -> list[str]:
+        missing, found = self.missing(text), self.spans(text)
+        doubts = [
+            f"It lacks “{each.translation}”, the glossary's word for “{each.term}”." for each in missing
+        ]
+        for each in self.occurrences:
+            forms = {text[start:end].casefold() for start, end in found[each.translation]}
+            if each.is_plural and self._plural(each) is None and forms == {each.translation.casefold()}:
+                doubts.append(no_plural(each, self.sentence))
+        return list(dict.fromkeys(doubts))
+
+    def spans(self, text: str) -> dict[str, list[Span]]:
+        """Where each translation stands. "dépôt de garantie" does not count as "dépôt" too."""
+        found = {}
+        for translation in sorted({each.translation for each in self.occurrences}, key=len, reverse=True):
+            own = [each for each in self.occurrences if each.translation == translation]
+            forms = {translation, *(self.form(each) for each in own)}
+            is_plural = any(each.is_plural for each in own)
+            pattern = "|".join(_pattern(form, self._inflection, is_plural) for form in sorted(forms))
+            found[translation] = [each.span() for each in re.finditer(pattern, text)]
+            text = re.sub(pattern, lambda each: "\0" * len(each[0]), text)
+        return found
+
+    def form(self, occurrence: Occurrence) -> str:
+        form = (occurrence.is_plural and self._plural(occurrence)) or occurrence.translation
+        written = self.sentence[occurrence.start : occurrence.end]
+        is_shouted = written.isupper() and len(written) > 1 and not occurrence.term.isupper()
+        return form.upper() if is_shouted else form
+
+    def wording(self, hidden: Collection[Occurrence] = ()) -> tuple[str, dict[str, str]]:
+        """The source with the translations in it, or stand-ins for those `hidden`; and what these mean."""
+        pieces: list[str] = []
+        position = 0
+        meanings: dict[str, str] = {}
+        used = max(map(int, stand_ins(self.sentence)), default=0)
+        for each in self.occurrences:
+            word = self.form(each)
+            if each in hidden:
+                word = f"X{used + len(meanings) + 1}"
+                meanings[word] = self.form(each)
+            pieces += self.sentence[position : each.start], word
+            position = each.end
+        return self._opened("".join(pieces) + self.sentence[position:]), meanings
+
+    def spelled_wording(self, leg: Leg) -> str:
+        """With the translations in it, unless the model lacks one of their letters."""
+        wording, _ = self.wording()
+        return self.sentence if leg.model.tokenizer.unknown_id in leg.prompt(wording) else wording
+
+    def reveal(self, text: str, meanings: Mapping[str, str]) -> str:
+        return self._opened(_STAND_IN.sub(lambda found: meanings.get(found[0], found[0]), text))
+
+    def _opened(self, text: str) -> str:
+        """With a capital first, if the source has one. A name such as "iPhone" keeps its spelling."""
+        ours, theirs = (re.search(r"\w+", each) for each in (self.sentence, text))
+        if ours and theirs and ours[0][0].isupper() and theirs[0].islower() and not _STAND_IN.match(ours[0]):
+            return text[: theirs.start()] + theirs[0][0].upper() + text[theirs.start() + 1 :]
+        return text
+
+    def _plural(self, occurrence: Occurrence) -> str | None:
+        term, translation = occurrence.term, occurrence.translation
+        written = self.sentence[occurrence.start : occurrence.end]
+        if term.casefold() == translation.casefold():  # a borrowed word brings its plural along
+            return translation[:-1] + written[len(term) - 1 :]
+        for pattern, plural in self._inflection.plurals:
+            if re.search(pattern, translation):
+                return re.sub(pattern, plural, translation, count=1)
+        return None
+
+
+def no_plural(occurrence: Occurrence, sentence: str) -> str:
+    written = sentence[occurrence.start : occurrence.end]
+    return f"The plural of “{occurrence.translation}” is not known. Add “{written}” to the glossary."
+
+
+def _pattern(form: str, inflection: Inflection, is_plural: bool) -> str:
+    vowels = {each[0]: f"[{each}]" for each in inflection.plural_vowels if is_plural}
+    vowels |= {vowel.upper(): both.upper() for vowel, both in vowels.items()} | {"'": "['’]", "’": "['’]"}
+    ending = f"(?:{'|'.join(inflection.endings)})?"
+    words = ["".join(vowels.get(each) or re.escape(each) for each in word) + ending for word in form.split()]
+    if form[0].islower() and form.split()[0].islower():
+        words[0] = f"(?:{words[0]}|{form[0].upper()}{words[0][len(vowels.get(form[0], form[0])) :]})"
+    inside = r"[^\W\u2e80-\U0010ffff]"
+    return rf"(?<!{inside})" + r"\s".join(words) + rf"(?!{inside})"
+
+
+async def hold_terms(
+    leg: Leg, own: Sequence[tuple[Terms, Outcome]], draft_for: Callable[[str], Sequence[int]]
+) -> list[Outcome]:
+    """For each sentence, a translation that has its terms. If none is found, the model's own."""
+    outcomes = [outcome for _, outcome in own]
+    unknown, encode = leg.model.tokenizer.unknown_id, leg.model.tokenizer.encode
+    hidden: dict[int, set[Occurrence]] = {}
+    for index, (terms, _) in enumerate(own):
+        bare, meanings = terms.wording(terms.occurrences)
+        if not any(map(str.isalpha, _STAND_IN.sub("", bare))):  # a heading or a cell that is only a term
+            outcomes[index] = Outcome(terms.reveal(bare, meanings))
+        else:
+            hidden[index] = {each for each in terms.occurrences if unknown in encode(terms.form(each))}
+    while hidden:
+        wordings = {index: own[index][0].wording(each) for index, each in hidden.items()}
+        last = {wordings[index][0] for index, each in hidden.items() if each >= {*own[index][0].occurrences}}
+        found = await _translate(leg, [wording for wording, _ in wordings.values()], last, draft_for)
+        for index, (wording, meanings) in wordings.items():
+            terms, outcome = own[index][0], found.get(wording, Outcome(None))
+            text = outcome.text and terms.reveal(outcome.text, meanings)
+            missing = {*terms.missing(text)}
+            if text and not missing:
+                text = await _fit_articles(leg, terms, text)
+                changed = outcome._replace(text=text, token_ids=(), logprobs=None)
+                outcomes[index] = outcome if text == outcome.text else changed
+            if not missing or wording in last:
+                del hidden[index]
+            else:
+                hidden[index] |= missing - hidden[index] or {*terms.occurrences}
+    return outcomes
+
+
+async def _translate(
+    leg: Leg, sentences: Sequence[str], last: Collection[str], draft_for: Callable[[str], Sequence[int]]
+) -> dict[str, Outcome]:
+    """A sentence that fails the checks is tried again only if this is its `last` wording."""
+    found: dict[str, Outcome] = {}
+
+    async def keep(sentence: str, outcome: Outcome) -> None:
+        found[sentence] = outcome
+
+    failed = await leg.translate(list(dict.fromkeys(sentences)), draft_for, None, keep)
+    await leg.retry({each: failed[each] for each in failed if each in last}, draft_for, keep)
+    return found
+
+
+async def _fit_articles(leg: Leg, terms: Terms, text: str) -> str:
+    """The model wrote each article before it had the term. Now it is asked which one goes with it."""
+    prompt = leg.prompt(terms.spelled_wording(leg))
+    groups = inflection_of(terms.language).articles
+    for start, end in sorted((span for spans in terms.spans(text).values() for span in spans), reverse=True):
+        before = text[:start].lower().replace("’", "'")
+        fitting = ((each, group) for group in groups for each in group if re.search(rf"\b{each}$", before))
+        article, group = max(fitting, key=lambda pair: len(pair[0]), default=("", ()))
+        opening, scores = text[: start - len(article)], {}
+        for other in group:
+            spelled = other.capitalize() if text[len(opening)].isupper() else other
+            score = sum(await leg.model.score(prompt, opening + spelled + text[start:end]))
+            scores[spelled] = score + _LEAST_GAIN * (other == article)
+        if scores:
+            text = opening + max(scores, key=scores.__getitem__) + text[start:]
+    return text
