@@ -88,12 +88,12 @@ async def test_a_setting_that_the_browser_cannot_honour_is_reported(engine, publ
 import inkhorn, warnings
 with warnings.catch_warnings(record=True) as caught:
     warnings.simplefilter("always")
-    stages = {"encoder": {"threads": 999}, "decoder": {"execution_mode": "parallel"}}
+    stages = {"encoder": {"threads": 63}, "decoder": {"execution_mode": "parallel"}}
     await (await inkhorn.load(url, layout="vespa", stages=stages)).close()
 [str(warning.message) for warning in caught]
 """
     threads, mode = await engine.python(code, url=publish(exported() / "vespa"))
-    assert "threads=999 cannot be honoured" in threads
+    assert "threads=63 cannot be honoured" in threads
     assert "execution_mode cannot be honoured" in mode
 
 
