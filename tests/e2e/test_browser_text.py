@@ -10,6 +10,7 @@ import inkhorn
 from inkhorn.convert import convert
 from inkhorn.documents.text.sentences import split_sentences
 from tests.support.browsers import EnginePage, offline_state, open_app, open_blank
+from tests.support.office_files import one_of_each, words_in
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.tokenizer_folders import tokenizer_files
 from tests.support.tokenizers_in_browser import with_tokenizer
@@ -139,6 +140,8 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
     }
     files = {name: form.format("The door is big.").encode(codec) for name, (codec, form) in texts.items()}
     files["a.docx"] = word_file(paragraph(run("The door is big.", "<w:b/>")))
+    office = one_of_each("The door is big.")
+    files |= {name: data for name, (data, _) in office.items()}
     files |= {"cut.docx": files["a.docx"][:300], "a.pdf": b"%PDF-1.7", "a.py": b"pass"}
     engine = EnginePage(page, host.url)
     encoded = {name: base64.b64encode(data).decode() for name, data in files.items()}
@@ -147,6 +150,8 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
     for name, (_, form) in texts.items():
         assert base64.b64decode(results[name]).decode() == form.format("Die Tür ist groß.")
     assert run("Die Tür ist groß.", "<w:b/>") in part_of(base64.b64decode(results["a.docx"]))
+    for name, (_, part) in office.items():
+        assert words_in(base64.b64decode(results[name]), part) == ["Die Tür ist groß."]
     assert "damaged" in results["cut.docx"]
     assert "PDF" in results["a.pdf"]
     assert "does not read" in results["a.py"]

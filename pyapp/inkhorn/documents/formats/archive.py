@@ -11,9 +11,10 @@ from inkhorn.documents import limits
 from inkhorn.documents.limits import check_limit
 from inkhorn.errors import DocumentError
 
+ENCRYPTED = "The file is encrypted. Save a copy without a password, and try that."
 _DIRECTORY_RECORD = b"PK\x01\x02"
 _LOCAL_HEADER = struct.Struct("<26xHH")  # it ends in the lengths of the name and of the extra field
-_ENCRYPTED, _SIZES_FOLLOW_DATA = 1, 8  # an entry's flags
+_IS_ENCRYPTED, _SIZES_FOLLOW_DATA = 1, 8  # an entry's flags
 _LONGEST_QUOTE = 200
 
 
@@ -39,6 +40,9 @@ class Archive:
                 f"The file is damaged ({as_text(error)}). Open it and save it again."
             ) from None
         self._names = {name.lower(): name for name in self._zip.namelist()}
+
+    def names(self) -> list[str]:
+        return self._zip.namelist()
 
     def find(self, name: str) -> str | None:
         """The entry of this name, in whatever letter case."""
@@ -81,8 +85,8 @@ class Archive:
             raise zipfile.BadZipFile("its entries overlap")
         seen = set()
         for entry in entries:
-            if entry.flag_bits & _ENCRYPTED:
-                raise DocumentError("The file is encrypted. Save a copy without a password, and try that.")
+            if entry.flag_bits & _IS_ENCRYPTED:
+                raise DocumentError(ENCRYPTED)
             # Documents use no others, and zipfile does not bound what those unpack to.
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise zipfile.BadZipFile(f"{entry.filename} is packed by a method other than deflate")

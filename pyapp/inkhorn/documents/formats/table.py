@@ -10,7 +10,7 @@ from inkhorn.documents.document import Document
 from inkhorn.documents.encoding import decode_text
 from inkhorn.documents.formats import unread
 from inkhorn.documents.formats.front_matter import opens_with_front_matter
-from inkhorn.documents.formats.signatures import CONTAINERS, opens_with, zip_with
+from inkhorn.documents.formats.signatures import CONTAINERS, opens_with, zip_of_type, zip_with
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
 from inkhorn.errors import DocumentError
 
@@ -34,9 +34,16 @@ class Format:
         from inkhorn.runtime.host import packages  # the command's help needs only the table
 
         await packages.require(*self.packages)
-        module, _, function = self.reader.partition(".")
+        module, _, function = self.reader.rpartition(".")
         document: Document = getattr(importlib.import_module(f"{__package__}.{module}"), function)(content)
         return document
+
+
+def _opendocument(name: str, suffixes: tuple[str, ...], kind: str) -> Format:
+    media_type = f"application/vnd.oasis.opendocument.{kind}"
+    return Format(
+        name, suffixes, media_type, "opendocument.document.read_opendocument", zip_of_type(media_type)
+    )
 
 
 PLAIN = Format("plain text", (".txt", ".text"), "text/plain", "plain.read_plain")
@@ -62,9 +69,26 @@ FORMATS = (
         "Word",
         (".docx", ".docm", ".dotx", ".dotm"),
         "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-        "word.read_word",
+        "word.document.read_word",
         has_bytes=zip_with("word/"),
     ),
+    Format(
+        "PowerPoint",
+        (".pptx", ".pptm", ".ppsx", ".ppsm", ".potx", ".potm"),
+        "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+        "powerpoint.read_powerpoint",
+        has_bytes=zip_with("ppt/"),
+    ),
+    Format(
+        "Excel",
+        (".xlsx", ".xlsm", ".xltx", ".xltm"),
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        "excel.document.read_excel",
+        has_bytes=zip_with("xl/"),
+    ),
+    _opendocument("OpenDocument text", (".odt", ".ott"), "text"),
+    _opendocument("OpenDocument slides", (".odp", ".otp"), "presentation"),
+    _opendocument("OpenDocument sheets", (".ods", ".ots"), "spreadsheet"),
 )
 
 
@@ -118,8 +142,9 @@ def _binary_format(data: bytes, named: Format | None) -> Format | None:
 
 def _text_format(text: str, named: Format | None) -> Format:
     if named and not named.is_text:
+        kind = f"{'an' if named.name[0] in 'AEIOU' else 'a'} {named.name}"
         raise DocumentError(
-            f"The file is named {named.suffixes[0]}, but it is not a {named.name} document. It holds text."
+            f"The file is named {named.suffixes[0]}, but it is not {kind} document. It holds text."
         )
     found = next((each for each in FORMATS if each.has_text and each.has_text(text)), None)
     # One reader may serve several formats, as with subtitles, and then the content says which it is.

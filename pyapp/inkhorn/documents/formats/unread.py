@@ -2,12 +2,10 @@
 
 from pathlib import PurePath
 
-from inkhorn.documents.formats.signatures import CONTAINERS, zip_of_type, zip_with
+from inkhorn.documents.formats.signatures import CONTAINERS, zip_of_type
 
 _ARCHIVES = {
-    "a PowerPoint file": zip_with("ppt/"),
-    "an Excel file": zip_with("xl/"),
-    "an OpenDocument file": zip_of_type("application/vnd.oasis.opendocument"),
+    "an OpenDocument drawing, formula or database": zip_of_type("application/vnd.oasis.opendocument"),
     "an EPUB book": zip_of_type("application/epub+zip"),
 }
 _SIGNATURES = CONTAINERS | {

@@ -63,14 +63,12 @@ def _archive(*names):
     ("name", "data", "kind"),
     [
         ("a.zip", _archive("notes.txt"), "a ZIP archive"),
-        ("a.docx", _archive("ppt/presentation.xml", "ppt/embeddings/a.docx"), "a PowerPoint file"),
-        ("", _archive("xl/workbook.xml"), "an Excel file"),
         ("a.txt", _archive("mimetype"), "an EPUB book"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 async def test_an_archive_is_not_word_for_being_an_archive(name, data, kind):
-    with pytest.raises(DocumentError, match=f"is {kind}.* Markdown .* and Word"):
+    with pytest.raises(DocumentError, match=f"is {kind}.* Markdown .* Word"):
         await open_file(data, name)
 
 

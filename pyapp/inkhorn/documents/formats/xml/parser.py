@@ -22,12 +22,13 @@ _MOST_ATTRIBUTES_IN_BLOCK = 2000
 _MOST_NAMES = 10_000
 
 
-def check_size(files: Mapping[str, bytes], packed_bytes: int) -> None:
+def check_size(files: Mapping[str, bytes], packed_bytes: int, *, has_cells: bool = False) -> None:
     """Counting takes a hundredth of the time of parsing, so it comes first."""
+    times = limits.SPREADSHEET_FACTOR if has_cells else 1
     elements = sum(xml.count(b"<") - xml.count(b"</") for xml in files.values())
-    check_limit(elements, limits.MAX_XML_ELEMENTS, "The document", "XML elements")
+    check_limit(elements, times * limits.MAX_XML_ELEMENTS, "The document", "XML elements")
     attributes = sum(xml.count(b"=") for xml in files.values())
-    check_limit(attributes, limits.MAX_XML_ATTRIBUTES, "The document", "XML attributes")
+    check_limit(attributes, times * limits.MAX_XML_ATTRIBUTES, "The document", "XML attributes")
     most = _ELEMENTS_OF_ANY_FILE + _ELEMENTS_PER_PACKED_BYTE * packed_bytes
     check_limit(elements, most, f"For a file of {packed_bytes:,} bytes, the document", "XML elements")
 

@@ -7,7 +7,7 @@ and namespace prefixes stay as they were, which a tree that is written out again
 import html
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -15,10 +15,10 @@ from typing import Literal, NamedTuple
 from inkhorn.documents import limits
 from inkhorn.documents.formats.xml.dialect import Role
 from inkhorn.documents.formats.xml.parser import Attributes, well_formed
+from inkhorn.documents.formats.xml.tags import Edit, edited, start_tag
 from inkhorn.documents.limits import check_limit
 from inkhorn.documents.text.passage import MarkKind, Passage, PassageBuilder
 
-_START_TAG = re.compile(rb"<([^\s/>:]+:)?(?:[^>\"']++|\"[^\"]*\"|'[^']*')*+>")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ATTRIBUTE_ESCAPES = str.maketrans({'"': "&quot;", "'": "&apos;", "\t": "&#9;"})
 _KEEP_SPACES = ' xml:space="preserve"'
@@ -84,6 +84,7 @@ class XmlPart:
     passages: list[Passage] = field(default_factory=list)
     asides: set[int] = field(default_factory=set)  # where the passages start that are not running text
     repeated_bytes: int = 0  # at most, when runs are reopened
+    spell: Callable[[str, Passage], str] | None = None  # escaped words of a passage, in the format's own way
     _attributes: set[int] = field(default_factory=set)
     _characters: dict[int, dict[str, str]] = field(default_factory=dict)  # their markup, by passage
     _runs: list[Run] = field(default_factory=list)
@@ -147,17 +148,22 @@ class XmlPart:
         must_keep = text.run.is_trimmed and "xml:space" not in tag
         return run + (f"{tag[:-1]}{_KEEP_SPACES}>" if must_keep else tag), ""
 
-    def write(self, passages: Iterable[Passage]) -> bytes | None:
-        """None if no passage has changed. `passages` stand for its own, which are in the file's order."""
+    def write(self, passages: Iterable[Passage], edits: Iterable[Edit] = ()) -> bytes | None:
+        """None if nothing changes. `passages` stand for its own, in the file's order. `edits` are of tags."""
         changes = [pair for pair in zip(self.passages, passages, strict=True) if pair[0].text != pair[1].text]
         starts = [original.start for original, _ in changes]
+        edits = sorted(edits)
+
+        def copy(start: int, end: int) -> str:
+            within = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))]
+            return edited(self.xml, within, start, end).decode()
 
         def splice(start: int, end: int, first: int) -> str:
             pieces: list[str] = []
             while (index := bisect_left(starts, start, first)) < len(starts) and starts[index] < end:
-                pieces += self.xml[start : starts[index]].decode(), spell(index)
+                pieces += copy(start, starts[index]), spell(index)
                 start = changes[index][0].end
-            return "".join(pieces) + self.xml[start:end].decode()
+            return "".join(pieces) + copy(start, end)
 
         def spell(index: int) -> str:
             original, passage = changes[index]
@@ -173,7 +179,7 @@ class XmlPart:
 
             return _CODE.sub(fill, passage.markup(lambda text: self._escape(text, original)))
 
-        return well_formed(splice(0, len(self.xml), 0).encode()) if changes else None
+        return well_formed(splice(0, len(self.xml), 0).encode()) if changes or edits else None
 
     def _run_tags(self, run: Run) -> _RunTags:
         prefix = (start_tag(self.xml, run.start)[1] or b"").decode()
@@ -181,19 +187,12 @@ class XmlPart:
         return _RunTags(f"</{prefix}t>", f"<{prefix}t{_KEEP_SPACES * run.is_trimmed}>", f"</{prefix}r>", head)
 
     def _escape(self, text: str, original: Passage) -> str:
-        text = html.escape(_NOT_IN_XML.sub("", text), quote=False)
+        text = html.escape(_NOT_IN_XML.sub("", text), quote=False).replace("\r", "&#13;")
         if original.start in self._attributes:
             return text.translate(_ATTRIBUTE_ESCAPES)
         for character, markup in self._characters.get(original.start, {}).items():
             text = text.replace(character, markup)
-        return text
-
-
-def start_tag(xml: bytes, start: int) -> re.Match[bytes]:
-    """Its first group is the prefix."""
-    tag = _START_TAG.match(xml, start)
-    assert tag is not None
-    return tag
+        return self.spell(text, original) if self.spell else text
 
 
 def _readable(texts: list[Text]) -> list[Text]:

@@ -5,14 +5,15 @@ import re
 from dataclasses import dataclass, field
 
 from inkhorn.documents import limits
-from inkhorn.documents.document import Omission
 from inkhorn.documents.formats.xml.dialect import Dialect, Role
 from inkhorn.documents.formats.xml.parser import Attributes, Parser
-from inkhorn.documents.formats.xml.part import Run, Text, XmlPart, start_tag
+from inkhorn.documents.formats.xml.part import Run, Text, XmlPart
+from inkhorn.documents.formats.xml.places import Places
+from inkhorn.documents.formats.xml.tags import ATTRIBUTE, end_of, start_tag
 from inkhorn.documents.limits import check_limit
 
+LETTERS = re.compile(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]")  # enough for a word
 _UNSEEN = frozenset[Role](("run", "properties", "text", "invisible", "piece"))
-_ATTRIBUTE = re.compile(rb"""\s(?:[^\s=:]++:)?([^\s=]++)\s*+=\s*+(?:"([^"]*)"|'([^']*)')""")
 _LINE_IN_ATTRIBUTE = re.compile(
     rb"(?:^|(?<=;))(?!&#(?:x0*[AaDd]|1[03]);).+?(?=&#(?:x0*[AaDd]|1[03]);|\Z)", re.S
 )
@@ -46,8 +47,9 @@ class XmlReader:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._names: dict[str, str] = {}
-        self._omitted: dict[str, list[int]] = {}
-        self._lines = self._characters = self._repeated_bytes = 0
+        self.places = Places()
+        self.place = ""  # what a person would call where the parser is
+        self._characters = self._repeated_bytes = 0
 
     def opened(self, element: Element) -> None:
         """May change the role. The element is not on `path` yet. Nothing within a skipped one is reported."""
@@ -58,11 +60,11 @@ class XmlReader:
     def classify(self, texts: list[Text]) -> None:
         """May change the kinds of a passage's texts."""
 
-    def read(self, name: str, xml: bytes) -> XmlPart:
+    def read(self, name: str, xml: bytes, *, is_aside: bool = False) -> XmlPart:
         self._part = part = XmlPart(xml, repeated_bytes=self._repeated_bytes)
         self._parser = Parser(name, xml)
-        self.path = [Element("", "other", {}, 0)]
-        self.paragraph = Paragraph(self.path[0], self._lines)
+        self.path = [Element("", "other", {}, 0, is_aside=is_aside)]
+        self.paragraph = Paragraph(self.path[0], 0)
         self._outer: list[Paragraph] = []
         # Of the properties, piece or skipped element that the parser is in, the levels that are open.
         self._inner: list[Role] = []
@@ -73,19 +75,18 @@ class XmlReader:
         part.passages.sort(key=lambda passage: passage.start)
         return part
 
+    @property
+    def depth(self) -> int:
+        """How many paragraphs the parser is in."""
+        return len(self._outer)
+
+    @property
+    def line(self) -> int:
+        return self.paragraph.line if self._outer else self.places.line_at(self.place)
+
     def omit(self, reason: str) -> None:
         if not self.path[-1].is_aside:
-            self._omitted.setdefault(reason, []).append(self.paragraph.line if self._outer else self._lines)
-
-    def omissions(self) -> list[Omission]:
-        """One for each reason, at the first place where it holds."""
-        found = []
-        for reason, lines in self._omitted.items():
-            count = len(set(lines))
-            found.append(
-                Omission(max(1, lines[0]), f"{reason} ({count:,} places)." if count > 1 else f"{reason}.")
-            )
-        return sorted(found)
+            self.places.omit(self.line, reason)
 
     def finish_passage(self) -> None:
         paragraph = self.paragraph
@@ -100,9 +101,7 @@ class XmlReader:
 
     def end_of(self, element: Element) -> int:
         """Of the element that is being closed."""
-        xml = self._part.xml
-        tag = start_tag(xml, element.start)
-        return tag.end() if tag[0].endswith(b"/>") else xml.index(b">", self._parser.position) + 1
+        return end_of(self._part.xml, element.start, self._parser.position)
 
     def _name(self, tag: str) -> str:
         namespace, _, local = tag.rpartition(" ")
@@ -147,9 +146,8 @@ class XmlReader:
                 if dialect.roles.get(f"{element.name}@{key}") != "invisible":
                     parent.properties[key] = {key: value}
         elif role in ("paragraph", "mixed"):
-            self._lines += 1
             self._outer.append(self.paragraph)
-            self.paragraph = Paragraph(element, self._lines)
+            self.paragraph = Paragraph(element, self.places.add(self.place))
             element.run, element.spans, element.holds_text = None, (), role == "mixed"
             self.begin_paragraph()
         elif role == "span":
@@ -232,11 +230,11 @@ class XmlReader:
 
     def _add_attributes(self, element: Element) -> None:
         xml, wanted = self._part.xml, self._dialect.prose_attributes[element.name]
-        for found in _ATTRIBUTE.finditer(xml, *start_tag(xml, element.start).span()):
+        for found in ATTRIBUTE.finditer(xml, *start_tag(xml, element.start).span()):
             if found[1].decode() in wanted:
                 value = 2 if found[2] is not None else 3
                 for line in _LINE_IN_ATTRIBUTE.finditer(found[value]):
                     words = html.unescape(line[0].decode())
                     self._count(words)
                     start, end = (found.start(value) + offset for offset in line.span())
-                    self._part.add_attribute(words, self.paragraph.line, start, end)
+                    self._part.add_attribute(words, self.line, start, end)

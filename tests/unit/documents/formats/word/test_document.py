@@ -8,6 +8,7 @@ import pytest
 
 from inkhorn.documents import limits
 from inkhorn.documents.formats.table import prose_of
+from inkhorn.documents.formats.word.document import read_word
 from inkhorn.errors import DocumentError
 from tests.support.translating import (
     backwards,
@@ -167,3 +168,12 @@ async def test_templates_and_files_with_macros_are_translated_and_keep_their_mac
         types,
         "Sub Main",
     )
+
+
+def test_a_place_is_one_that_a_person_can_find():
+    reference = '<w:r><w:footnoteReference w:id="{}"/></w:r>'.format
+    body = paragraph(run("One"), reference(5)) + paragraph() + paragraph(run("Two"), reference(1))
+    document = read_word(word_file(body, paragraph(run("Top")), paragraph(run("Note"))))
+    assert [document.place(each.line) for each in document.passages] == [
+        *("paragraph 1", "paragraph 2", "header", "footnote 2")
+    ]

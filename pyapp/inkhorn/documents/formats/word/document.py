@@ -1,19 +1,23 @@
 """Word files: a ZIP archive, of which only the parts with text are changed."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable
 
 from inkhorn.documents import limits
 from inkhorn.documents.document import Document
-from inkhorn.documents.formats import drawing
 from inkhorn.documents.formats.archive import Archive
-from inkhorn.documents.formats.word_styles import Styles
-from inkhorn.documents.formats.word_typography import SOFT_HYPHEN, place_drop_caps, restore_hyphens
-from inkhorn.documents.formats.word_xml import WordReader
+from inkhorn.documents.formats.office import drawing
+from inkhorn.documents.formats.office.document import OfficeDocument
+from inkhorn.documents.formats.office.package import open_archive
+from inkhorn.documents.formats.word.language import with_default_language, with_language
+from inkhorn.documents.formats.word.reader import WordReader
+from inkhorn.documents.formats.word.styles import Styles
+from inkhorn.documents.formats.word.typography import place_drop_caps, restore_hyphens
+from inkhorn.documents.formats.xml.document import Translations
+from inkhorn.documents.formats.xml.language import Locale
 from inkhorn.documents.formats.xml.parser import Attributes, check_size, walk
 from inkhorn.documents.limits import check_limit
-from inkhorn.documents.text.passage import Passage
 from inkhorn.errors import DocumentError
 
 _PART_TYPE = re.compile(
@@ -21,45 +25,55 @@ _PART_TYPE = re.compile(
     r"(?:[\w.]*\.)?(main|header|footer|footnotes|endnotes|comments|glossary|styles|numbering)\+xml"
 )
 _USUAL_NAMES = {"main": "word/document.xml", "styles": "word/styles.xml", "numbering": "word/numbering.xml"}
+_PLACES = {
+    "main": "paragraph 1",
+    "chart": "chart {}",
+    "chartex": "chart",
+    "chartshapes": "chart",
+    "diagramData": "SmartArt {}",
+    "diagramDrawing": "SmartArt {}",
+    "glossary": "building block",
+}
 _TEXT = re.compile(rb"<(?:\w++:)?t(?: [^<>]*+)?>([^<]++)")
 
 
-class _Word(Document):
+class _Word(OfficeDocument):
     def __init__(self, archive: Archive) -> None:
-        self._archive = archive
         kinds = _find_parts(archive)
         files = archive.read_xml(*kinds)
         check_size(files, archive.size)
         _check_characters(files.values())
+        self._styles = {name: files[name] for name, kind in kinds.items() if kind == "styles"}
         styles = Styles()
         for name, kind in kinds.items():
             if kind in ("styles", "numbering"):
                 (styles.read_styles if kind == "styles" else styles.read_lists)(name, files.pop(name))
-        reader = WordReader(styles)
-        self._parts = {name: (reader.read(name, xml), reader.take_drop_caps()) for name, xml in files.items()}
-        self.passages = [passage for part, _ in self._parts.values() for passage in part.passages]
-        self.omissions = reader.omissions()
+        reader, parts, seen = WordReader(styles), {}, Counter[str]()
+        self._drop_caps: dict[str, dict[str, int]] = {}
+        for name, xml in files.items():
+            kind = kinds[name]
+            seen[kind] += 1
+            reader.place = _PLACES.get(kind, kind).format(seen[kind])
+            parts[name], self._drop_caps[name] = reader.read(name, xml), reader.take_drop_caps()
+        super().__init__(archive, parts, reader.places)
 
-    def prose(self) -> str:
-        parts = (part for part, _ in self._parts.values())
-        own = (each.prose() for part in parts for each in part.passages if each.start not in part.asides)
-        return "\n\n".join(filter(None, (" ".join(text.replace(SOFT_HYPHEN, "").split()) for text in own)))
+    def rewrite(self, translations: Translations) -> dict[str, bytes]:
+        finished = {}
+        for name, own in translations.items():
+            hyphenated = map(restore_hyphens, own, self.parts[name].passages)
+            finished[name] = [place_drop_caps(each, self._drop_caps[name]) for each in hyphenated]
+        return super().rewrite(finished)
 
-    def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
-        pairs, changed = zip(self.passages, passages, strict=True), {}
-        for name, (part, drop_caps) in self._parts.items():
-            own = (restore_hyphens(new, old) for old, new in islice(pairs, len(part.passages)))
-            if xml := part.write(place_drop_caps(passage, drop_caps) for passage in own):
-                changed[name] = xml
-        return self._archive.write(changed)
+    def declare(self, changed: dict[str, bytes], language: str) -> None:
+        locale = Locale.of(language)
+        changed |= {name: with_default_language(name, xml, locale) for name, xml in self._styles.items()}
+        for name, xml in changed.items():
+            changed[name] = with_language(xml, locale)
+        super().declare(changed, language)
 
 
 def read_word(data: bytes) -> Document:
-    if not data.startswith(b"PK"):
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise DocumentError("The file is encrypted. Save a copy without a password, and try that.")
-        raise DocumentError("The file is encrypted, or an old Office file (.doc). Save it as a plain .docx.")
-    return _Word(Archive(data))
+    return _Word(open_archive(data, ".doc"))
 
 
 def _find_parts(archive: Archive) -> dict[str, str]:
@@ -69,8 +83,8 @@ def _find_parts(archive: Archive) -> dict[str, str]:
     def visit(_path: list[str], attributes: Attributes) -> None:
         content_type = attributes.get("ContentType", "")
         if name := archive.find(attributes.get("PartName", "").lstrip("/")):
-            if drawing.PART_TYPE.fullmatch(content_type):
-                kinds[name] = "drawing"
+            if kind := drawing.PART_TYPE.fullmatch(content_type):
+                kinds[name] = kind[1] or kind[2]
             # The glossary, which holds placeholders and building blocks, has its own copy of the styles.
             elif (kind := _PART_TYPE.fullmatch(content_type)) and not (
                 kind[1] in ("styles", "numbering") and "/glossary/" in name
@@ -90,7 +104,7 @@ def _find_parts(archive: Archive) -> dict[str, str]:
         raise DocumentError(
             "The file is a ZIP archive, but not a Word document: word/document.xml is missing."
         )
-    order = {"main": 0, "drawing": 2, "glossary": 3}
+    order = dict.fromkeys(_PLACES, 2) | {"main": 0, "glossary": 3}
     return dict(sorted(kinds.items(), key=lambda part: order.get(part[1], 1)))
 
 

@@ -3,13 +3,21 @@
 import re
 from dataclasses import dataclass, field
 
-from inkhorn.documents.formats.drawing import DRAWING, ooxml_prefixes
-from inkhorn.documents.formats.word_styles import Styles
-from inkhorn.documents.formats.word_typography import NO_BREAK_HYPHEN, SOFT_HYPHEN
+from inkhorn.documents.formats.office.drawing import (
+    DRAWING,
+    EMBEDDED,
+    EQUATION,
+    WORD_IN_EQUATION,
+    WORKBOOK,
+    ooxml_prefixes,
+)
+from inkhorn.documents.formats.word.styles import Styles
+from inkhorn.documents.formats.word.typography import NO_BREAK_HYPHEN, SOFT_HYPHEN
 from inkhorn.documents.formats.xml.dialect import Dialect, Role, roles
 from inkhorn.documents.formats.xml.parser import attribute
 from inkhorn.documents.formats.xml.part import Text
-from inkhorn.documents.formats.xml.reader import Element, Paragraph, XmlReader
+from inkhorn.documents.formats.xml.reader import LETTERS, Element, Paragraph, XmlReader
+from inkhorn.documents.formats.xml.scripts import BEFORE_NOTE, ORDINAL, SCRIPT
 
 _WORD = DRAWING | Dialect(
     ooxml_prefixes(w="wordprocessingml/main", m="officeDocument/math", wp="drawingml/wordprocessingDrawing"),
@@ -38,18 +46,16 @@ _WORD = DRAWING | Dialect(
     trimmed_runs=frozenset(("w:r",)),
 )
 
-_WORKBOOK = "the workbook behind a chart is not read, so Edit Data brings back the chart's old labels"
 _OTHER_FILE = "the text of an inserted file is not read"
 _OMITTED = {
-    "w:object": "the text of an embedded object is not read",
+    "w:object": EMBEDDED,
     "w:altChunk": _OTHER_FILE,
     "w:subDoc": _OTHER_FILE,
     "w:dataBinding": "a content control is linked to data, from which Word may restore its old text",
-    "c:externalData": _WORKBOOK,
-    "cx:externalData": _WORKBOOK,
+    "c:externalData": WORKBOOK,
+    "cx:externalData": WORKBOOK,
 }
 _DELETED = "tracked deletions are not read"
-_EQUATION = "the words in an equation stay as they are"
 _OMITTED_IF_WORDS = {
     # These are skipped only in a hidden run.
     **dict.fromkeys(("w:t", "w:drawing", "w:pict", "mc:AlternateContent"), "hidden text is not read"),
@@ -57,8 +63,7 @@ _OMITTED_IF_WORDS = {
     "w:moveFrom": _DELETED,
     "w:rt": "the small text above a word (ruby) is not read",
 }
-_LETTERS = re.compile(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]")
-_LONG_WORD = re.compile(r"[a-z]{4}")  # shorter ones are functions and products
+_NOTES = {"w:footnote": "footnote", "w:endnote": "endnote", "w:comment": "comment"}
 
 # What these fields show was written as prose. Word fills in the others from data.
 _PROSE_FIELDS = {
@@ -79,11 +84,8 @@ _HYPHENS = {"w:noBreakHyphen": NO_BREAK_HYPHEN, "w:softHyphen": SOFT_HYPHEN}
 _MOST_TEXTS_IN_DROP_CAP = 10
 _DEEPEST_FIELD = 20
 
-_ORDINAL = re.compile(r"st|nd|rd|th")
 # A shifted position also serves for layout, so there only what looks like a sub- or superscript counts.
-_SCRIPTS = {"w:vertAlign": re.compile(r"\S{1,20}"), "w:position": re.compile(r"\d[\d,–-]{0,19}|st|nd|rd|th")}
-# A raised number after a word or a punctuation mark refers to a note. After a unit or a digit it is a power.
-_BEFORE_NOTE = re.compile(r"(?:[^\W\d]{3}|[.,;:!?]|\S[\"”])$")
+_SCRIPTS = {"w:vertAlign": SCRIPT, "w:position": re.compile(r"\d[\d,–-]{0,19}|st|nd|rd|th")}
 _STARTS_WITH_WORD = re.compile(r"[^\W\d]{2}")
 
 
@@ -102,6 +104,8 @@ class WordReader(XmlReader):
         super().__init__(_WORD)
         self._styles = styles
         self._fields: list[_Field] = []
+        self._paragraphs = 0  # of the body, with text
+        self._notes: dict[str, dict[str, int]] = {kind: {} for kind in _NOTES.values()}  # numbers, by id
         self._referenced: set[str] = set()  # the ids of bookmarks
         self._drop_cap: tuple[Paragraph, Element] | None = None  # with its parent
         self._initial_letters: dict[Text, int] = {}  # by a drop cap's last text
@@ -114,6 +118,7 @@ class WordReader(XmlReader):
 
     def opened(self, element: Element) -> None:
         name, parent = element.name, self.path[-1]
+        self._find_place(element)
         is_content = parent.name == "w:r" and name not in ("w:rPr", "w:fldChar")
         if is_content and self._styles.hides(self.paragraph.element.properties, parent.properties):
             element.role = "skipped"
@@ -133,16 +138,29 @@ class WordReader(XmlReader):
                 element.role = "other"
         elif name == "w:listItem":
             shows_value = not attribute(element.attributes, "displayText")
-            if shows_value and _LETTERS.search(attribute(element.attributes, "value")):
+            if shows_value and LETTERS.search(attribute(element.attributes, "value")):
                 self.omit("the choices of a drop-down list that are also its values stay as they are")
+
+    def _find_place(self, element: Element) -> None:
+        """Notes are numbered in the order in which the body refers to them."""
+        if kind := _NOTES.get(element.name.removesuffix("Reference")):
+            if attribute(element.attributes, "type") in ("", "normal"):
+                numbers = self._notes[kind]
+                number = numbers.setdefault(attribute(element.attributes, "id"), len(numbers) + 1)
+                if element.name in _NOTES:
+                    self.place = f"{kind} {number}"
+        elif element.name == "w:p" and not self.depth and self.place.startswith("paragraph"):
+            self.place = f"paragraph {self._paragraphs + 1}"
+        elif element.name == "w:t" and self.place.startswith("paragraph"):
+            self._paragraphs = int(self.place.split()[1])
 
     def closed(self, element: Element) -> None:
         name = element.name
         if name == "w:instrText" and self._fields:
             self._fields[-1].code += element.words
-        elif name in ("m:oMath", "m:oMathPara") and any(map(_LONG_WORD.search, element.words)):
-            self.omit(_EQUATION)
-        elif name in _OMITTED_IF_WORDS and _LETTERS.search("".join(element.words)):
+        elif name in ("m:oMath", "m:oMathPara") and any(map(WORD_IN_EQUATION.search, element.words)):
+            self.omit(EQUATION)
+        elif name in _OMITTED_IF_WORDS and LETTERS.search("".join(element.words)):
             self.omit(_OMITTED_IF_WORDS[name])
         elif name == "w:fldSimple" and element.role != "skipped":
             self._end_field(element, self.path[-1])
@@ -203,7 +221,7 @@ class WordReader(XmlReader):
         ):
             return
         shown = "".join(text.words for text in texts[found.index :])
-        has_words = _LETTERS.search(shown)
+        has_words = LETTERS.search(shown)
         if (has_words and kind in _PROSE_FIELDS) or not (shown or kind.endswith(("PAGE", "PAGES"))):
             return
         if has_words:
@@ -233,11 +251,11 @@ class WordReader(XmlReader):
                 text.words, text.kind = _HYPHENS[text.name], "piece" if in_number else "character"
             if in_code or (text.name in _HYPHENS and text.place != "in run"):
                 text.kind = "markup"
-            elif (shift == "raised" or text.name in ("field", "dingbat")) and _BEFORE_NOTE.search(tail):
+            elif (shift == "raised" or text.name in ("field", "dingbat")) and BEFORE_NOTE.search(tail):
                 text.kind = "markup"  # it stays between two texts, as a footnote's mark does
             elif text.name in ("field", "dingbat") and _STARTS_WITH_WORD.match(following):
                 text.kind = "markup"  # as a piece it would hide that word from the model
-            elif shift and _ORDINAL.fullmatch(text.words) and tail[-1:].isdigit():
+            elif shift and ORDINAL.fullmatch(text.words) and tail[-1:].isdigit():
                 # Word raises the end of "1st" as one types. Other languages have no such ending.
                 text.kind, tail = "suffix", ""
             else:

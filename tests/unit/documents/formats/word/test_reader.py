@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from inkhorn.documents.formats.word import read_word
+from inkhorn.documents.formats.word.document import read_word
 from inkhorn.tasks.translation.translate import translate_file
 from tests.support.translating import FunctionModel, backwards, paragraph, part_of, run, through, word_file
 from tests.support.word_markup import (
@@ -200,7 +200,7 @@ async def test_a_charts_title_and_labels_are_translated_but_not_its_numbers_or_f
     source = with_part("word/chart.xml", "openxmlformats-officedocument.drawingml.chart", chart)
     output = part_of(await through(backwards, "a.docx", source), "word/chart.xml")
     assert re.findall(r">([^<]+)", output) == ["selaS yb nwot", "Sheet one!A1", "deR selppa", "INF"]
-    assert re.findall("<[^>]*>", output) == re.findall("<[^>]*>", chart)
+    assert re.findall("<[^>]*>", output) == re.findall("<[^>]*>", re.sub("'(en|de)'", "'de-DE'", chart))
     assert "Edit Data" in read_word(source).omissions[0].reason
 
 

@@ -1,0 +1,205 @@
+"""Excel files: the text of cells, comments and drawings changes, and no result does."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from inkhorn.documents import limits
+from inkhorn.documents.document import Document
+from inkhorn.documents.formats.archive import as_text
+from inkhorn.documents.formats.excel.dependencies import Dependencies
+from inkhorn.documents.formats.excel.reader import NoteReader, StringReader
+from inkhorn.documents.formats.excel.sheet import Sheet, read_sheet
+from inkhorn.documents.formats.office import drawing
+from inkhorn.documents.formats.office.document import SEPARATOR, OfficeDocument
+from inkhorn.documents.formats.office.package import Package, open_archive
+from inkhorn.documents.formats.sheets import cells
+from inkhorn.documents.formats.sheets.areas import EVERY_SHEET, Area, Cell
+from inkhorn.documents.formats.xml.document import Translations
+from inkhorn.documents.formats.xml.parser import check_size
+from inkhorn.documents.formats.xml.part import XmlPart
+from inkhorn.documents.formats.xml.reader import LETTERS
+from inkhorn.documents.formats.xml.tags import Edit, rewrite_tags, start_tag, value_in, with_attribute
+from inkhorn.documents.formats.xml.tree import Node, read_tree
+from inkhorn.documents.limits import check_limit
+from inkhorn.documents.text.passage import Passage
+from inkhorn.errors import DocumentError
+
+_NOTES = ("threadedComment", "comments", *drawing.LINKS)
+_MOST_LEVELS = 10  # of a chart's labels
+_HEADER_CODE = re.compile(r'&(?:"[^"]*+"|K\w{6}|.)')
+_WORDED_NUMBER_FORMAT = re.compile(rb'formatCode="[^"]*?&quot;[^"&\[]*?[a-z]{3}[^"&]*+&quot;')
+
+
+class _Excel(OfficeDocument):
+    separator = SEPARATOR
+
+    def __init__(self, package: Package) -> None:
+        self._package, archive = package, package.archive
+        main = package.main_part("xl/workbook.xml", "an Excel workbook")
+        self._files = archive.read_xml(main)
+        check_size(self._files, archive.size)
+        workbook = self._tree(main)
+        entries = workbook.find("sheets").children
+        self._titles = [each.get("name") for each in entries]
+        self._names = [
+            package.follow(main, each.attributes, f"sheet {each.get('name')}").part for each in entries
+        ]
+        if len(set(self._names)) < len(self._names):
+            raise DocumentError("The file is damaged: two sheets are the same. Open it and save it again.")
+        self._strings = "".join(package.linked(main, "sharedStrings")[:1])
+        kinds = (*_NOTES, "table", "pivotTable", "pivotCacheDefinition", "sharedStrings", "styles")
+        seen = set[str]()
+        wanted = (each for root in (main, *self._names) for each in package.reached(root, kinds, seen))
+        self._files = archive.read_xml(*wanted)
+        check_size(self._files, archive.size, has_cells=True)
+        self._sheets = [read_sheet(name, self._files[name], index) for index, name in enumerate(self._names)]
+        found = sum(len(sheet.shared) + len(sheet.inline) for sheet in self._sheets)
+        check_limit(found, limits.MAX_TEXT_CELLS, "The workbook", "cells with text")
+
+        self._dependencies = self._find_dependencies(main, workbook)
+        self._references = cache(lambda formula: self._dependencies.formulas.references(formula, EVERY_SHEET))
+        self._notes = NoteReader(self._is_translated)
+        parts = self._read_cells()
+        if any(_WORDED_NUMBER_FORMAT.search(self._files[each]) for each in package.linked(main, "styles")):
+            self._notes.places.omit(self._notes.places.add("number formats"), cells.NUMBER_FORMATS)
+        super().__init__(archive, parts, self._notes.places)
+
+    def _tree(self, name: str) -> Node:
+        return read_tree(name, self._files[name])
+
+    def _find_dependencies(self, main: str, workbook: Node) -> Dependencies:
+        found, linked = Dependencies(self._titles), self._package.linked
+        tables, pivots = (
+            {part: index for index, name in enumerate(self._names) for part in linked(name, kind)}
+            for kind in ("table", "pivotTable")
+        )
+        for part, index in tables.items():
+            found.add_table(self._tree(part), index)
+        found.add_names(workbook)
+        for index, sheet in enumerate(self._sheets):
+            found.add_sheet(sheet, index)
+            if sheet.settings.name == "macrosheet":
+                found.kept.keep(cells.FORMULA, [Area(index)])
+        for part, index in pivots.items():
+            found.add_pivot_table(self._tree(part), index)
+        for part in {each for owner in (main, *pivots) for each in linked(owner, "pivotCacheDefinition")}:
+            found.add_pivot_cache(self._tree(part))
+        return found
+
+    def _read_cells(self) -> dict[str, XmlPart]:
+        """Each string that a free cell shows is translated once, at the first such cell."""
+        reader, parts, strings = StringReader(), dict[str, XmlPart](), dict[Cell, tuple[str, Passage]]()
+        self._shared: list[tuple[int, int]] = []  # where each string starts and ends
+        if self._strings:
+            parts[self._strings] = part = reader.read_strings(self._strings, self._files[self._strings], {})
+            self._shared, by_number = list(reader.strings.values()), {p.line - 1: p for p in part.passages}
+            for sheet in self._sheets:
+                used = ((cell, by_number.get(text.string)) for cell, text in sheet.shared.items())
+                strings |= {cell: (self._strings, passage) for cell, passage in used if passage}
+        for name, sheet in zip(self._names, self._sheets, strict=True):
+            if sheet.inline:
+                parts[name] = part = reader.read_strings(name, self._files[name], sheet.inline)
+                own = ((sheet.inline.get(reader.strings.get(p.line, (-1,))[0]), p) for p in part.passages)
+                strings |= {cell: (name, passage) for cell, passage in own if cell}
+
+        kept, places = self._dependencies.kept, self._notes.places
+        texts = {cell: passage.text for cell, (_, passage) in strings.items()}
+        self._free = kept.choose(texts, places)
+        self._in_order = sorted(self._free)
+        chosen: dict[str, dict[int, Passage]] = {name: {} for name in parts}
+        seen = set[str]()
+        for index, name in enumerate(self._names):
+            first, last = (bisect_left(self._in_order, (each,)) for each in (index, index + 1))
+            for cell in self._in_order[first:last]:
+                file, passage = strings[cell]
+                if passage.start not in chosen[file]:
+                    chosen[file][passage.start] = replace(passage, line=places.add(kept.place(cell)))
+            self._omit_settings(self._sheets[index], index)
+            self._notes.sheet = as_text(self._titles[index])
+            for each in list(self._package.reached(name, _NOTES, seen))[1:]:
+                self._notes.place = self._notes.sheet
+                parts[each] = self._notes.read_notes(each, self._files[each])
+        for name, passages in chosen.items():
+            parts[name].passages = [passages[start] for start in sorted(passages)]
+        return parts
+
+    def _omit_settings(self, sheet: Sheet, index: int) -> None:
+        places, settings = self._notes.places, sheet.settings
+        for cell in sheet.worded_results:
+            places.omit(places.add(self._dependencies.kept.place(cell)), cells.RESULTS)
+        messages = [
+            text
+            for each in settings.all("dataValidation")
+            for text in (*map(each.get, ("prompt", "promptTitle", "error", "errorTitle")), _choices(each))
+        ]
+        headers = [_HEADER_CODE.sub(" ", each.text) for each in settings.find("headerFooter").children]
+        links = [each.get("tooltip") for each in settings.find("hyperlinks").children]
+        unread = {
+            cells.MESSAGES: any(map(LETTERS.search, messages)),
+            "the headers and footers of printed pages stay as they are": any(map(LETTERS.search, headers)),
+            "the tips of links stay as they are": any(map(LETTERS.search, links)),
+            "the text of a form control is not read": any(settings.all("control")),
+            drawing.EMBEDDED: any(settings.all("oleObject")),
+        }
+        for reason in filter(unread.get, unread):
+            places.omit(places.line_at(as_text(self._titles[index])), reason)
+
+    def _is_translated(self, formula: str, point: int) -> bool:
+        """Whether the cell is, from which a chart takes its label number `point`."""
+        for sheet, top, left, bottom, right in self._references(formula):
+            is_upright = bottom - top >= right - left
+            length = (bottom - top if is_upright else right - left) + 1
+            if point < length:
+                levels = range(min(_MOST_LEVELS, (right - left if is_upright else bottom - top) + 1))
+                steps = ((point, level) if is_upright else (level, point) for level in levels)
+                return any(Cell(sheet, top + down, left + across) in self._free for down, across in steps)
+            point -= length
+        return False
+
+    def rewrite(self, translations: Translations) -> dict[str, bytes]:
+        changed = super().rewrite(translations)
+        if self._strings not in changed:
+            return changed
+        pairs = zip(self.parts[self._strings].passages, translations[self._strings], strict=True)
+        starts = [start for start, _ in self._shared]
+        translated = {bisect_left(starts, old.start) - 1 for old, new in pairs if old.text != new.text}
+        copies: dict[int, int] = {}
+        for name, sheet in zip(self._names, self._sheets, strict=True):
+            if edits := list(self._point_at_copies(name, sheet, translated, copies)):
+                part = self.parts.get(name) or XmlPart(self._files[name])
+                changed[name] = part.write(translations.get(name, ()), edits) or part.xml
+        if copies:
+            changed[self._strings] = self._with_copies(changed[self._strings], list(copies))
+        return changed
+
+    def _point_at_copies(
+        self, name: str, sheet: Sheet, translated: set[int], copies: dict[int, int]
+    ) -> Iterator[Edit]:
+        """A kept cell that shares its string with a translated one gets a copy of the original."""
+        xml = self._files[name]
+        for cell, (string, start) in sheet.shared.items():
+            if string in translated and cell not in self._free:
+                tag, copy = start_tag(xml, start), copies.setdefault(string, len(self._shared) + len(copies))
+                yield Edit(tag.end(), xml.index(b"</", tag.end()), str(copy).encode())
+
+    def _with_copies(self, xml: bytes, strings: list[int]) -> bytes:
+        original, total = self._files[self._strings], str(len(self._shared) + len(strings))
+        end = len(xml) - (len(original) - self._shared[-1][1])
+        copies = b"".join(original[slice(*self._shared[string])] for string in strings)
+
+        def recount(tag: re.Match[bytes]) -> bytes:
+            return with_attribute(tag[0], "uniqueCount", total) if value_in(tag[0], "uniqueCount") else tag[0]
+
+        return rewrite_tags(xml[:end] + copies + xml[end:], "sst", recount)
+
+
+def _choices(validation: Node) -> str:
+    typed = validation.find("formula1").text
+    return typed if typed.startswith('"') else ""
+
+
+def read_excel(data: bytes) -> Document:
+    return _Excel(Package(open_archive(data, ".xls")))

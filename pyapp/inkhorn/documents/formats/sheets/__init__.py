@@ -1,0 +1,1 @@
+"""Which cells of a spreadsheet can be translated, whatever its format."""
