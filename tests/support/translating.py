@@ -44,7 +44,7 @@ class FunctionModel:
 
     def __init__(self, answer=backwards, targets=("de", "fr")):
         tasks = Tasks("en", dict.fromkeys(targets, ""))
-        self.manifest = SimpleNamespace(name="function", tasks=tasks, max_prompt_tokens=512)
+        self.manifest = SimpleNamespace(name="function", family="t5", tasks=tasks, max_prompt_tokens=512)
         self.tokenizer = LetterTokenizer()
         self.answer = answer
         self.asked = []

@@ -20,6 +20,7 @@ class Omission(NamedTuple):
 class Document(ABC):
     passages: Sequence[Passage]
     omissions: Sequence[Omission] = ()
+    is_dialogue = False  # whether a label such as "BILL:" names a speaker
 
     @abstractmethod
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:

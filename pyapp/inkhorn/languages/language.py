@@ -1,18 +1,92 @@
-"""What a language's table may hold. A rule whose entry is empty does not apply to that language."""
+"""What a language's table may hold. A rule whose entry is empty does not apply to that language.
+
+Words are in lower case, with spaces between them. A pattern is a regular expression for text in lower case.
+What the Unicode CLDR has, such as number words and the names of days and units, is in `cldr.py` instead.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 @dataclass(frozen=True)
+class Numbers:
+    minus: str = ""
+    point: str = ""  # "two point five"
+    joiners: frozenset[str] = frozenset()  # "a hundred and one"
+    range_words: frozenset[str] = frozenset()  # "two or three hundred"
+    between: str = ""  # after this, a joiner parts two numbers
+    articles: frozenset[str] = frozenset()  # "a hundred"
+    and_a_half: str = ""  # pattern
+    scales: Mapping[str, int] = field(default_factory=dict)  # beside CLDR's
+    money_scales: Mapping[str, int] = field(default_factory=dict)  # "£5m"
+    ambiguous: frozenset[str] = frozenset()  # number words that are other words too
+    implied: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # words that may stand for a number
+    compounds: bool = False  # whether a number may be written as the start of a longer word
+    counting_one: str = ""  # pattern: where the word for 1 counts something, and is no article or pronoun
+    ordinal_suffix: str = ""  # pattern, after digits
+    labels: frozenset[str] = frozenset()  # after these, 4.2 is a name. Empty where decimals have a comma.
+    label_columns: frozenset[str] = frozenset()  # and below these headings
+    auxiliaries: frozenset[str] = frozenset()  # and before these, as in "Python 3.11 is"
+    multiples: Mapping[str, int] = field(default_factory=dict)  # "twice"
+    times: tuple[str, ...] = ()  # how to write once, twice and {} times
+    each: frozenset[str] = frozenset()  # "per day"
+    unit_links: frozenset[str] = frozenset()  # may stand between a number and its unit
+    units: Mapping[str, str] = field(default_factory=dict)  # further names of CLDR's units, with | between
+    unit_stems: Mapping[str, str] = field(default_factory=dict)  # patterns: a unit inside any word
+    periods: Mapping[str, str] = field(default_factory=dict)  # "daily", and its unit
+
+
+@dataclass(frozen=True)
+class Clock:
+    # Patterns, in which <h> is the hour and <m> the minutes, each with the minutes to add. The minutes of
+    # <to> are taken away. Number words have become digits by then.
+    phrases: tuple[tuple[str, int], ...] = ()
+    named: Mapping[str, int] = field(default_factory=dict)  # "noon", and its hour
+    before_noon: str = ""  # patterns that follow a time
+    after_noon: str = ""
+    at_night: str = ""
+    has_24_hours: bool = True
+    written: str = "{h}:{m:02}"
+    on_weekday: str = "{}"
+    before_month: frozenset[str] = frozenset()  # after these, an ambiguous name is a month's
+    ambiguous: frozenset[str] = frozenset()  # names of days and months that are other words too
+    abbreviations: Mapping[str, str] = field(default_factory=dict)  # beside CLDR's
+
+
+@dataclass(frozen=True)
+class Names:
+    titles: frozenset[str] = frozenset()  # "Mr"
+    offices: frozenset[str] = frozenset()  # follow a title, and are no names: "Mr President"
+    determiners: frozenset[str] = frozenset()  # no given name follows one
+    addressees: frozenset[str] = frozenset()  # follow "Dear", and are no names
+    endings: frozenset[str] = frozenset()  # of a firm's or a street's name
+    given: frozenset[str] = frozenset()  # given names that are ordinary words too, and so get translated
+    headings: frozenset[str] = frozenset()  # what stands before a colon, and is no speaker
+    citation_words: str = ""  # pattern: between two authors
+
+
+@dataclass(frozen=True, eq=False)
 class Language:
     code: str
-    name: str = ""  # in English
     # The small words that it cannot do without: those that only it has, and those that others have too.
     own_function_words: tuple[str, ...] = ()
     shared_function_words: tuple[str, ...] = ()
     conjunctions: tuple[str, ...] = ()  # those that start a clause which can stand alone
-    minus: str = ""
-    currency_words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # beside the usual name
     # Letters that vocabularies lack, by their context. "_" is the gap, and the first pattern to fit fills it.
     rare_letters: tuple[tuple[str, str], ...] = ()
+    numbers: Numbers = Numbers()
+    clock: Clock = Clock()
+    names: Names = Names()
+    # Patterns for whole words: those that always deny, and those that may say the same in another way.
+    negation: str = ""
+    implied_negation: str = ""
+    senses: Mapping[str, str] = field(
+        default_factory=dict
+    )  # patterns for the words that `meaning.py` follows
+    # Set phrases, under their English wordings with | between. {} is a name.
+    greetings: Mapping[str, str] = field(default_factory=dict)
+    buttons: Mapping[str, str] = field(default_factory=dict)

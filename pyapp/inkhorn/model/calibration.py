@@ -1,13 +1,16 @@
 """How a translation model behaves when all is well. The defaults were measured on t5-small."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Calibration:
     # Models are trained on sentences. On much longer ones they start to leave things out.
     longest_sentence: int = 120  # tokens
-    # The mean log-probability below which the model is unsure. A few words, or a sentence that is still
+    # The mean log-probability below which a sentence is marked as unsure, and that for particular targets.
+    unsure_below: float = -0.4
+    unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.4})
+    # The one below which a sentence is tried again. A few words, or a sentence that is still
     # being typed, leave it unsure without its being wrong, so those get an allowance.
     least_confidence: float = -0.78
     few_words_allowance: float = 0.7  # divided by the number of words and one
@@ -17,3 +20,11 @@ class Calibration:
     # The least and the most that a translation's length may be, as a multiple of its source's.
     usual_length: tuple[float, ...] = (0.68, 1.75)
     possible_length: tuple[float, ...] = (0.45, 2.3)
+
+    def sure_confidence(self, language: str) -> float:
+        return self.unsure_below_in.get(language, self.unsure_below)
+
+
+def fitting_calibration(stated: Calibration, family: str, name: str) -> Calibration:
+    """What the manifest states, or else what is known of that kind of model."""
+    return stated

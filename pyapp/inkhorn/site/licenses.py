@@ -16,7 +16,6 @@ UNLABELLED = {
     "pyodide": ["MPL-2.0", "Python", "Emscripten"],
     "onnxruntime-web": ["ONNX-Runtime"],
     "@mlc-ai/web-tokenizers": ["Apache-2.0"],
-    "inkhorn": ["Apache-2.0"],
 }
 
 

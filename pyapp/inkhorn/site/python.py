@@ -28,7 +28,7 @@ IMPORTS = [
         "string",
     ),
     *("tempfile", "textwrap", "traceback", "xml.parsers.expat", "xml.sax.saxutils", "encodings.cp437"),
-    *("chardet", "csv", "graphlib", "urllib.parse"),
+    *("chardet", "csv", "decimal", "graphlib", "urllib.parse"),
 ]
 
 

@@ -10,12 +10,14 @@ import tarfile
 import zipfile
 from dataclasses import dataclass
 from email.parser import BytesHeaderParser
-from importlib import metadata
+from importlib import metadata, resources
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from inkhorn.languages import cldr
+from inkhorn.languages.tables import LANGUAGES
 from inkhorn.site.cache import cached
 from inkhorn.site.files import PACKAGE, Files, read_files
 from inkhorn.site.programs import run
@@ -133,6 +135,12 @@ def own_wheel() -> Wheel:
     files = {
         f"inkhorn/{name}": content for name, content in read_files(PACKAGE, "**/*.py", "py.typed").items()
     }
+    files[f"inkhorn/languages/{cldr.EXTRACT.name}"] = _cldr_extract()
+    files[f"{stem}.dist-info/licenses/Apache-2.0.txt"] = (
+        PACKAGE / "site/licenses/Apache-2.0.txt"
+    ).read_bytes()
+    unicode_license = resources.files("babel") / "locale-data" / "LICENSE.unicode"
+    files[f"{stem}.dist-info/licenses/Unicode.txt"] = unicode_license.read_bytes()
     headers = [
         "Metadata-Version: 2.1",
         "Name: inkhorn",
@@ -143,3 +151,10 @@ def own_wheel() -> Wheel:
     files[f"{stem}.dist-info/METADATA"] = "\n".join([*headers, ""]).encode()
     files[f"{stem}.dist-info/WHEEL"] = PURE
     return Wheel(f"{stem}-py3-none-any.whl", files)
+
+
+def _cldr_extract() -> bytes:
+    versions = {name: metadata.version(name).encode() for name in ("babel", "unicode-rbnf")}
+    inputs = versions | {"code": Path(cldr.__file__).read_bytes(), "languages": " ".join(LANGUAGES).encode()}
+    folder = cached("cldr", inputs, lambda folder: (folder / cldr.EXTRACT.name).write_bytes(cldr.extract()))
+    return (folder / cldr.EXTRACT.name).read_bytes()

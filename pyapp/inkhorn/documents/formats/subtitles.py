@@ -51,11 +51,15 @@ class _Line(NamedTuple):
 
 
 class _Subtitles(TextDocument):
+    is_dialogue = True
+
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup(lambda text: _SRT_MARKUP.sub(_as_entity, re.sub("(?<!-)--+>", "→", text)))
 
 
 class _WebVtt(TextDocument):
+    is_dialogue = True
+
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup(lambda text: _VTT_MARKUP.sub(_as_entity, text))
 

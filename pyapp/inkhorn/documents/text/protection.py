@@ -36,8 +36,6 @@ _VERBATIM = rf"""
     | (?<![\w.])[\w.]++\(\)                                                 # call()
     | (?<!\w)(?=\w*?[^\W_]_+[^\W_])\w++                                     # snake_case
     | (?<![!-~])[!-~]{{80,}}                                                # keys and hashes
-    | (?<![\d,])\d{{1,3}}(?:,\d{{3}}){{1,6}}\.\d+                           # 1,200.50, which gets garbled
-    | [$£€]\d{{1,4}}(?:\.\d{{1,3}})?(?:bn|tn)(?!\w)                         # €2bn, which becomes millions
     | X\d+                                                                  # looks like a stand-in
     """
 # Each of those has one of these. Most prose has none, and need not wait for the long pattern to compile.
@@ -45,6 +43,8 @@ _MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$£€#/\\_]|[.:][^\s\"]|--|\(\)|
 _TAG = re.compile(r"</?(?!su[bp]>|wbr)[A-Za-z][^<>]*+>")
 _ENTITY = re.compile(r"&#?\w++;")
 _STAND_IN = re.compile(r"X(\d+)")
+_NOTATION = re.compile(r"\d[.,]\d|(?<!\w)\.\d|\d/\d+/\d|\d ?[ap]\.m\.", re.I)
+_SIGNED_QUANTITY = re.compile(r"(?P<sign>\W)\d+(?:[.,]\d+)+|\d+(?:[.,]\d+)+(?P<unit>[^\d\s.,]{1,3})")
 _SPACED_STAND_IN = re.compile(r"( ?)X(\d+)( ?)")
 _ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say
 _CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
@@ -74,15 +74,24 @@ class Masked:
         words = _STAND_IN.sub(" ", self.text)
         return re.search(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]", words) is not None
 
+    @property
+    def needs_translation(self) -> bool:
+        """Even without a word, 17,542 is written otherwise in German."""
+        return self.has_words or _NOTATION.search(self.text) is not None
+
     def restore(self, translation: str) -> str:
         def reveal(found: re.Match[str]) -> str:
             index = int(found[2][:9]) - 1
             if not 0 <= index < len(self.hidden):
                 return found[0]
             before, after = self.spaced[index]
+            if (
+                after and self.text.partition(f"X{index + 1} ")[2][:1].isdigit()
+            ):  # a sign may go behind its number
+                after = found.string[found.end() : found.end() + 1].isdigit()
             return ("" if before else found[1]) + self.hidden[index] + ("" if after else found[3])
 
-        translation = " ".join(translation.split()).lstrip(",; ")
+        translation = re.sub(r"[^\S\xa0]+", " ", translation).strip().lstrip(",; ")
         if self.text[-1:].isalnum():
             translation = _ADDED_STOP.sub("", translation)
         return _SPACED_STAND_IN.sub(reveal, translation.upper() if self.in_capitals else translation)
@@ -111,17 +120,18 @@ def mask(
     }
     found = [*protected, *_unknown_spans(sentence, knows), *replaced]
     spans = _whole_words(sentence, sorted(found, key=lambda span: (span[0], -span[1])))
+    spans = [span if span in protected else _without_quantity(sentence, span) for span in spans]
     edges = [0, *(edge for span in spans for edge in span), len(sentence)]
     visible = [sentence[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     # Capitals split into odd tokens, which derail a small model.
-    in_capitals = "".join(visible).isupper()
+    in_capitals = _is_in_capitals("".join(visible))
     if in_capitals:
         visible = [re.sub(r"\bi\b", "I", part.lower()) for part in visible]
     else:
         visible = [_CAPITALS.sub(_lower_shouting, part) for part in visible]
     if in_capitals or sentence[:1].isupper():
         visible[0] = re.sub(r"\w", lambda letter: letter[0].upper(), visible[0], count=1)
-    spaced = tuple((_is_letter(left[-1:]), _is_letter(right[:1])) for left, right in pairwise(visible))
+    spaced = tuple((_needs_space(left[-1:]), _needs_space(right[:1])) for left, right in pairwise(visible))
     text = visible[0] + "".join(
         f"{' ' * before}X{number}{' ' * after}{visible[number]}"
         for number, (before, after) in enumerate(spaced, 1)
@@ -136,16 +146,32 @@ def _is_within(inner: Span, outer: Span) -> bool:
 
 
 def _replace_within(text: str, span: Span, replacements: Mapping[Span, str]) -> str:
-    position, pieces = span[0], []
+    pieces: list[str] = []
+    position = span[0]
     for start, end in sorted(each for each in replacements if _is_within(each, span)):
         pieces += text[position:start], replacements[start, end]
         position = end
     return "".join(pieces) + text[position : span[1]]
 
 
-def _is_letter(character: str) -> bool:
+def _without_quantity(text: str, span: Span) -> Span:
+    """The digits of "¥1,500" or "2.5m²" stay in sight, since the target may write them otherwise."""
+    found = _SIGNED_QUANTITY.fullmatch(text, *span)
+    if found and found["sign"] and unicodedata.category(found["sign"]) == "Sc":
+        return found.span("sign")
+    return found.span("unit") if found and found["unit"] else span
+
+
+def _is_in_capitals(text: str) -> bool:
+    """Not for the acronym in a script without capitals, nor for "5:30 PM" and "AB-123"."""
+    if not text.isupper() or any(each.isalpha() and not each.isupper() for each in text):
+        return False
+    return not any(map(str.isdigit, text)) or re.search(r"[^\W\d_]{4}", text) is not None
+
+
+def _needs_space(character: str) -> bool:
     # From U+2E80 on come the scripts that are written without spaces.
-    return character.isalpha() and character < "\u2e80"
+    return character.isalnum() and character < "\u2e80"
 
 
 def _is_pictograph(character: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from inkhorn.documents.text.passage import ATOMS, Mark, Passage
 from inkhorn.documents.text.protection import Span, protected_spans
@@ -16,11 +16,15 @@ _QUOTES = {'"': '"', "“": "”", "(": ")", "[": "]", "«": "»"}
 _LONGEST_PIECE = 1000  # characters; keeps the work on a text without full stops linear
 
 
-def split_passage(passage: Passage, language: str, fits: Callable[[str], bool]) -> list[Passage]:
+def split_passage(
+    passage: Passage, language: str, fits: Callable[[str], bool], speakers: Collection[str] = ()
+) -> list[Passage]:
     """Gaps and sentences in turn, with a gap first and last. A sentence that does not fit is split."""
     text = passage.text
     edges = [0]
     for start, end in sentence_spans(text, language):
+        label, colon, _ = text[start:end].partition(": ")
+        start += len(label + colon) if colon and label in speakers else 0
         for piece in _fitting(text, start, end, fits):
             if core := _trim(text, *piece):
                 edges += core

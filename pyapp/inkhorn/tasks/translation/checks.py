@@ -8,27 +8,23 @@ from typing import NamedTuple
 from inkhorn.documents.text.protection import stand_ins
 from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.language import Language
-from inkhorn.languages.tables import LANGUAGES
 from inkhorn.model.calibration import Calibration
+from inkhorn.tasks.translation.cache import Level
+from inkhorn.tasks.translation.facts.codes import is_ambiguous_date
+from inkhorn.tasks.translation.facts.comparing import compare_facts
+from inkhorn.tasks.translation.facts.fact import Fact, blank
+from inkhorn.tasks.translation.facts.reading import read_facts
+from inkhorn.tasks.translation.meaning import changes_of_meaning
+from inkhorn.tasks.translation.quotes import has_lost_quotes
 
 _WORD = re.compile(r"[^\W\d_]+")
-_NUMBER = re.compile(r"(?<![X\d])\d+(?:[.,:\xa0 ]\d{3}(?!\d))*")
-_CLOCK = re.compile(r"\d{1,2}(?:[:.]\d\d)?(?:\s?(?:-|–|to|and)\s?\d{1,2}(?:[:.]\d\d)?)?\s?[ap]\.?m\b", re.I)
-_LARGEST_SPELLED = 20
-_NEGATIVE = re.compile(r"(?<![^\s(])(?<!\d )[-−][$£€]?\d")
-_MINUS_WORDS = "|".join(each.minus for each in LANGUAGES.values() if each.minus)
-_MINUS = re.compile(rf"(?<!\w)[-−–] ?[$£€]?\d|{_MINUS_WORDS}", re.I)
-# How each is written in most languages.
-_CURRENCIES = {
-    "dollars": re.compile(r"\$|\bUSD\b|\bdoll?ar", re.I),
-    "euros": re.compile(r"€|\beur(?:os?)?\b", re.I),
-    "pounds": re.compile(r"£|\bGBP\b"),
-}
+_WEIGHTIEST_FIRST = ("kept", "doubtful", "unsure")
 
 
 class Finding(NamedTuple):
     reason: str
-    is_fatal: bool  # such a translation is worse than none
+    level: Level  # that it gives the sentence, if no retry cures it
+    fact: Fact | None = None  # the source's, if it was not carried
 
 
 class Attempt(NamedTuple):
@@ -40,48 +36,79 @@ class Attempt(NamedTuple):
 
 
 def check_attempt(
-    source: str, attempt: Attempt, language: Language, calibration: Calibration
+    sentence: str, attempt: Attempt, source: Language, target: Language, calibration: Calibration
 ) -> list[Finding]:
-    """What is wrong with a translation out of `language`, the worst first."""
-    return sorted(_findings(source, attempt, language, calibration), key=lambda finding: not finding.is_fatal)
+    """What is wrong with a translation, the worst first."""
+    findings = [
+        *_signs_of_invention(sentence, attempt, source, calibration),
+        *_changes(sentence, attempt.text, source, target),
+        *_doubts(sentence, attempt, target, calibration),
+    ]
+    return sorted(dict.fromkeys(findings), key=lambda finding: _WEIGHTIEST_FIRST.index(finding.level))
 
 
-def _findings(
-    source: str, attempt: Attempt, language: Language, calibration: Calibration
+def check_source(sentence: str, source: Language) -> list[Finding]:
+    """What no translation can settle."""
+    dates = (fact for fact in read_facts(sentence, source) if fact.kind == "code" and is_ambiguous_date(fact))
+    return [
+        Finding(
+            f"the date {fact.value} is copied, though its day and month could be either way round", "unsure"
+        )
+        for fact in dates
+    ]
+
+
+def _signs_of_invention(
+    sentence: str, attempt: Attempt, source: Language, calibration: Calibration
 ) -> Iterator[Finding]:
     text = attempt.text
-    ours, theirs = _WORD.findall(source), _WORD.findall(text)
-    if _repeats(text) > max(2, _repeats(source) + 1):
-        yield Finding("the model repeated itself", True)
+    ours, theirs = _WORD.findall(sentence), _WORD.findall(text)
+    if (repeats := _repeats(text)) > 2 and repeats > _repeats(sentence) + 1:
+        yield Finding("the model repeated itself", "kept")
     if not attempt.is_complete:
-        yield Finding("the translation reached the length limit", True)
+        yield Finding("the translation reached the length limit", "kept")
     if not theirs:
-        yield Finding("the model gave no words", True)
-    if stand_ins(text) != stand_ins(source):
-        yield Finding("the model lost or repeated a link, a placeholder or a symbol", True)
-    if _is_untranslated(ours, theirs, language):
-        yield Finding("the model answered in the source language", True)
-    if lost := _lost_numbers(source, text):
-        yield Finding(f"the number {lost[0]} is missing from the translation", False)
-    if _NEGATIVE.search(source) and not _MINUS.search(text):
-        yield Finding("a minus sign is missing from the translation", False)
-    if added := _added_currency(source, text):
-        yield Finding(f"the translation has {added}, which the source does not", False)
-    ratio = (_size(text) + 10) / (_size(source) + 10)
+        yield Finding("the model gave no words", "kept")
+    if stand_ins(text) != stand_ins(sentence):
+        yield Finding("the model lost or repeated a link, a placeholder or a symbol", "kept")
+    if _is_untranslated(ours, theirs, source):
+        yield Finding("the model answered in the source language", "kept")
+    # Digits are shorter than the words that they stand for.
+    saved = sum(
+        fact.span[1] - fact.span[0] - len(fact.plain) for fact in read_facts(sentence, source) if fact.plain
+    )
+    ratio = (_size(text) + 10) / (_size(sentence) - saved + 10)
     if not min(calibration.usual_length) <= ratio <= max(calibration.usual_length):
         is_possible = min(calibration.possible_length) <= ratio <= max(calibration.possible_length)
-        yield Finding(f"the translation is oddly {'short' if ratio < 1 else 'long'}", not is_possible)
+        oddly = f"the translation is oddly {'short' if ratio < 1 else 'long'}"
+        yield Finding(oddly, "doubtful" if is_possible else "kept")
     if attempt.has_unknown_token:
-        yield Finding("the model lacks a character that the translation needs", False)
-    least = calibration.least_confidence - calibration.few_words_allowance / (len(ours) + 1)
-    if not ends_sentence(source):
+        yield Finding("the model lacks a character that the translation needs", "doubtful")
+
+
+def _changes(sentence: str, text: str, source: Language, target: Language) -> Iterator[Finding]:
+    for reason, fact in compare_facts(sentence, text, source, target):
+        yield Finding(reason, "doubtful", fact)
+    rest = sentence  # the "half" of "half past eight" has been looked at
+    for fact in read_facts(sentence, source):
+        rest = blank(rest, fact.span) if fact.is_firm else rest
+    for reason in changes_of_meaning(rest, text, source, target):
+        yield Finding(reason, "doubtful")
+    if has_lost_quotes(sentence, text):
+        yield Finding("a quotation mark has lost its partner", "doubtful")
+    yield from check_source(sentence, source)
+
+
+def _doubts(sentence: str, attempt: Attempt, target: Language, calibration: Calibration) -> Iterator[Finding]:
+    least = calibration.least_confidence - calibration.few_words_allowance / (len(sentence.split()) + 1)
+    if not ends_sentence(sentence):
         least -= calibration.unended_allowance
-    if attempt.is_retry:
-        # Pushed, a model that has failed once invents in the target language, and only its doubt shows that.
-        if attempt.confidence < least + calibration.retry_margin:
-            yield Finding("the model is unsure of it", True)
-    elif attempt.confidence < least:
-        yield Finding("the model is unsure of it", attempt.confidence < least - calibration.fatal_margin)
+    # Pushed, a model that has failed once invents in the target language, and only its doubt shows that.
+    hopeless = least + calibration.retry_margin if attempt.is_retry else least - calibration.fatal_margin
+    if attempt.confidence < max(least, hopeless):
+        yield Finding("the model is unsure of it", "kept" if attempt.confidence < hopeless else "doubtful")
+    elif attempt.confidence < calibration.sure_confidence(target.code):
+        yield Finding("the model hesitated over it", "unsure")
 
 
 def _size(text: str) -> int:
@@ -112,27 +139,3 @@ def _is_untranslated(ours: list[str], theirs: list[str], language: Language) -> 
     own = sum(word in language.own_function_words for word in words)
     shared = sum(word in language.shared_function_words for word in words)
     return own > 0 and own + shared >= max(2, 0.2 * len(theirs))
-
-
-def _added_currency(source: str, text: str) -> str | None:
-    """T5 turns pounds into euros, and gives a bare price a currency."""
-    for name, written in _CURRENCIES.items():
-        if written.search(text) and not written.search(source):
-            words = (word for each in LANGUAGES.values() for word in each.currency_words.get(name, ()))
-            if not any(word in source.lower() for word in words):
-                return name
-    return None
-
-
-def _lost_numbers(source: str, text: str) -> list[str]:
-    """Separators differ between languages, small numbers get spelled out, and 3 pm becomes 15."""
-    present = {re.sub(r"\D", "", number) for number in _NUMBER.findall(text)} | set(re.findall(r"\d+", text))
-    present = {digits.lstrip("0") for digits in present}
-    lost = []
-    for number in _NUMBER.findall(_CLOCK.sub("", source)):
-        digits = re.sub(r"\D", "", number).lstrip("0")
-        may_be_spelled = len(digits) <= 2 and int(digits or 0) <= _LARGEST_SPELLED
-        parts = {part.lstrip("0") for part in re.findall(r"\d+", number)}
-        if not (may_be_spelled or digits in present or parts <= present):
-            lost.append(number)
-    return lost

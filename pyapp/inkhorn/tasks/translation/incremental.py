@@ -120,7 +120,7 @@ class IncrementalTranslator:
             way.parts if way else [sentence], num_return_sequences=sequences, **leg.forced
         )
         found: dict[str, Alternative] = {}
-        for result in map(leg.spelled, best.sequences):
+        for result in best.sequences:
             written = way.join([result.text.strip()]) if way else result.text
             findings = leg.check(segment.masked.text, written, [result], is_retry=way is not None)
             outcome = with_warning(

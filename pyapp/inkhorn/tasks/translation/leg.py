@@ -1,18 +1,23 @@
 """One model, one target language and one set of options: sentences in, checked translations out."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from inkhorn.api import Model
 from inkhorn.decoding.options import read_options
-from inkhorn.decoding.results import OnToken, Result
+from inkhorn.decoding.results import Chunk, OnToken, Result
 from inkhorn.errors import OptionError
 from inkhorn.languages.tables import find_language
+from inkhorn.model.calibration import fitting_calibration
+from inkhorn.runtime.progress import notify
 from inkhorn.tasks.translation.cache import Outcome
-from inkhorn.tasks.translation.checks import Attempt, Finding, check_attempt
-from inkhorn.tasks.translation.retries import Rewording, rewordings
+from inkhorn.tasks.translation.checks import Attempt, Finding, check_attempt, check_source
+from inkhorn.tasks.translation.facts.carrying import Carrier, Wording
+from inkhorn.tasks.translation.retries import Rewording, named_rewording, rewordings
+from inkhorn.tasks.translation.set_phrases import set_phrase
 from inkhorn.tasks.translation.spelling import fill_unknown
 
 _GREEDY = {"num_beams": 1, "do_sample": False}
@@ -45,6 +50,12 @@ class Leg:
         # Equal where a cached translation is still right. Processors may have state.
         same = repr(sorted(self.options.items()))
         self.setting = f"unique {next(_serials)}" if checked.get("processors") else f"{self.to} {same}"
+        self._calibration = fitting_calibration(
+            model.manifest.tasks.calibration, model.manifest.family, model.manifest.name
+        )
+        self._prompt_limit = min(model.manifest.max_prompt_tokens, checked.get("max_prompt_tokens") or 2**20)
+        self._checked = checked
+        self._carrier = Carrier(self._source, self._target, self._is_allowed)
         if given:
             model.check_options(**self.options)
         if self.forced:
@@ -55,18 +66,44 @@ class Leg:
         return self.model.tokenizer.encode(self._prefix + sentence, plain=True)
 
     async def generate(self, sentences: Sequence[str], **options: Any) -> list[Result]:
-        prompts = [self.prompt(sentence) for sentence in sentences]
+        """Unchecked translations, with their facts carried. Their tokens are as the model wrote them."""
+        wordings = [self._wording(sentence) for sentence in sentences]
+        results = await self._ask([wording.text for wording in wordings], **options)
+        return [self._finished(result, wording) for result, wording in zip(results, wordings, strict=False)]
+
+    async def _ask(self, texts: Sequence[str], **options: Any) -> list[Result]:
+        prompts = [self.prompt(text) for text in texts]
         options = self.options | options
         # No translation is much longer than its source, so a loop ends early.
         least = options.get("min_new_tokens") or options.get("min_length") or 0
         caps = [least + 16 + 3 * len(prompt) for prompt in prompts]
-        results = await self.model.generate_batch(prompts, length_limits=caps, **options)
-        return list(map(self.spelled, results))
+        return await self.model.generate_batch(prompts, length_limits=caps, **options)
 
-    def spelled(self, result: Result) -> Result:
-        """The result with the letters that the model could not write."""
-        text = self._filled(result)
-        return result if text is None else replace(result, text=text)
+    def _wording(self, sentence: str) -> Wording:
+        wording = self._carrier.wording(sentence)
+        return wording if wording.text == sentence or self._fits(wording.text) else Wording(sentence, str)
+
+    def _fits(self, text: str) -> bool:
+        return len(self.prompt(text)) <= self._prompt_limit
+
+    def _is_allowed(self, text: str) -> bool:
+        """Whether the caller's options would let the model write this."""
+        checked, tokenizer = self._checked, self.model.tokenizer
+        phrases = [tokenizer.decode(ids) for ids in checked.get("bad_words_ids") or ()]
+        banned = [*(checked.get("bad_words") or ()), *phrases]
+        present = (word.strip() for word in banned if word.strip() in text)
+        if any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) for word in present):
+            return False
+        suppressed = checked.get("suppress_tokens")
+        return not suppressed or set(suppressed).isdisjoint(tokenizer.encode_target(text))
+
+    def _finished(self, result: Result, wording: Wording) -> Result:
+        runners_up = tuple(self._finished(each, wording) for each in result.runners_up)
+        return replace(result, text=wording.finish(self._spelled(result)), runners_up=runners_up)
+
+    def _spelled(self, result: Result) -> str:
+        """Its text, with the letters that the model could not write."""
+        return (self._filled(result) or result.text).strip()
 
     def _filled(self, result: Result) -> str | None:
         tokenizer = self.model.tokenizer
@@ -85,11 +122,17 @@ class Leg:
             any(unknown in result.token_ids and self._filled(result) is None for result in results),
             is_retry,
         )
-        return check_attempt(sentence, attempt, self._source, self.model.manifest.tasks.calibration)
+        return check_attempt(sentence, attempt, self._source, self._target, self._calibration)
 
     def rewording(self, sentence: str, name: str | None) -> Rewording | None:
-        ways = rewordings(sentence, self._source, had_unknown_token=True)
-        return next((way for way in ways if way.name == name), None)
+        return named_rewording(name, sentence, self._carrier, self._source) if name else None
+
+    def _without_model(self, sentence: str) -> str | None:
+        phrase = set_phrase(sentence, self._source, self._target)
+        # What a processor would do to a set phrase cannot be told.
+        if phrase and self._is_allowed(phrase) and not self._checked.get("processors"):
+            return phrase
+        return self._carrier.without_model(sentence)
 
     async def translate(
         self,
@@ -100,35 +143,55 @@ class Leg:
     ) -> dict[str, Result]:
         """The first attempt. Reports the sentences that pass the checks, and gives the others."""
         failed: dict[str, Result] = {}
+        asked: list[tuple[int, Wording]] = []
+        for place, sentence in enumerate(sentences):
+            if (text := self._without_model(sentence)) is None:
+                asked.append((place, self._wording(sentence)))
+                continue
+            wish = await notify(on_token, Chunk(text, [], place, "end"))
+            await on_outcome(sentence, with_warning(check_source(sentence, self._source), Outcome(text)))
+            if wish is False:
+                return failed
 
         async def on_result(index: int, result: Result) -> None:
             if result.finish_reason == "cancelled":
                 return
-            result = self.spelled(result)
-            if self.check(sentences[index], result.text, [result]):
-                failed[sentences[index]] = result
+            sentence, result = sentences[asked[index][0]], self._finished(result, asked[index][1])
+            findings = self.check(sentence, result.text, [result])
+            if _failures(findings):
+                failed[sentence] = result
             else:
-                await on_outcome(sentences[index], outcome_of(result.text, [result]))
+                await on_outcome(sentence, with_warning(findings, outcome_of(result.text, [result])))
 
-        drafts = [draft_for(sentence) for sentence in sentences]
-        await self.generate(sentences, drafts=drafts, on_token=on_token, on_result=on_result)
+        def on_chunk(chunk: Chunk) -> object:
+            return on_token and on_token(replace(chunk, index=asked[chunk.index][0]))
+
+        if asked:
+            await self._ask(
+                [wording.text for _, wording in asked],
+                drafts=[draft_for(sentences[place]) for place, _ in asked],
+                on_token=on_token if len(asked) == len(sentences) else on_token and on_chunk,
+                on_result=on_result,
+            )
         return failed
 
     async def retry(
         self, failed: Mapping[str, Result], draft_for: Callable[[str], Sequence[int]], on_outcome: OnOutcome
     ) -> None:
         """Try each sentence in other ways until one passes. Else give the least bad, or keep the source."""
-        unknown = self.model.tokenizer.unknown_id
         best: dict[str, tuple[list[Finding], Outcome]] = {}
-        ways: dict[str, list[Rewording]] = {}
+        ways: dict[str, Iterator[Rewording]] = {}
         for sentence, result in failed.items():
             best[sentence] = self.check(sentence, result.text, [result]), outcome_of(result.text, [result])
-            ways[sentence] = rewordings(sentence, self._source, had_unknown_token=unknown in result.token_ids)
+            ways[sentence] = self._rewordings(sentence, result, best[sentence][0])
         while ways:
-            for sentence in [each for each in ways if not (ways[each] and best[each][0])]:
-                del ways[sentence]
-                await on_outcome(sentence, with_warning(*best[sentence]))
-            turn = {sentence: left.pop(0) for sentence, left in ways.items()}
+            turn: dict[str, Rewording] = {}
+            for sentence in list(ways):
+                if _failures(best[sentence][0]) and (way := next(ways[sentence], None)):
+                    turn[sentence] = way
+                else:
+                    del ways[sentence]
+                    await on_outcome(sentence, with_warning(*best[sentence]))
             # A retry often resembles what passed a keystroke ago, or an attempt that was merely doubtful.
             drafts = {
                 part: draft_for(sentence) or with_warning(*best[sentence]).token_ids
@@ -139,10 +202,16 @@ class Leg:
             for sentence, way in turn.items():
                 own = [results[part, way.forbids_unknown] for part in way.parts]
                 self.new_tokens += sum(len(result.token_ids) for result in own)
-                text = way.join([result.text.strip() for result in own])
+                text = way.join(list(map(self._spelled, own)))
                 findings = self.check(sentence, text, own, is_retry=True)
                 if _badness(findings) < _badness(best[sentence][0]):
                     best[sentence] = findings, outcome_of(text, own)._replace(rewording=way.name)
+
+    def _rewordings(self, sentence: str, result: Result, findings: Sequence[Finding]) -> Iterator[Rewording]:
+        facts = list(dict.fromkeys(finding.fact for finding in findings if finding.fact))
+        had_unknown_token = self.model.tokenizer.unknown_id in result.token_ids
+        ways = rewordings(sentence, facts, self._carrier, self._source, had_unknown_token=had_unknown_token)
+        return (way for way in ways if all(map(self._fits, way.parts)))
 
     async def _generate_parts(
         self, ways: Sequence[Rewording], drafts: Mapping[str, Sequence[int]]
@@ -152,7 +221,7 @@ class Leg:
             parts = [part for way in ways if way.forbids_unknown == forbids for part in way.parts]
             suppressed = [*(self.options.get("suppress_tokens") or ()), self.model.tokenizer.unknown_id]
             options = {"suppress_tokens": suppressed} if forbids else {}
-            found = await self.generate(parts, drafts=[drafts[part] for part in parts], **options)
+            found = await self._ask(parts, drafts=[drafts[part] for part in parts], **options)
             results |= {(part, forbids): result for part, result in zip(parts, found, strict=True)}
         return results
 
@@ -167,11 +236,16 @@ def with_warning(findings: Sequence[Finding], outcome: Outcome) -> Outcome:
     if not findings:
         return outcome
     reasons = tuple(f"{each.reason[0].upper()}{each.reason[1:]}." for each in findings)
-    if findings[0].is_fatal:
+    if findings[0].level == "kept":
         return Outcome(None, level="kept", reasons=reasons[:1])
-    return outcome._replace(level="doubtful", reasons=reasons)
+    return outcome._replace(level=findings[0].level, reasons=reasons)
+
+
+def _failures(findings: Sequence[Finding]) -> int:
+    """The model's mere doubt is not worth a retry."""
+    return sum(finding.level != "unsure" for finding in findings)
 
 
 def _badness(findings: Sequence[Finding]) -> tuple[bool, int]:
-    is_fatal = any(finding.is_fatal for finding in findings)
-    return is_fatal, 0 if is_fatal else len(findings)
+    is_kept = any(finding.level == "kept" for finding in findings)
+    return is_kept, 0 if is_kept else _failures(findings)

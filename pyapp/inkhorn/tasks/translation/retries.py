@@ -1,11 +1,14 @@
 """Other ways to put a sentence to a model, when the plain one has failed."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.language import Language
+from inkhorn.tasks.translation.facts.carrying import Carrier
+from inkhorn.tasks.translation.facts.fact import Fact
+from inkhorn.tasks.translation.facts.reading import read_facts
 
 _QUOTES = '"“”„«» '
 
@@ -65,13 +68,35 @@ def _by_clause(sentence: str, language: Language) -> Rewording:
     return Rewording([first, second], join)
 
 
-def rewordings(sentence: str, language: Language, *, had_unknown_token: bool) -> list[Rewording]:
-    """In the order to try them. With the unknown token forbidden, a model finds another word."""
-    ways = {
-        "bracketed": _bracketed(sentence),
-        "quoted": _quoted(sentence),
-        "dialogue": _as_dialogue(sentence),
-        "clauses": _by_clause(sentence, language),
+def rewordings(
+    sentence: str, failed: Collection[Fact], carrier: Carrier, language: Language, *, had_unknown_token: bool
+) -> Iterator[Rewording]:
+    """In the order to try them. `failed` has the facts that the first attempt did not carry."""
+    facts = read_facts(sentence, language)
+    names = ["spelled"] * had_unknown_token
+    # The word for one is mostly lost along with another fact, and comes back with it.
+    for chosen in ([fact for fact in failed if fact.value != 1 or fact.unit], failed):
+        names += [" ".join(["facts", *(str(facts.index(fact)) for fact in chosen)])] if chosen else []
+    names += ["clauses"] * bool(failed) + ["bracketed", "quoted", "dialogue", "clauses"]
+    tried = [[carrier.wording(sentence).text]]
+    for name in names:
+        way = named_rewording(name, sentence, carrier, language)
+        if way.forbids_unknown or way.parts not in tried:
+            tried.append(way.parts)
+            yield way
+
+
+def named_rewording(name: str, sentence: str, carrier: Carrier, language: Language) -> Rewording:
+    """A name is one of the ways below, or "facts" and the numbers of those to put in a safer form."""
+    kind, *numbers = name.split()
+    facts = read_facts(sentence, language)
+    wording = carrier.wording(sentence, [fact for place, fact in enumerate(facts) if str(place) in numbers])
+    ways: dict[str, Callable[[str], Rewording]] = {
+        "bracketed": _bracketed,
+        "quoted": _quoted,
+        "dialogue": _as_dialogue,
+        "clauses": lambda text: _by_clause(text, language),
     }
-    spelled = [Rewording([sentence], " ".join, forbids_unknown=True, name="spelled")] * had_unknown_token
-    return spelled + [way._replace(name=name) for name, way in ways.items() if way.parts != [sentence]]
+    way = ways.get(kind, _unchanged)(wording.text)
+    # With the unknown token forbidden, a model finds another word.
+    return Rewording(way.parts, lambda texts: wording.finish(way.join(texts)), kind == "spelled", name)

@@ -15,7 +15,9 @@ from inkhorn.documents.text.passage import Passage
 from inkhorn.documents.text.protection import Masked, Span, mask
 from inkhorn.documents.text.segmenting import join_pieces, split_passage
 from inkhorn.errors import OptionError
+from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.cache import Level, Outcome
+from inkhorn.tasks.translation.facts.context import find_numbering, find_speakers
 from inkhorn.tasks.translation.route import Route, source_language
 
 if TYPE_CHECKING:  # most texts have no glossary and no memory, so start-up does not import them
@@ -117,11 +119,16 @@ class Bitext:
     ) -> "Bitext":
         bitext, reader = cls(document), _SentenceReader(model, max_prompt_tokens, glossary)
         layout: list[str] = []
-        paused = time.monotonic()
+        paused, language = time.monotonic(), find_language(reader.language)
+        speakers, numbering = find_speakers(document, language), find_numbering(document, language)
         for index, passage in enumerate(document.passages):
             layout.append(document.preview_gap(index))
             pieces: list[Passage | Segment] = []
-            split = split_passage(passage, reader.language, reader.fits)
+            split = (
+                [passage]
+                if index in numbering
+                else split_passage(passage, reader.language, reader.fits, speakers)
+            )
             for number, piece in enumerate(memory.join_known(split) if memory else split):
                 if number % 2 and (segment := bitext._add_segment(piece, reader, memory)):
                     segment.before, layout = "".join(layout), []
@@ -142,7 +149,7 @@ class Bitext:
         """None if there is nothing to translate."""
         masked, terms, hidden_terms = reader.read(sentence.text)
         correction = memory.recall(sentence) if memory else None
-        if not (masked.has_words or correction or terms or _has_replacements(sentence, masked)):
+        if not (masked.needs_translation or correction or terms or _has_replacements(sentence, masked)):
             return None
         phrases = {phrase: reader.mask(phrase) for phrase in _marked_phrases(sentence)}
         shown = self._document.preview(sentence)

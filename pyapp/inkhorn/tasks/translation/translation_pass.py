@@ -163,7 +163,9 @@ class TranslationPass:
     def _recall(self, masked: Masked) -> Outcome | None:
         """A sentence without words is a segment for the sake of a term, and needs no model."""
         return (
-            self._cache.recall(self._route.setting, masked.text) if masked.has_words else Outcome(masked.text)
+            self._cache.recall(self._route.setting, masked.text)
+            if masked.needs_translation
+            else Outcome(masked.text)
         )
 
     @property

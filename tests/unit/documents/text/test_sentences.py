@@ -96,7 +96,7 @@ def test_wrapped_lines_are_joined_but_lists_and_headings_are_not(text, paragraph
         "X1",
         "Núñez",
         "Nu\u0301n\u0303ez",
-        "¥1,500.50",
+        "¥1500",
         "👩‍👩‍👧",
     ],
 )

@@ -60,9 +60,9 @@ async def test_the_models_own_wording_stays_if_it_has_the_term():
 
 async def test_a_term_is_written_into_the_source_and_other_sentences_are_left_alone():
     model = FunctionModel(copying)
-    result = await Translator(model).translate("Good day. We hold two deposits.", "de", glossary=TERMS)
-    assert result.text == "dooG yad. eW dloh owt Kautionen."
-    assert model.asked == ["Good day.", "We hold two deposits.", "We hold two Kautionen."]
+    result = await Translator(model).translate("Good day. We hold 2 deposits.", "de", glossary=TERMS)
+    assert result.text == "dooG yad. eW dloh 2 Kautionen."
+    assert model.asked == ["Good day.", "We hold 2 deposits.", "We hold 2 Kautionen."]
 
 
 @pytest.mark.parametrize(
@@ -109,10 +109,10 @@ async def test_a_sentence_in_which_a_term_cannot_hold_is_doubtful():
 
 
 async def test_a_plural_that_no_rule_gives_is_doubtful_until_the_glossary_has_it():
-    [segment] = (await translated("We sign two leases.", {"lease": "Vertrag"})).segments
+    [segment] = (await translated("We sign 2 leases.", {"lease": "Vertrag"})).segments
     assert (segment.level, "Add “leases”" in segment.reasons[0]) == ("doubtful", True)
-    [segment] = (await translated("We sign two leases.", {"lease": "Vertrag", "leases": "Verträge"})).segments
-    assert (segment.text, segment.level) == ("eW ngis owt Verträge.", "ok")
+    [segment] = (await translated("We sign 2 leases.", {"lease": "Vertrag", "leases": "Verträge"})).segments
+    assert (segment.text, segment.level) == ("eW ngis 2 Verträge.", "ok")
 
 
 async def test_typing_on_asks_nothing_again_and_a_changed_term_takes_effect():

@@ -84,7 +84,7 @@ async def test_a_missing_language_is_named_with_what_would_translate_it(language
 
 async def test_a_result_has_each_sentence_and_what_was_left_out_with_place_and_level():
     def answer(sentence):
-        return "" if "bad" in sentence else backwards(sentence).replace("250", "")
+        return "" if "bad" in sentence else backwards(sentence).replace("250", "").replace("X1", "")
 
     warnings = []
     data = b"# Good day\n\nA **bad**\none. We saw 250 of the boats.\n\n![An old house](a.png)\n"

@@ -26,7 +26,7 @@ async def test_word_keeps_styles_links_and_pictures_and_translates_every_part():
         run("Ple"), "<w:proofErr/>", run("ase read "), link, run(" very "), run("closely.", "<w:b/>")
     )
     body += (
-        f"<w:tbl><w:tr><w:tc>{paragraph(run('One cell'), '<w:r><w:drawing/></w:r>')}</w:tc></w:tr></w:tbl>"
+        f"<w:tbl><w:tr><w:tc>{paragraph(run('Top cell'), '<w:r><w:drawing/></w:r>')}</w:tc></w:tr></w:tbl>"
     )
     source = word_file(
         body, paragraph(run("Top line")), paragraph(run("A note")), {"word/media/a.png": b"\x89\0"}
@@ -36,13 +36,13 @@ async def test_word_keeps_styles_links_and_pictures_and_translates_every_part():
     def texts(name):
         return re.findall(r"<w:t [^>]*>([^<]+)", part_of(output, name))
 
-    assert texts("word/document.xml") == ["esaelP daer ", "ruo smret", " yrev ", "ylesolc.", "enO llec"]
+    assert texts("word/document.xml") == ["esaelP daer ", "ruo smret", " yrev ", "ylesolc.", "poT llec"]
     assert (texts("word/header.xml"), texts("word/footnotes.xml")) == (["poT enil"], ["A eton"])
     assert re.findall("<[^>]*>", part_of(output)) == re.findall("<[^>]*>", part_of(source))
     assert zipfile.ZipFile(io.BytesIO(output)).read("word/media/a.png") == b"\x89\0"
     assert (
         await prose_of(source, "a.docx")
-        == "Please read our terms very closely.\n\nOne cell\n\nTop line\n\nA note"
+        == "Please read our terms very closely.\n\nTop cell\n\nTop line\n\nA note"
     )
 
 

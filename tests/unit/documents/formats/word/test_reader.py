@@ -84,8 +84,8 @@ CASES = {
         "Klein ist der Winkel α.",
     ),
     "a dingbat on a word": (
-        ['<w:r><w:sym w:font="Wingdings" w:char="F0A8"/></w:r>', run("Yes")],
-        {"Yes": "Ja"},
+        ['<w:r><w:sym w:font="Wingdings" w:char="F0A8"/></w:r>', run("Agreed")],
+        {"Agreed": "Ja"},
         "αJa",
     ),
     "maths at both ends": (

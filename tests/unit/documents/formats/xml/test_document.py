@@ -11,7 +11,7 @@ from tests.support.office_files import archive, entries, one_of_each, words_in
 from tests.support.translating import backwards, through
 
 FILES = one_of_each("Some words")
-MARKUP = ["<a:t>", "</t>", "<text:p>", "]]>", "&amp;", "&#0;", "<!--", '"', "=1+1", "<f>", "Wort"]
+MARKUP = ["<a:t>", "</t>", "<text:p>", "]]>", "&amp;", "&#0;", "<!--", '""', "=1+1", "<f>", "Wort"]
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -1,0 +1,193 @@
+"""English."""
+
+from inkhorn.languages.language import Clock, Language, Names, Numbers, words
+
+_AFTER_AT = r"(?:(?<=\bat )|(?<=\bby )|(?<=until ))"
+_NOT_COUNTED = r"(?=\s*(?:[.,;!?]|$)| (?:on|in|at|and|or|tomorrow|today|tonight|every|[ap]\.?m)\b)"
+
+ENGLISH = Language(
+    "en",
+    own_function_words=(
+        *("the", "and", "were", "with", "this", "that", "it", "they", "you", "not", "very", "would"),
+        *("there", "our", "your", "their", "from", "which", "what", "she"),
+    ),
+    shared_function_words=(
+        *("is", "we", "have", "had", "but", "my", "of", "to", "for", "at", "be", "been", "his", "too"),
+        *("no", "was", "are"),
+    ),
+    conjunctions=("but", "because", "although", "while", "so"),
+    numbers=Numbers(
+        minus="minus",
+        point="point",
+        joiners=words("and"),
+        range_words=words("to or and - –"),
+        between="between",
+        articles=words("a"),
+        and_a_half=r"[ -]and[ -]a[ -]half\b",
+        scales={"dozen": 12, "grand": 10**3, "bn": 10**9, "tn": 10**12},
+        money_scales={"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9},
+        ambiguous=words("one zero first second third"),
+        implied={
+            **dict.fromkeys(words("both couple pair double doubled twin twins either neither dual"), (2,)),
+            **dict.fromkeys(words("triple tripled trio thirds"), (3,)),
+            **dict.fromkeys(words("a an single once"), (1,)),
+            **dict.fromkeys(words("quarter quarters"), (4, 3, 15, 25)),
+            **dict.fromkeys(words("decade decades"), (10, 20, 30, 40, 50)),
+            "half": (6, 30, 50),
+            "fortnight": (2, 14, 15),
+            "century": (100,),
+            "clock": (24,),
+            "other": (2,),
+            "nil": (0,),
+        },
+        counting_one=r"(?<!\bno )(?<!\bthe )(?<!this )(?<!that )(?<!which )(?<!any )(?<!every )(?<!each )"
+        r"one (?!(?:of|another|day|to|that|who|which|in|on|at|by|for|with|and|or|is|was|has|had|can|could"
+        r"|must|should|would|will|may|might|does|thing|way|time|more|last|point|side|i|you|we|they)\b)[a-z]",
+        ordinal_suffix="st|nd|rd|th",
+        labels=words(
+            "version versions release build update firmware section sections subsection sec clause clauses "
+            "paragraph paragraphs para article articles art chapter chapters figure figures fig table "
+            "tables item items step steps rule rules point points appendix annex schedule exhibit part page "
+            "room exercise equation theorem regulation no id ref code § §§ python java android windows "
+            "ubuntu"
+        ),
+        label_columns=words(
+            "version release build firmware section clause paragraph article chapter figure step rule no id "
+            "ref reference code # §"
+        ),
+        auxiliaries=words("is was has will does can"),
+        multiples={"once": 1, "twice": 2, "thrice": 3},
+        times=("once", "twice", "{} times"),
+        each=words("a an per every each"),
+        unit_links=words("more working business calendar consecutive full further additional fluid"),
+        units={
+            "times": "times",
+            "percent": "percent|per cent",
+            "millimeter": "millimetre|millimetres",
+            "centimeter": "centimetre|centimetres",
+            "meter": "metre|metres",
+            "kilometer": "kilometre|kilometres",
+            "square-meter": "square metre|square metres|sq m",
+            "square-kilometer": "square kilometre|square kilometres|sq km",
+            "square-foot": "sq ft|sq. ft",
+            "kilometer-per-hour": "kilometres per hour|kilometres an hour|kph",
+            "mile-per-hour": "miles an hour",
+            "milliliter": "millilitre|millilitres",
+            "liter": "litre|litres",
+            "kilogram": "kilo|kilos",
+            "teaspoon": "tsp",
+            "tablespoon": "tbsp",
+            "fahrenheit": "fahrenheit",
+            "celsius": "celsius|degrees centigrade",
+            "USD": "dollar|dollars|bucks",
+            "GBP": "quid|pounds sterling",
+        },
+        unit_stems={
+            "USD": r"dollar|buck|\bcents?\b|dime|nickel|penn",
+            "GBP": "pound|sterling|quid|pence",
+            "percent": "percent|per cent",
+            "day": "day|daily",
+            "year": "year|annu|aged?",
+            "times": "times|fold|double|triple",
+        },
+        periods={"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"},
+    ),
+    clock=Clock(
+        phrases=(
+            (r"half[ -]past <h>", 30),
+            (r"(?:a )?quarter (?:past|after) <h>", 15),
+            (rf"(?:a )?quarter to <h>{_NOT_COUNTED}", -15),
+            (r"<m>(?: minutes?)? past <h>", 0),
+            (rf"<to> minutes? to <h>{_NOT_COUNTED}", 0),
+            (rf"(?:(?<=\bat )|(?<=it's )|(?<=it is ))(?=0+(?:5|10|20|25) )<to> to <h>{_NOT_COUNTED}", 0),
+            (r"<h> o'clock", 0),
+            (r"(?=0*12 )<h> (?:noon|midday)", 0),
+            (r"(?=0*12 )<h> midnight", -720),
+            (r"<h>:<mm>", 0),
+            (
+                rf"{_AFTER_AT}(?=0+\d+[ -]00)<h>[ -](?=0*[1-5]\d)<m>{_NOT_COUNTED}",
+                0,
+            ),
+            (r"<h>(?:[. ]<mm>)?(?= ?[ap]\.?m\b)", 0),
+            (
+                rf"{_AFTER_AT}<h>(?:[. ]<mm>)?(?= in the (?:morn|aftern|even)| at night)",
+                0,
+            ),
+        ),
+        named={"noon": 12, "midday": 12, "midnight": 0},
+        before_noon=r" ?a\.m\.?| ?am\b| in the morning",
+        after_noon=r" ?p\.m\.?| ?pm\b| in the (?:afternoon|evening)",
+        at_night=" at night",
+        has_24_hours=False,
+        on_weekday="on {}",
+        before_month=words("in of until till since by from to before after last next early late mid"),
+        ambiguous=words("may march august april june"),
+        abbreviations={"tues": "tuesday", "thur": "thursday", "thurs": "thursday", "sept": "september"},
+    ),
+    names=Names(
+        titles=words("mr mrs ms miss mx dr prof"),
+        offices=words("president chairman chair speaker secretary prime minister commissioner mayor justice"),
+        determiners=words("the a an this that your our their any each"),
+        addressees=words(
+            "sir madam customer client guest member user reader subscriber tenant resident landlord "
+            "neighbour neighbor parent guardian student teacher professor doctor patient applicant "
+            "candidate employee staff colleague team manager editor partner supplier shareholder friend "
+            "family mum mom dad mother father grandma grandpa aunt uncle everyone everybody world diary "
+            "valued hiring support owner visitor"
+        ),
+        endings=words("ltd inc llc llp plc gmbh corp lane road street avenue"),
+        given=words(
+            "amber angel art autumn baker basil bill bob brook buck bud carol chase chip chuck cliff "
+            "crystal daisy dale dawn dean dick don drew earl faith frank gene ginger grace grant guy harry "
+            "hazel heather holly hope hunter iris ivy jack jade jay jean john joy lance lily mark mason "
+            "matt max miles nick olive pat pearl penny pierce poppy ray reed rich rob robin rocky rod rose "
+            "ruby rusty sandy scarlet sue summer tom victor violet wade will willow woody"
+        ),
+        headings=words(
+            "note notes warning caution danger important attention notice tip hint example error update "
+            "question answer subject from to date time place name address phone email price total status "
+            "summary result problem solution action decision description reason source step input output "
+            "before after pros cons required optional default breaking news"
+        ),
+        citation_words="and",
+    ),
+    negation=(
+        r"not(?! (?:only|just|least|to mention)\b)(?<!or not)|\w+n't|cannot|never|nobody|nothing|none"
+        r"|nowhere|neither|no(?=[ -][a-z])(?! (?:doubt|matter|later|sooner|less|fewer|more than|wonder)\b)"
+    ),
+    implied_negation=(
+        r"no|not|nor|non\w*|without|un(?!der|i[tovqf])\w{3,}|\w+less|dis\w{4,}|mis\w+|fail\w*|lack\w*"
+        r"|i(?:n|m|l|r)\w+(?:ble|bly|ate|ent|ant|al|ct|id|ive|ete|ity)|refus\w+|den(?:y|ie[sd])|hardly"
+        r"|barely|scarcely|few|little|only|stop\w*|ceas\w+|free|out|off|ban\w*|prohibit\w*|forbid\w*"
+        r"|avoid\w*|prevent\w*|yet|until|rather|instead|except\w*|exclu\w+|absen\w+|ignor\w+|wrong\w*|far"
+        r"|ever|any\w*|regardless|declin\w+|reject\w*|remain\w*|whatever|keep|over|doubt\w*|against|short"
+        r"|poor\w*|zero|still"
+    ),
+    senses={
+        "included": r"includ(?:e[sd]?|ing)|inclusive",
+        "excluded": r"exclud(?:e[sd]?|ing)|exclusive of",
+        "before": r"before|prior to|ago|earlier",
+        "after": r"after|afterwards|later|following",
+        "left": r"left",
+        "right": r"right",
+        "more": r"more|over|above|at least|minimum",
+        "less": r"less|fewer|under|below|at most|maximum",
+        "open": r"open(?:s|ed|ing)?",
+        "closed": r"clos(?:e[sd]?|ing)|shut",
+        "rise": r"increas\w+|ris(?:es?|en|ing)|rose|rais\w+",
+        "fall": r"decreas\w+|f[ae]ll(?:s|en|ing)?|drop(?:s|ped)?|reduc\w+|lower\w*",
+        "buy": r"buy\w*|bought|purchas\w+",
+        "sell": r"sell\w*|sold|sales?",
+        "allowed": r"allow\w*|permit(?:s|ted)",
+        "forbidden": r"forbid\w*|prohibit\w*|banned",
+        "accepted": r"accept\w*|approv\w+",
+        "rejected": r"reject\w*|refus\w+|declined|denied",
+        "on": r"(?:turn|switch)\w* (?:\w+ ){0,2}on|enabl\w+|activat\w+|(?:sign|log)\w* in",
+        "off": r"(?:turn|switch)\w* (?:\w+ ){0,2}off|disabl\w+|deactivat\w+|(?:sign|log)\w* out",
+        "tenant": r"tenants?|lessees?",
+        "landlord": r"landlords?|lessors?",
+        "half": r"half",
+        "tomorrow": r"tomorrow",
+        "yesterday": r"yesterday|last night",
+    },
+)

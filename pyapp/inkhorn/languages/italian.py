@@ -1,0 +1,32 @@
+"""Italian."""
+
+from inkhorn.languages.language import Clock, Language, Numbers, words
+
+ITALIAN = Language(
+    "it",
+    numbers=Numbers(
+        minus="meno",
+        point="virgola",
+        range_words=words("a o e - –"),
+        between="tra",
+        and_a_half=r" e mezz[oa]\b",
+        scales={"dozzina": 12, "cent": 100},
+        ambiguous=words("sei venti zero"),
+        implied=dict.fromkeys(words("entrambi entrambe doppio"), (2,)),
+        compounds=True,
+        times=("una volta", "due volte", "{} volte"),
+        unit_links=words("di"),
+        units={"times": "volta|volte", "percent": "per cento", "USD": "dollaro|dollari"},
+        unit_stems={"times": "volt|doppi", "day": "giorn|quotidian", "month": "mes|mensil", "year": "ann"}
+        | {"USD": "dollar", "GBP": "sterlin", "pound": "libbr|sterlin"},
+    ),
+    clock=Clock(
+        phrases=((r"<h>:<mm>", 0), (r"(?:(?<=alle )|(?<=ore ))<h>(?:\.<mm>)?", 0)),
+        named={"mezzogiorno": 12, "mezzanotte": 0},
+        before_noon=r" (?:del mattino|di mattina)\b",
+        after_noon=r" (?:del pomeriggio|di sera)\b",
+        at_night=r" di notte\b",
+    ),
+    negation=r"non(?! solo\b)|nessun[oa]?|niente",
+    implied_negation=r"no|non|né|mai|nulla|senza|i[nm]\w+|vietat\w+|manca\w*",
+)

@@ -1,0 +1,242 @@
+"""Facts go into a model in a form that it copies well, and come out as the target language writes them."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from inkhorn.documents.text.protection import Span, stand_ins
+from inkhorn.languages.cldr import notation, vocabulary
+from inkhorn.languages.language import Language
+from inkhorn.tasks.translation.facts.fact import Fact, blank
+from inkhorn.tasks.translation.facts.names import speaker_length
+from inkhorn.tasks.translation.facts.notation import DIGITS, convert_quantity, scale_word, write_quantity
+from inkhorn.tasks.translation.facts.reading import in_digits, read_facts
+from inkhorn.tasks.translation.facts.times import digital
+from inkhorn.tasks.translation.facts.units import CURRENCIES, DURATIONS, SYMBOLS, is_same_unit, unit_name
+from inkhorn.tasks.translation.quotes import pair_quotes
+
+_WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]")
+_STOPS = ".,;:!? "
+
+
+class Wording(NamedTuple):
+    """A sentence as the model gets it, and what makes the translation out of the model's answer."""
+
+    text: str
+    finish: Callable[[str], str]
+
+
+class Carrier:
+    """Writes no text for which `is_allowed` is false, so that a caller's `bad_words` hold."""
+
+    def __init__(self, source: Language, target: Language, is_allowed: Callable[[str], bool]) -> None:
+        self._source, self._target, self._is_allowed = source, target, is_allowed
+
+    def without_model(self, sentence: str) -> str | None:
+        """The translation of what is only facts, as a table cell often is: "17,542", "5:30 PM", "Mon–Fri"."""
+        facts, rest = read_facts(sentence, self._source), sentence
+        for fact in facts:
+            rest = blank(rest, fact.span)
+        if _WORD.search(rest) or (len(facts) > 1 and any(fact.kind == "month" for fact in facts)):
+            return None
+        edits = []
+        for fact in facts:
+            shown, numeral = sentence[slice(*fact.span)], sentence[slice(*fact.numeral)]
+            if fact.kind == "number" and not _WORD.search(shown) and not fact.plain:
+                edits.append((fact.numeral, convert_quantity(numeral, self._source, self._target)))
+            elif fact.kind in ("weekday", "month"):
+                edits.append((fact.span, self._calendar_name(fact, shown) or ""))
+            elif fact.kind == "time" and not _WORD.search(shown.replace(".", "")):
+                continue
+            elif re.search(r"\d", shown) and not fact.is_ordinal:
+                edits.append((fact.span, self._write(fact, sentence) or ""))
+            else:
+                return None
+        translation = _edited(sentence, edits).replace("..", ".", ".." not in sentence)
+        return translation if all(text for _, text in edits) and self._is_allowed(translation) else None
+
+    def wording(self, sentence: str, failed: Collection[Fact] = ()) -> Wording:
+        """The facts that have `failed` before are put in a safer form, at some cost to the grammar."""
+        speaker = sentence[: speaker_length(sentence, self._source)]
+        edits: list[tuple[Span, str]] = [((0, len(speaker)), "")]
+        hidden: dict[str, str] = {}
+        citation = ""
+        first = 1 + max((int(number[:9]) for number in stand_ins(sentence)), default=0)
+        for fact in read_facts(sentence, self._source):
+            if fact.span[0] < edits[-1][0][1]:
+                continue
+            if (
+                fact.is_fragile
+                and sentence[fact.span[0] - 1 :].startswith(" (")
+                and fact.kind == "name"
+                and not sentence[fact.span[1] :].strip(_STOPS)
+            ):
+                # As a stand-in, a citation at the end would be taken for the last noun.
+                citation = sentence[fact.span[0] - 1 : fact.span[1]]
+                edits.append(((fact.span[0] - 1, fact.span[1]), ""))
+                continue
+            has_failed = fact in failed
+            plain = self._safer(fact, sentence) if has_failed else None if fact.is_fragile else fact.plain
+            if plain:
+                edits.append((fact.span, plain))
+            elif (has_failed or fact.is_fragile) and (found := self._to_hide(fact, sentence, has_failed)):
+                stand_in = f"X{first + len(hidden)}"
+                hidden[stand_in] = found[1]
+                edits.append((found[0], stand_in + " " * sentence[found[0][1] : found[0][1] + 1].isalnum()))
+        text = _edited(sentence, edits)
+
+        def finish(answer: str) -> str:
+            answer = self._mend_notation(text, answer.strip())
+            if hidden:
+                answer = re.sub(r"X\d+", lambda found: hidden.get(found[0], found[0]), answer)
+            core = answer.rstrip(_STOPS)
+            answer = core + citation + answer[len(core) :]
+            return speaker + pair_quotes(sentence, self._mend_units(sentence, answer))
+
+        return Wording(text, finish)
+
+    def _safer(self, fact: Fact, sentence: str) -> str | None:
+        """Another wording for a fact that has failed, if there is a better way than to hide it."""
+        if fact.kind == "time" and isinstance(fact.value, int):
+            return digital(fact.value).zfill(5)
+        is_in_words = fact.kind == "number" and sentence[fact.numeral[0]].isalpha()
+        if is_in_words and not fact.plain and fact.unit in (None, *DURATIONS):
+            return in_digits(fact, sentence, self._source)
+        return None
+
+    def _to_hide(self, fact: Fact, sentence: str, has_failed: bool) -> tuple[Span, str] | None:
+        """What a stand-in takes the place of, and what it comes back as."""
+        span = fact.span
+        if (
+            fact.kind == "number"
+            and (fact.unit in DURATIONS or not has_failed)
+            and span[0] == fact.numeral[0]
+        ):
+            # The model inflects a unit's name better.
+            fact = fact._replace(
+                value=Decimal(str(fact.value)) / fact.scale, span=fact.numeral, scale=1, unit=None
+            )
+            span = fact.span
+        written = self._write(fact, sentence)
+        preposition = self._source.clock.on_weekday.removesuffix("{}")
+        if fact.kind == "weekday" and written and sentence[: span[0]].lower().endswith(f" {preposition}"):
+            span, written = (
+                (span[0] - len(preposition), span[1]),
+                self._target.clock.on_weekday.format(written),
+            )
+        return (span, written) if written and self._is_allowed(written) else None
+
+    def _write(self, fact: Fact, sentence: str) -> str | None:
+        """As the target language has it, or None if its table does not say."""
+        shown, known = sentence[slice(*fact.span)], notation(self._target.code)
+        match fact.kind, fact.value:
+            case "number", Decimal() as value:
+                return self._write_number(fact, value, sentence)
+            case "time", int(minutes):
+                return self._target.clock.written.format(h=minutes // 60, m=minutes % 60)
+            case "date", (year, month, day) if known and self._target.clock.has_24_hours:
+                return known.date.format(y=year, m=month, d=day)
+            case "weekday" | "month", _:
+                return self._calendar_name(fact, fact.plain or shown)
+            case "period", _:
+                return None
+        return shown
+
+    def _calendar_name(self, fact: Fact, shown: str) -> str | None:
+        """In full, or short if the source has it short."""
+        ours, theirs = (
+            each.weekdays if fact.kind == "weekday" else each.months
+            for each in (vocabulary(self._source.code), vocabulary(self._target.code))
+        )
+        index = int(str(fact.value))
+        if not theirs:
+            return None
+        name = theirs[index][len(shown) < len(ours[index][0])]
+        return name[0].upper() + name[1:] if fact.span[0] == 0 and shown[0].isupper() else name
+
+    def _write_number(self, fact: Fact, value: Decimal, sentence: str) -> str | None:
+        target, numeral = self._target, sentence[slice(*fact.numeral)]
+        if fact.is_ordinal:
+            return None
+        if fact.unit == "times" and (forms := target.numbers.times):
+            return forms[int(value) - 1 if value in (1, 2) else 2].format(
+                write_quantity(value, target, is_grouped=False)
+            )
+        scale = scale_word(fact.scale, value == fact.scale, target) if fact.scale >= 10**6 else None
+        if numeral[0].isalpha() or (fact.scale > 1 and not scale):
+            written = write_quantity(
+                (value / (fact.scale if scale else 1)).normalize(), target, is_grouped=value >= 10**4
+            )
+        else:
+            written = convert_quantity(numeral, self._source, target)
+        written += f" {scale}" if scale else ""
+        sign = sentence[fact.span[0]] if sentence[fact.span[0]] in "-−" else ""
+        before = sentence[fact.span[0] + len(sign) : fact.numeral[0]].strip()
+        if fact.unit is None:
+            return sign + written + (sentence[fact.numeral[1] : fact.span[1]] if fact.scale == 1 else "")
+        after = sentence[fact.numeral[1] : fact.span[1]].strip(" -\xa0")
+        symbol = before or (after if after.lower() in SYMBOLS else CURRENCIES.get(fact.unit))
+        known = notation(target.code)
+        if symbol and fact.unit in CURRENCIES and known and known.is_currency_first:
+            return sign + symbol + " " * symbol.isalpha() + written
+        name = symbol or unit_name(fact.unit, value == 1, target)
+        return sign + written + ("\xa0" if symbol else " ") + name if name else None
+
+    def _mend_notation(self, asked: str, answer: str) -> str:
+        """Digits that the model has copied get the separators that they should have."""
+        if not DIGITS.search(answer):
+            return answer
+        wanted: dict[tuple[str, ...], list[str | None]] = {}
+        for fact in read_facts(asked, self._source):
+            is_number = fact.kind == "number"
+            for written in DIGITS.findall(asked[slice(*(fact.numeral if is_number else fact.span))]):
+                proper = convert_quantity(written, self._source, self._target) if is_number else written
+                is_free = fact.kind == "time" or not notation(self._target.code)
+                wanted.setdefault(_groups(written), []).append(None if is_free else proper)
+        runs = list(DIGITS.finditer(answer))
+        present = [_groups(run[0]) for run in runs]
+        edits = []
+        for index, (run, groups) in enumerate(zip(runs, present, strict=True)):
+            forms = wanted.get(groups) or [
+                form
+                for key, listed in wanted.items()
+                for form in listed
+                if key not in present and "".join(key) == "".join(groups)
+            ]
+            if len(set(forms)) > 1:  # "section 4.2 says 4.2 kg": they keep their order
+                forms = [forms[present[:index].count(groups)]] if present.count(groups) == len(forms) else []
+            if forms and forms[0] and run[0].isascii():
+                edits.append((run.span(), forms[0]))
+        return _edited(answer, edits)
+
+    def _mend_units(self, sentence: str, answer: str) -> str:
+        """T5 turns 12 feet into 12 metres, and pounds into euros."""
+        ours = [fact for fact in read_facts(sentence, self._source) if fact.kind == "number"]
+        if not any(fact.unit for fact in ours):
+            return answer
+        edits = []
+        for theirs in read_facts(answer, self._target):
+            alike = [fact for fact in ours if fact.value == theirs.value and fact.is_firm]
+            units = {theirs.unit, *(fact.unit for fact in alike)}
+            if len(alike) != 1 or theirs.kind != "number" or units & {None, "times", *DURATIONS}:
+                continue
+            written = (
+                None if is_same_unit(alike[0].unit or "", theirs.unit) else self._write(alike[0], sentence)
+            )
+            if written and self._is_allowed(written):
+                edits.append((theirs.span, written))
+        return _edited(answer, edits)
+
+
+def _groups(digits: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\d+", digits))
+
+
+def _edited(text: str, edits: Iterable[tuple[Span, str]]) -> str:
+    pieces: list[str] = []
+    position = 0
+    for (start, end), new in edits:
+        pieces += text[position:start], new
+        position = end
+    return "".join(pieces) + text[position:]

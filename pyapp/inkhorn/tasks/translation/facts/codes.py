@@ -1,0 +1,62 @@
+"""Digits that name something and count nothing: versions, sections, ids, phone numbers and dates."""
+
+import re
+
+from inkhorn.documents.text.protection import Span
+from inkhorn.languages.language import Language
+from inkhorn.tasks.translation.facts.fact import Fact, Meaning, numbers
+from inkhorn.tasks.translation.facts.notation import MOST_DIGITS
+from inkhorn.tasks.translation.facts.units import CURRENCY_CODES
+
+CODE = re.compile(
+    rf"(?<![\w.,])(?:(?!{CURRENCY_CODES})(?:[A-Z]+-?|v)\d[A-Z\d]*(?:[-./][A-Z\d]+)*"  # AB-20931-7, v2.1
+    r"|\d+(?:-\d+){2,}|\d{3}-(?!\d+00\b)\d{4}|\d{3,}-[A-Z\d]*[A-Z]"  # 2025-03-07, 555-0199, 48213-B
+    r"|(?:\+\d{1,3}[ -]?(?:\(\d{1,4}\) ?)?|\(\d{3,5}\) ?|(?=0\d))\d{1,5}(?:[ -]\d{2,8}){1,5}"  # phone numbers
+    r"|\d{4}(?: \d{4}){2,})(?!\w|[.,:]\d)"  # cards and accounts
+)
+FRAGILE_DIGITS = 6  # with more, t5-small begins to change some
+_DATE = re.compile(r"(\d\d?)([./])(\d\d?)\2(\d{4}|(?<=/)\d\d)")
+
+
+def read_code(text: str, span: Span) -> Fact:
+    written = text[slice(*span)]
+    parts = [int(part) for part in re.findall(r"\d+", written) if len(part) <= MOST_DIGITS]
+    others: list[Meaning] = [*numbers(*parts), *(("month", part - 1) for part in parts if part <= 12)]
+    if re.fullmatch(r"\d\d?[.,]\d\d", written):
+        others.append(("time", 60 * parts[0] + parts[1]))
+    if found := _DATE.fullmatch(written):
+        month, day = sorted(parts[:2])
+        if 0 < month <= 12 < day <= 31:
+            return Fact("date", (found[4], month, day), span, other_meanings=tuple(others), is_fragile=True)
+    is_fragile = sum(map(str.isdigit, written)) > FRAGILE_DIGITS and not re.fullmatch(r"\d{4}/\d{4}", written)
+    return Fact("code", written, span, other_meanings=tuple(others), is_fragile=is_fragile)
+
+
+def is_ambiguous_date(fact: Fact) -> bool:
+    """03/04/2025 is in March or in April, depending on who wrote it."""
+    found = _DATE.fullmatch(str(fact.value))
+    return (
+        found is not None
+        and found[2] == "/"
+        and 0 < min(pair := {int(found[1]), int(found[3])}) < max(pair) <= 12
+    )
+
+
+def is_label(text: str, span: Span, last_label: int | None, language: Language) -> bool:
+    """Whether digits such as 4.2 name a section or a version. `last_label` is where the one before ended."""
+    table = language.numbers
+    before, after = text[max(0, span[0] - 24) : span[0]], text[span[1] : span[1] + 12]
+    if last_label is not None and text[last_label : span[0]].strip(", ") in ("", *table.range_words):
+        return True
+    if not before.strip("("):
+        return bool(re.match(r"[.)]? (?!X\d+$)[A-ZÀ-Þ]", after))
+    word = re.search(r"([^\W\d_]+|§+)([.:]?) ?\(?$", before)
+    if not word or re.fullmatch(CURRENCY_CODES, word[1]):
+        return False
+    if word[1].lower() in table.labels:
+        return True
+    if word[2] or word[1].islower():
+        return False
+    # As in "Python 3.11". A sentence's first word has a capital anyway, so there a verb must follow.
+    is_first = word.start() == 0 and len(before) == span[0] and word[1].istitle()
+    return not is_first or after[1:].partition(" ")[0] in table.auxiliaries

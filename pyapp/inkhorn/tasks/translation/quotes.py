@@ -1,0 +1,69 @@
+"""Quotation marks that pair up, although each sentence is translated alone.
+
+A mark whose partner is in another sentence keeps the source's form, as the partner does.
+"""
+
+import re
+
+_MARK = re.compile(r"[\"“”„]|«\s?|\s?»")
+_PAIRS = ('""', "“”", "„“", "„”", "«»", "»«")
+_CLOSERS = {"“": "”", "„": "“", "«": " »", '"': '"'}
+
+
+def pair_quotes(sentence: str, translation: str) -> str:
+    ours, theirs = list(_MARK.finditer(sentence)), list(_MARK.finditer(translation))
+    if not (ours or theirs):
+        return translation
+    pairs = _pairs(sentence, ours)
+    if len(theirs) != len(ours):
+        return _recount(sentence, translation, ours, theirs, has_lone_marks=2 * len(pairs) < len(ours))
+    forms = [mark[0] for mark in ours]
+    for opening, closing in pairs:
+        first, second = theirs[opening][0], theirs[closing][0]
+        if first.strip() + second.strip() in _PAIRS:
+            forms[opening], forms[closing] = first, second
+        elif first.strip() in _CLOSERS:
+            forms[opening], forms[closing] = first, _CLOSERS[first.strip()]
+    written = iter(forms)
+    return _MARK.sub(lambda _: next(written), translation)
+
+
+def has_lost_quotes(sentence: str, translation: str) -> bool:
+    """Whether a quotation that goes on in another sentence would be left open, or one is opened anew."""
+    return (len(_MARK.findall(sentence)) - len(_MARK.findall(translation))) % 2 == 1
+
+
+def _pairs(sentence: str, marks: list[re.Match[str]]) -> list[tuple[int, int]]:
+    pairs, unclosed = [], []
+    for index, mark in enumerate(marks):
+        if _opens(sentence, mark):
+            unclosed.append(index)
+        elif unclosed:
+            pairs.append((unclosed.pop(), index))
+    return pairs
+
+
+def _opens(text: str, mark: re.Match[str]) -> bool:
+    before = text[mark.start() - 1 : mark.start()]
+    return (not before or before in " ([—–:") and text[mark.end() : mark.end() + 1] not in ("", " ", ",")
+
+
+def _recount(
+    sentence: str,
+    translation: str,
+    ours: list[re.Match[str]],
+    theirs: list[re.Match[str]],
+    has_lone_marks: bool,
+) -> str:
+    """The model has dropped or added marks. Those at the sentence's ends can be put right."""
+    if not has_lone_marks and len(theirs) % 2 == 0:
+        return translation
+    inner = [mark for mark in ours if mark.start() > 0 and sentence[mark.end() :].strip(".,!?")]
+    kept = [mark for mark in theirs if mark.start() > 0 and translation[mark.end() :].strip(".,!?")]
+    if inner and len(kept) != len(inner):
+        return translation if has_lone_marks else " ".join(_MARK.sub("", translation).split())
+    forms = {theirs_mark.start(): our_mark[0] for theirs_mark, our_mark in zip(kept, inner, strict=False)}
+    core = _MARK.sub(lambda mark: forms.get(mark.start(), ""), translation)
+    opening = ours[0][0] if ours and ours[0].start() == 0 else ""
+    closing = ours[-1][0] if ours and ours[-1] not in inner and ours[-1].start() > 0 else ""
+    return opening + core + closing

@@ -1,0 +1,61 @@
+"""Greetings, closings and buttons. They are no sentences, and a model that learned from sentences fails."""
+
+import re
+from functools import cache
+
+from inkhorn.languages.cldr import fold
+from inkhorn.languages.language import Language
+
+_LONGEST = 60  # characters
+_NAME = r"(?:X\d+|[A-ZÀ-Þ][\w'-]+)(?: (?:X\d+|[A-ZÀ-Þ][\w'-]+)){0,2}"
+_SIGNED = re.compile(rf"(.+?), ({_NAME})")
+
+
+def set_phrase(sentence: str, source: Language, target: Language) -> str | None:
+    """The translation, if the whole sentence is a set phrase, with or without a name."""
+    if len(sentence) > _LONGEST:
+        return None
+    core = sentence.rstrip(".,:!… ")
+    ending = sentence[len(core) :]
+    greetings, buttons = _phrases(source, target)
+    # "Back." may be an answer, and "Cut!" an order.
+    if found := greetings.get(fold(core)) or (ending not in (".", "!") and buttons.get(fold(core))):
+        return (found if sentence[0].isupper() else found[0].lower() + found[1:]) + ending
+    signed = _SIGNED.fullmatch(core)
+    if signed and (found := greetings.get(fold(signed[1]))) and _is_name(signed[2], source):
+        return f"{found}, {signed[2]}{ending}"
+    words = core.split()
+    for count in (2, 1):
+        opening, name = fold(" ".join(words[:count])).rstrip(".,"), " ".join(words[count:])
+        found = greetings.get(f"{opening} {{}}")
+        is_titled = count == 2 and fold(name) not in source.names.offices
+        if found and re.fullmatch(_NAME, name) and (is_titled or _is_name(name, source)):
+            return found.format(name) + ending
+    return None
+
+
+def _is_name(words: str, language: Language) -> bool:
+    """As against "Dear Tenant", which is for the model."""
+    first, _, rest = fold(words).partition(" ")
+    table = language.names
+    is_other_word = first in table.determiners or first in table.titles or {first, rest} & table.addressees
+    return not is_other_word and not (first.endswith("s") and first[:-1] in table.addressees)
+
+
+@cache
+def _phrases(source: Language, target: Language) -> tuple[dict[str, str], ...]:
+    """The tables have English keys, through which any two languages meet."""
+
+    def by_english(language: Language, kind: str) -> dict[str, str]:
+        table = getattr(language, kind)
+        return {english: own for wordings, own in table.items() for english in wordings.split("|")}
+
+    def between(kind: str) -> dict[str, str]:
+        ours, theirs = by_english(source, kind), by_english(target, kind)
+        if source.code == "en":
+            return theirs
+        if target.code == "en":
+            theirs = {english: english.capitalize().replace(" m", " M", "{}" in english) for english in ours}
+        return {fold(own): theirs[english] for english, own in reversed(ours.items()) if english in theirs}
+
+    return between("greetings"), between("buttons")

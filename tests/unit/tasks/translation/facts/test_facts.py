@@ -1,0 +1,236 @@
+import json
+import random
+from decimal import Decimal
+
+import pytest
+from unicode_rbnf import RbnfEngine
+
+from inkhorn.languages import cldr
+from inkhorn.languages.tables import LANGUAGES, find_language
+from inkhorn.tasks.translation.facts.comparing import compare_facts
+from inkhorn.tasks.translation.facts.reading import read_facts
+from inkhorn.tasks.translation.translate import translate
+from tests.support.translating import FunctionModel, backwards, through
+
+
+def firm(text, code="en"):
+    return [(each.kind, each.value) for each in read_facts(text, find_language(code)) if each.is_firm]
+
+
+async def translated(text, answer, to="de", **options):
+    """The translation, the warnings' reasons, and what the model was asked."""
+    model, found = FunctionModel(answer if callable(answer) else lambda _: answer, [to]), []
+    output = await translate(model, text, to, on_warning=found.append, **options)
+    return output.replace("\xa0", " "), [each.reason for each in found], model.asked
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_any_number_that_cldr_spells_is_read_back(code):
+    engine, chance = RbnfEngine.for_language(code), random.Random(1)
+    for value in [*range(21, 100, 7), *(chance.randrange(10 ** chance.randrange(3, 8)) for _ in range(60))]:
+        words = engine.format_number(value).text
+        facts = read_facts(f"({words})", find_language(code))
+        assert [each.value for each in facts if each.value != 1] == [value] * (value != 1), words
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("between two hundred and three hundred", [200, 300]),
+        ("between five hundred and two thousand", [500, 2000]),
+        ("a hundred and one dogs, and hundreds of cats", [101]),
+        ("one and a half million, two point five", [1_500_000, Decimal("2.5")]),
+        ("born in nineteen eighty-four", [1984]),
+        ("dial five five nine", [5, 5, 9]),
+        ("$4.7bn or £5m or fifty grand", [4_700_000_000, 5_000_000, 50_000]),
+        ("No one saw the one at Studio Five.", []),
+        ("It takes five to ten days.", [5, 10]),
+    ],
+)
+def test_numbers_are_read_with_what_belongs_to_them(text, values):
+    assert firm(text) == [("number", value) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("He pays three hundred and eighty-five euros.", "He pays 385 euros."),
+        ("We have seventy-four chairs and ten desks.", "We have 74 chairs and ten desks."),
+        ("It holds two or three hundred people.", "It holds two or three hundred people."),
+        ("Pay within forty-five (45) days.", "Pay within forty-five (45) days."),
+        ("It was the thirty-first of May.", "It was the 31st of May."),
+        ("It comes at 12:30 AM or 12:30 PM.", "It comes at 0:30 or 12:30."),
+        ("It comes at 5 p.m.", "It comes at 17:00."),
+        ("We work from 9 to 5 pm.", "We work from 9:00 to 17:00."),
+        ("We work from 1:30-4 pm.", "We work from 13:30-16:00."),
+        ("Come at half past eight in the evening.", "Come at 20:30."),
+        ("Come at a quarter to one.", "Come at 0:45."),
+        ("Come at ten to six.", "Come at 5:50."),
+        ("Come at eight thirty.", "Come at 8:30."),
+        ("Come on Tue, 14 Sep.", "Come on Tuesday, 14 September."),
+        ("We raised $2bn.", "We raised $2 billion."),
+        ("You owe $1,850.00 now.", "You owe X1 now."),
+        ("Call +44 20 7946 0958 or {name}.", "Call X2 or X1."),
+        ("It is known (Brown and Green, 2019).", "It is known."),
+        ("It was built (March, 2019).", "It was built (March, 2019)."),
+        ("BILL: Go home now.", "Go home now."),
+        ("WARNING: Go home now.", "WARNING: Go home now."),
+    ],
+)
+async def test_the_model_gets_each_fact_in_a_form_that_it_copies_well(text, asked):
+    assert (await translated(text, backwards))[2][0] == asked
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "expected"),
+    [
+        ("It is 8.65 of 17,542.", "Es ist 8.65 von 17,542.", "Es ist 8,65 von 17.542."),
+        ("Read section 4.2 now.", "Lies jetzt Abschnitt 4,2.", "Lies jetzt Abschnitt 4.2."),
+        ("Use Python 3.11 or 3.12.", "Nimm Python 3,11 oder 3,12.", "Nimm Python 3.11 oder 3.12."),
+        ("Clause 4.2 allows 4.2 kg.", "Ziffer 4,2 erlaubt 4.2 kg.", "Ziffer 4.2 erlaubt 4,2 kg."),
+        ("Pay ¥1,500 now.", "Zahle 1,500 X1 sofort.", "Zahle 1.500 ¥ sofort."),
+        ("Take 1.5 tablets.", "Nimm 1.5 Tabletten.", "Nimm 1,5 Tabletten."),
+        ("You owe $1,850.00 now.", "Sie schulden jetzt X1.", "Sie schulden jetzt 1.850,00 $."),
+        ("It is due on 12/25/2025.", "Es ist am X1 fällig.", "Es ist am 25.12.2025 fällig."),
+        ("It is 12 feet long.", "Es ist 12 Meter lang.", "Es ist 12 Fuß lang."),
+        ("We spent $5 million.", "Wir zahlten 5 Millionen Euro.", "Wir zahlten 5 Millionen $."),
+        ("She weighs 9 pounds.", "Sie wiegt 9 £.", "Sie wiegt 9 Pfund."),
+    ],
+)
+async def test_notation_and_units_are_mended_without_a_retry(text, answer, expected):
+    output, warnings, asked = await translated(text, answer)
+    assert (output, warnings, len(asked)) == (expected, [], 1)
+
+
+@pytest.mark.parametrize(
+    ("to", "text", "expected"),
+    [
+        ("de", "17,542", "17.542"),
+        ("fr", "17,542.50", "17 542,50"),
+        ("pl", "-$8.65", "-$8,65"),
+        ("de", "¥1,500.50", "¥1.500,50"),
+        ("de", "2.5m²", "2,5m²"),
+        ("ja", "17,542", "17,542"),
+        ("de", "12.5 feet", "12,5 Fuß"),
+        ("de", "5:30 PM", "17:30 Uhr"),
+        ("de", "Mon–Fri", "Mo.–Fr."),
+        ("fr", "Sun", "Dim."),
+        ("ro", "March", "Martie"),
+        *(
+            ("de", each, each)
+            for each in ("1.2.3", "10.0.0.1", "2025-03-07", "9:00", "007.5", "v2.1", "AB-12.5")
+        ),
+    ],
+)
+async def test_a_cell_of_facts_alone_needs_no_model(to, text, expected):
+    assert await translated(text, backwards, to) == (expected, [], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "good", "bad"),
+    [
+        ("We have nineteen cats.", "Wir haben neunzehn Katzen.", "Wir haben neunzig Katzen."),
+        ("Come at 5:30 AM.", "Komm um 5.30 Uhr.", "Komm um 17.30 Uhr."),
+        ("Come at 3 pm.", "Komm um drei Uhr nachmittags.", "Komm um 3 Uhr."),
+        ("Come at half past eight.", "Komm um halb neun.", "Komm um halb acht."),
+        ("Come on Monday evening.", "Komm am Montagabend.", "Komm am Abend."),
+        ("Come in May.", "Komm im Mai.", "Komm im März."),
+        ("Take one pill twice a day.", "Nimm zweimal täglich eine Pille.", "Nimm zwei Pillen am Tag."),
+        ("Take two pills a day.", "Nimm täglich zwei Pillen.", "Nimm zwei Pillen pro Woche."),
+        ("It takes two years.", "Es ist zweijährig.", "Es dauert zwei Monate."),
+        ("It cost 3 billion.", "Es kostete 3 Mrd.", "Es kostete 3 Billionen."),
+        ("We saw both films.", "Wir sahen die zwei Filme.", "Wir sahen die drei Filme."),
+        ("Ask Mr Green.", "Frag Herrn Green.", "Frag Herrn Grün."),
+        ("It was -4 today.", "Es waren minus 4.", "Es waren heute 4."),
+    ],
+)
+def test_a_fact_may_change_its_form_but_not_its_value(text, good, bad):
+    english, german = find_language("en"), find_language("de")
+    assert not list(compare_facts(text, good, english, german))
+    assert list(compare_facts(text, bad, english, german))
+
+
+def test_facts_are_compared_out_of_other_languages_and_into_those_without_a_table():
+    def mismatches(source, text, target, translation):
+        return len(list(compare_facts(text, translation, find_language(source), find_language(target))))
+
+    assert mismatches("de", "Um 15 Uhr kamen vierundsiebzig.", "en", "At 3 pm, 74 came.") == 0
+    assert mismatches("de", "Um 15 Uhr kamen vierundsiebzig.", "en", "At 3 am, 47 came.") == 4
+    assert mismatches("en", "On Monday, 3 of 250 came.", "bn", "সোমবার ২৫০ জনের তিনজন এসেছিল।") == 0
+    assert mismatches("en", "On Monday, 3 of 250 came.", "pl", "W poniedziałek przyszło trzech z 350.") == 2
+
+
+async def test_a_lost_fact_is_tried_again_behind_a_stand_in_and_else_is_doubtful():
+    text = "Take one tablet twice a day."
+
+    def answer(sentence):
+        return "Nimm eine Tablette X1 am Tag." if "X1" in sentence else "Nimm zwei Tabletten am Tag."
+
+    assert (await translated(text, answer))[:2] == ("Nimm eine Tablette zweimal am Tag.", [])
+    output, [warning], _ = await translated(text, answer, bad_words=["zweimal"])
+    assert output == "Nimm zwei Tabletten am Tag."
+    assert warning.startswith("Check this translation")
+
+
+def table(*rows):
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("rows", "converted"),
+    [
+        ([("App", "Price", "Version"), ("Abba", "8.65", "2.1"), ("Otto", "9.5", "3.10")], ["8.65", "9.5"]),
+        ([("App", "Version", "Price"), ("Abba", "2.1", "8.65")], ["8.65"]),
+        ([("Price", "Version"), ("8.65", "2.1"), ("9.5", "3.4")], ["8.65", "9.5"]),
+        ([("Task", "Hours"), ("1.1", "7.5"), ("1.2", "3.5"), ("2.1", "0.5")], ["7.5", "3.5", "0.5"]),
+    ],
+)
+async def test_a_column_of_versions_or_sections_stays_and_the_others_are_converted(rows, converted):
+    expected = table(*rows)
+    for number in converted:
+        expected = expected.replace(number, number.replace(".", ","))
+    assert await through(backwards, "a.md", table(*rows)) == backwards(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kept"),
+    [
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nBROWN: Go home.\n", ["BROWN: oG"]),
+        ("a.txt", "Brown: Ready?\nCook: Sure thing.\nBrown: Go home.\n", ["Brown: oG", "Cook: eruS"]),
+        ("a.txt", "Colour: Deep red.\n\nShape: Round.\n\nColour: Pale blue.\n", ["ruoloC: peeD"]),
+    ],
+)
+async def test_speakers_keep_their_names_but_the_fields_of_a_form_are_translated(name, text, kept):
+    output = await through(backwards, name, text)
+    assert all(each in output for each in kept), output
+
+
+async def test_no_jumble_of_digits_and_number_words_loses_a_digit_or_raises():
+    chance = random.Random(3)
+    pieces = [
+        *"0123456789.,:/-$%( ",
+        " ",
+        " pm",
+        " million",
+        " and ",
+        "five",
+        " hundred",
+        " ft",
+        "X1",
+        "٣",
+        "İ",
+    ]
+    for _ in range(400):
+        text = "Go " + "".join(chance.choices(pieces, k=chance.randrange(12)))
+        output, _, _ = await translated(text, backwards)
+        if not any(word in text for word in ("pm", "five", "hundred", "/")):
+            assert [*filter(str.isdigit, output.replace("0", ""))] == [
+                *filter(str.isdigit, text.replace("0", ""))
+            ]
+
+
+def test_the_extract_for_a_site_has_what_the_libraries_give():
+    extract = json.loads(cldr.extract())
+    assert cldr.Notation(*extract["notations"]["pl"]) == cldr.notation("pl")
+    assert cldr.Vocabulary(*extract["vocabularies"]["fr"]).scales == cldr.vocabulary("fr").scales
