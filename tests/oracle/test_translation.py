@@ -1,5 +1,7 @@
 """Translation's known faults, with the real t5-small."""
 
+import re
+
 import pytest
 
 from inkhorn import translate
@@ -49,3 +51,28 @@ async def test_a_forced_word_replaces_its_synonym_and_other_sentences_stay(t5_in
     output = await translate(t5_int8, text, "de", force_words=["Wagen"])
     assert output.startswith("Guten Morgen. ")
     assert output.endswith(" Wagen ist rot.")
+
+
+FACTS = {
+    "The tenant pays three hundred and eighty-five euros a month.": ("385 Euro", "385 euros"),
+    "The bus arrives at 12:30 AM.": ("0.30", "0.{1,3}30"),
+    "The meeting starts at half past eight.": ("8.30", "8.{1,3}30"),
+    "Take one tablet twice a day with food.": ("eine Tablette zweimal", "deux fois par jour"),
+    "The table is 12 feet long.": ("12 Fuß", "12 pieds"),
+    "I am sorry, but I cannot come to the meeting on Tuesday at 3 pm.": (
+        "15.*Dienstag|Dienstag.*15",
+        "mardi",
+    ),
+    "You owe £1,850.00 under clause 4.2.": (r"1\.850,00\s£", r"1\s850,00\s£"),
+    "All prices exclude VAT.": (r"\baus\b|ohne|zzgl", "exclu|hors"),
+    "BILL: It is known (Brown and Green, 2019).": (r"^BILL: .* \(Brown and Green, 2019\)\.",) * 2,
+}
+
+
+@pytest.mark.parametrize("to", ["de", "fr"])
+async def test_facts_come_out_with_their_value_and_without_a_warning(t5_int8, to):
+    warnings = []
+    output = await translate(t5_int8, "\n\n".join(FACTS), to, on_warning=warnings.append)
+    for text, patterns in zip(output.split("\n\n"), FACTS.values(), strict=True):
+        assert re.search(patterns[to == "fr"], text), text
+    assert warnings == []

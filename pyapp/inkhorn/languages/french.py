@@ -63,7 +63,7 @@ FRENCH = Language(
             (r"<h> heures? et quart", 15),
             (r"<h> heures? moins le quart", -15),
             (r"<h> heures? moins <to>", 0),
-            (r"<h> ?(?:heures?|h|:) ?<mm>", 0),
+            (r"<h> ?(?:heures?|h|:) ?<mm>(?! min)", 0),
             (r"<h> ?(?:heures?|h)", 0),
         ),
         named={"midi": 12, "minuit": 0},

@@ -22,7 +22,7 @@ async def outcome_of(model, text):
 
 @pytest.mark.parametrize(
     ("confidence", "level", "warns"),
-    [(-0.1, "ok", False), (-0.6, "unsure", False), (-1.0, "doubtful", True), (-2.0, "kept", True)],
+    [(-0.1, "ok", False), (-0.5, "unsure", False), (-1.0, "doubtful", True), (-2.0, "kept", True)],
 )
 async def test_the_level_follows_the_models_confidence_and_unsure_costs_no_retry(confidence, level, warns):
     model = FunctionModel(lambda _: ("Das Haus ist alt.", confidence))

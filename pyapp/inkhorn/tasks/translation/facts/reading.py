@@ -101,7 +101,8 @@ class _Reader:
                 continue
             others = [*fact.other_meanings, *_as_hour(fact)]
             if re.fullmatch(r"\d+ \d+", written):  # "le 3 150 personnes"
-                others += numbers(*written.split())
+                first, second = map(int, written.split())
+                others += numbers(first, second * fact.scale)
             if re.fullmatch(r"(?:19|20)\d0s", self._folded[found.start() : found.end() + 1]):
                 others += numbers(value % 100)
             has_both_separators = len(set(re.findall(r"\D", written))) > 1
