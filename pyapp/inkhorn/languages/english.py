@@ -2,7 +2,7 @@
 
 from inkhorn.languages.language import Clock, Language, Names, Numbers, words
 
-_AFTER_AT = r"(?:(?<=\bat )|(?<=\bby )|(?<=until ))"
+_AFTER_AT = r"(?:(?<=\bat )|(?<=\bby )|(?<=until )|(?<=it's )|(?<=it is ))"
 _NOT_COUNTED = r"(?=\s*(?:[.,;!?]|$)| (?:on|in|at|and|or|tomorrow|today|tonight|every|[ap]\.?m)\b)"
 
 ENGLISH = Language(
@@ -55,6 +55,8 @@ ENGLISH = Language(
             "version release build firmware section clause paragraph article chapter figure step rule no id "
             "ref reference code # §"
         ),
+        before_version=r"\b(?:(?:up|down)grad|updat|migrat|install)\w* (?:\w+ )?(?:from |to )?$",
+        quantities=words("total subtotal sum amount balance price cost fee tax rate score average weight"),
         auxiliaries=words("is was has will does can"),
         multiples={"once": 1, "twice": 2, "thrice": 3},
         times=("once", "twice", "{} times"),
@@ -94,12 +96,13 @@ ENGLISH = Language(
     ),
     clock=Clock(
         phrases=(
-            (r"half[ -]past <h>", 30),
-            (r"(?:a )?quarter (?:past|after) <h>", 15),
-            (rf"(?:a )?quarter to <h>{_NOT_COUNTED}", -15),
-            (r"<m>(?: minutes?)? past <h>", 0),
-            (rf"<to> minutes? to <h>{_NOT_COUNTED}", 0),
-            (rf"(?:(?<=\bat )|(?<=it's )|(?<=it is ))(?=0+(?:5|10|20|25) )<to> to <h>{_NOT_COUNTED}", 0),
+            (r"half[ -]past <hour>", 30),
+            (r"(?:a )?quarter (?:past|after) <hour>", 15),
+            (rf"(?:a )?quarter to <hour>{_NOT_COUNTED}", -15),
+            (r"<m>(?: minutes?)? past <hour>", 0),
+            (rf"<to> minutes? to <hour>{_NOT_COUNTED}", 0),
+            (rf"(?:(?<=\bat )|(?<=it's )|(?<=it is ))(?=0+(?:5|10|20|25) )<to> to <hour>{_NOT_COUNTED}", 0),
+            (rf"{_AFTER_AT}half <h>{_NOT_COUNTED}", 30),
             (r"<h> o'clock", 0),
             (r"(?=0*12 )<h> (?:noon|midday)", 0),
             (r"(?=0*12 )<h> midnight", -720),
@@ -118,6 +121,8 @@ ENGLISH = Language(
         before_noon=r" ?a\.m\.?| ?am\b| in the morning",
         after_noon=r" ?p\.m\.?| ?pm\b| in the (?:afternoon|evening)",
         at_night=" at night",
+        dotted=r"\b(?:(?:at|until|till|before|after) (?:[01]?\d|2[0-4])\.[0-5][05]"
+        r"|(?:by|from|between) (?:[01]?\d|2[0-4])\.(?:00|30))$",
         has_24_hours=False,
         on_weekday="on {}",
         before_month=words("in of until till since by from to before after last next early late mid"),

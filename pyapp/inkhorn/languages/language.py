@@ -30,7 +30,9 @@ class Numbers:
     ordinal_suffix: str = ""  # pattern, after digits
     labels: frozenset[str] = frozenset()  # after these, 4.2 is a name. Empty where decimals have a comma.
     label_columns: frozenset[str] = frozenset()  # and below these headings
-    auxiliaries: frozenset[str] = frozenset()  # and before these, as in "Python 3.11 is"
+    before_version: str = ""  # pattern: and after this
+    quantities: frozenset[str] = frozenset()  # but never after these
+    auxiliaries: frozenset[str] = frozenset()  # the verb of "Python 3.11 is"
     multiples: Mapping[str, int] = field(default_factory=dict)  # "twice"
     times: tuple[str, ...] = ()  # how to write once, twice and {} times
     each: frozenset[str] = frozenset()  # "per day"
@@ -43,12 +45,13 @@ class Numbers:
 @dataclass(frozen=True)
 class Clock:
     # Patterns, in which <h> is the hour and <m> the minutes, each with the minutes to add. The minutes of
-    # <to> are taken away. Number words have become digits by then.
+    # <to> are taken away, and <hour> may be a named one. Number words have become digits.
     phrases: tuple[tuple[str, int], ...] = ()
     named: Mapping[str, int] = field(default_factory=dict)  # "noon", and its hour
     before_noon: str = ""  # patterns that follow a time
     after_noon: str = ""
     at_night: str = ""
+    dotted: str = ""  # pattern: a time that looks like a decimal number, with the word before it
     has_24_hours: bool = True
     written: str = "{h}:{m:02}"
     on_weekday: str = "{}"

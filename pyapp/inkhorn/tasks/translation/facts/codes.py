@@ -6,12 +6,14 @@ from inkhorn.documents.text.protection import Span
 from inkhorn.languages.language import Language
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning, numbers
 from inkhorn.tasks.translation.facts.notation import MOST_DIGITS
+from inkhorn.tasks.translation.facts.times import calendar_names
 from inkhorn.tasks.translation.facts.units import CURRENCY_CODES
 
 CODE = re.compile(
     rf"(?<![\w.,])(?:(?!{CURRENCY_CODES})(?:[A-Z]+-?|v)\d[A-Z\d]*(?:[-./][A-Z\d]+)*"  # AB-20931-7, v2.1
     r"|\d+(?:-\d+){2,}|\d{3}-(?!\d+00\b)\d{4}|\d{3,}-[A-Z\d]*[A-Z]"  # 2025-03-07, 555-0199, 48213-B
     r"|(?:\+\d{1,3}[ -]?(?:\(\d{1,4}\) ?)?|\(\d{3,5}\) ?|(?=0\d))\d{1,5}(?:[ -]\d{2,8}){1,5}"  # phone numbers
+    r"|\d{1,2}\.\d{4,}, ?-?\d{1,3}\.\d{4,}"  # coordinates
     r"|\d{4}(?: \d{4}){2,})(?!\w|[.,:]\d)"  # cards and accounts
 )
 FRAGILE_DIGITS = 6  # with more, t5-small begins to change some
@@ -50,13 +52,21 @@ def is_label(text: str, span: Span, last_label: int | None, language: Language) 
         return True
     if not before.strip("("):
         return bool(re.match(r"[.)]? (?!X\d+$)[A-ZÀ-Þ]", after))
+    if _is_dotted_time(text, span, language) or re.search(table.before_version or "(?!)", before.lower()):
+        return True
     word = re.search(r"([^\W\d_]+|§+)([.:]?) ?\(?$", before)
     if not word or re.fullmatch(CURRENCY_CODES, word[1]):
         return False
     if word[1].lower() in table.labels:
         return True
-    if word[2] or word[1].islower():
+    if word[2] or word[1].islower() or word[1].lower() in {*table.quantities, *calendar_names(language)}:
         return False
     # As in "Python 3.11". A sentence's first word has a capital anyway, so there a verb must follow.
     is_first = word.start() == 0 and len(before) == span[0] and word[1].istitle()
     return not is_first or after[1:].partition(" ")[0] in table.auxiliaries
+
+
+def _is_dotted_time(text: str, span: Span, language: Language) -> bool:
+    """As in "closes at 5.30". It may be a price, and then it is no worse for keeping its dot."""
+    pattern = language.clock.dotted
+    return bool(pattern and re.search(pattern, text[max(0, span[0] - 10) : span[1]].lower()))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from inkhorn.languages.cldr import fold, notation, vocabulary
+from inkhorn.languages.cldr import fold, vocabulary
 from inkhorn.languages.language import Language
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning
 from inkhorn.tasks.translation.facts.reading import read_facts
@@ -29,7 +29,7 @@ def compare_facts(sentence: str, translation: str, source: Language, target: Lan
         if not fact.is_firm:
             continue
         shown = sentence[slice(*fact.span)]
-        if not _is_carried(fact, shown, theirs, translation, source, target):
+        if not _is_carried(fact, shown, theirs, translation, target):
             named = f"{_KINDS.get(fact.kind, '')} “{shown}”".lstrip()
             yield Mismatch(f"{named} is missing from the translation, or has changed", fact)
         elif fact.unit and _has_words(target) and not _has_unit(fact, theirs, translation, target):
@@ -48,17 +48,11 @@ def _has_words(language: Language) -> bool:
     return bool(vocabulary(language.code).cardinals)
 
 
-def _is_carried(
-    fact: Fact, shown: str, theirs: Sequence[Fact], translation: str, source: Language, target: Language
-) -> bool:
+def _is_carried(fact: Fact, shown: str, theirs: Sequence[Fact], translation: str, target: Language) -> bool:
     if fact.kind == "name":
         return shown in translation or not _has_words(target)  # which may have another script
     if fact.kind == "code":
-        known = notation(source.code)
-        may_be_time = not known or known.decimal != "."
-        is_time = may_be_time and any(
-            ("time", each.value) in fact.other_meanings for each in theirs if each.kind == "time"
-        )
+        is_time = any(("time", each.value) in fact.other_meanings for each in theirs if each.kind == "time")
         spelling = (
             re.sub(r"\\?-|(?<=[A-Za-z])(?=\d)", "[- ]?", re.escape(shown))
             if shown[0].isalpha()

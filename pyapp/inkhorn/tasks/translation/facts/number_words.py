@@ -115,8 +115,13 @@ class NumberReader:
         parts, index = steps[-1]
         value, span = Decimal(_sum(parts) or 0), (words[first].start(), words[index - 1].end())
         last = parts[-1]
+        has_article = parts[0].is_scale and first > 0 and words[first - 1][0] in self._table.articles
+        if has_article and _are_neighbours(folded, words, first):
+            span = words[first - 1].start(), span[1]
         scale = last.value if last.is_scale else 1
-        return NumberWords(value, span, last.is_ordinal, last.is_scale and len(parts) == 1, scale), index
+        return NumberWords(
+            value, span, last.is_ordinal, last.is_scale and len(parts) == 1 and not has_article, scale
+        ), index
 
     def _parts_at(self, folded: str, words: Sequence[re.Match[str]], index: int) -> tuple[list[_Part], int]:
         for end in range(min(index + _MOST_WORDS, len(words)), index, -1):

@@ -61,7 +61,7 @@ class _Reader:
                 start, end = number.span
                 digits = digits[:start] + str(number.value).zfill(end - start) + digits[end:]
         counted: list[Fact] = []
-        if re.search(r"\d", digits):
+        if re.search(r"\d", digits) or any(name in digits for name in language.clock.named):
             for fact in read_times(text, digits, language):
                 digits = blank(digits, fact.span)
                 yield self._claim(fact)
@@ -171,10 +171,8 @@ class _Reader:
         written, before = self._folded[start:end], self._text[max(0, start - 12) : start]
         if self._text[start].isupper() and re.search(r"\w,? $", before) and not table.compounds:
             return False  # "Fifth Avenue"
-        if number.is_scale_alone:
-            return before.lower().rstrip().rpartition(" ")[2] in table.articles and number.value != 1000 * (
-                written in table.scales
-            )
+        if number.is_scale_alone or (number.value == 1000 and written.rpartition(" ")[2] in table.scales):
+            return False  # "millions", "a grand piano"
         if number.value == 1 and table.counting_one and not number.is_ordinal:
             return re.compile(table.counting_one).match(self._folded, start) is not None
         return written not in table.ambiguous and number.value not in (1, 1 + number.is_ordinal)

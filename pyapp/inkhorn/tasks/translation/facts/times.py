@@ -10,6 +10,7 @@ from inkhorn.tasks.translation.facts.fact import Fact, Kind, Meaning, blank, num
 
 _PLACES = {
     "<h>": r"0*(?P<h>2[0-4]|1?\d)",
+    "<hour>": r"0*(?P<h>2[0-4]|1?\d|NAMED)",
     "<m>": r"0*(?P<m>[1-5]?\d)",
     "<mm>": r"0*(?P<m>[0-5]\d)",
     "<to>": r"0*(?P<to>[12]?\d)",
@@ -36,7 +37,7 @@ def read_times(text: str, digits: str, language: Language) -> list[Fact]:
 
 def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
     groups = found.groupdict()
-    hour = int(groups["h"])
+    hour = clock.named[groups["h"]] if groups["h"] in clock.named else int(groups["h"])
     minutes = added + int(groups.get("m") or 0) - int(groups.get("to") or 0)
     others: list[Meaning] = []
     if groups["am"] is not None or (groups["night"] is not None and not 6 <= hour < 12):
@@ -47,7 +48,7 @@ def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
         # In words, even such a language counts only to twelve.
         others.append(("time", (60 * hour + minutes + _HALF_DAY) % (2 * _HALF_DAY)))
     if not minutes and all(groups[half] is None for half in ("am", "pm", "night")):
-        others += numbers(groups["h"])
+        others += numbers(hour)
     value = (60 * hour + minutes) % (2 * _HALF_DAY)
     start, end = found.span()
     if text[end - 1] == "." and not re.match(r"\s*[^\s\"”’)]", text[end:]):
@@ -67,6 +68,9 @@ def _range_start(digits: str, closing: Fact, facts: Sequence[Fact], language: La
     found = _RANGE_START.search(digits, max(0, closing.span[0] - 20), closing.span[0])
     if not found or found[3] not in language.numbers.range_words:
         return None
+    word = digits[max(0, found.start() - 12) : found.start()].rstrip().rpartition(" ")[2]
+    if word in language.numbers.labels or calendar_names(language).get(word, "-")[0] == "month":
+        return None
     value = int(found[1]) % 12 * 60 + int(found[2] or 0)
     value = (closing.value - (closing.value - value) % _HALF_DAY) % (2 * _HALF_DAY)
     span = found.start(), found.end(2 if found[2] else 1)
@@ -82,12 +86,13 @@ def _phrases(language: Language) -> list[tuple[str, int]]:
     clock = language.clock
     halves = {"am": clock.before_noon, "pm": clock.after_noon, "night": clock.at_night}
     half = "|".join(f"(?P<{name}>{pattern or '(?!)'})" for name, pattern in halves.items())
+    named = "|".join(clock.named) or "(?!)"
+
+    def spelled_out(phrase: str) -> str:
+        return re.sub("<[a-z]+>", lambda place: _PLACES[place[0]].replace("NAMED", named), phrase)
+
     return [
-        (
-            rf"(?<!\w)(?<!\d[.,:]){re.sub(r'<[a-z]+>', lambda place: _PLACES[place[0]], phrase)}"
-            rf"(?:{half}|(?!\w|[.,:]\d))",
-            added,
-        )
+        (rf"(?<!\w)(?<!\d[.,:]){spelled_out(phrase)}(?:{half}|(?!\w|[.,:]\d))", added)
         for phrase, added in clock.phrases or _DIGITAL
     ]
 
@@ -102,7 +107,7 @@ def _any_phrase(language: Language) -> re.Pattern[str]:
 
 
 def _loosely(place: re.Match[str]) -> str:
-    return r"\d+" if place[0] in _PLACES else ""
+    return r"\w+" if place[0] == "<hour>" else r"\d+" if place[0] in _PLACES else ""
 
 
 def read_calendar(
