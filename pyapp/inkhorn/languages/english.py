@@ -52,8 +52,8 @@ ENGLISH = Language(
             "ubuntu"
         ),
         label_columns=words(
-            "version release build firmware section clause paragraph article chapter figure step rule no id "
-            "ref reference code # §"
+            "version release build firmware section clause paragraph article chapter figure step rule no. "
+            "ref. id ref reference code # §"
         ),
         before_version=r"\b(?:(?:up|down)grad|updat|migrat|install)\w* (?:\w+ )?(?:from |to )?$",
         quantities=words("total subtotal sum amount balance price cost fee tax rate score average weight"),
@@ -142,11 +142,11 @@ ENGLISH = Language(
         ),
         endings=words("ltd inc llc llp plc gmbh corp lane road street avenue"),
         given=words(
-            "amber angel art autumn baker basil bill bob brook buck bud carol chase chip chuck cliff "
-            "crystal daisy dale dawn dean dick don drew earl faith frank gene ginger grace grant guy harry "
-            "hazel heather holly hope hunter iris ivy jack jade jay jean john joy lance lily mark mason "
-            "matt max miles nick olive pat pearl penny pierce poppy ray reed rich rob robin rocky rod rose "
-            "ruby rusty sandy scarlet sue summer tom victor violet wade will willow woody"
+            "amber angel baker basil bill bob brook buck bud carol chase chip chuck cliff crystal daisy "
+            "dale dawn dean dick don drew earl faith frank gene ginger grace grant guy harry hazel heather "
+            "holly hope hunter iris ivy jack jade jay jean john joy lance lily mark mason matt max miles "
+            "nick olive pat pearl penny pierce poppy ray reed rich rob robin rocky rod rose ruby rusty "
+            "sandy scarlet sue tom victor violet wade will willow woody"
         ),
         headings=words(
             "note notes warning caution danger important attention notice tip hint example error update "

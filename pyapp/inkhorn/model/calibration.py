@@ -9,7 +9,7 @@ class Calibration:
     longest_sentence: int = 120  # tokens
     # The mean log-probability below which a sentence is marked as unsure, and that for particular targets.
     unsure_below: float = -0.37
-    unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.27})
+    unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.27, "ro": -0.27})
     # The one below which a sentence is tried again. A few words, or a sentence that is still
     # being typed, leave it unsure without its being wrong, so those get an allowance.
     least_confidence: float = -0.78
@@ -25,6 +25,14 @@ class Calibration:
         return self.unsure_below_in.get(language, self.unsure_below)
 
 
+# Its confidence is lower throughout, also where it is right.
+_FLAN_T5 = Calibration(unsure_below=-0.45, unsure_below_in={})
+# Not measured. Marian trains with a label smoothing of 0.1, which takes about 0.1 off every token's figure.
+_OPUS_MT = Calibration(unsure_below=-0.5, unsure_below_in={}, least_confidence=-0.9)
+
+
 def fitting_calibration(stated: Calibration, family: str, name: str) -> Calibration:
     """What the manifest states, or else what is known of that kind of model."""
-    return stated
+    if stated != Calibration():
+        return stated
+    return _OPUS_MT if family == "marian" else _FLAN_T5 if "flan" in name.lower() else stated

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from inkhorn.api import Model
@@ -23,6 +23,7 @@ from inkhorn.tasks.translation.spelling import fill_unknown
 _GREEDY = {"num_beams": 1, "do_sample": False}
 _FORCING = ("force_words", "force_words_ids")
 _FORCING_BEAMS = 4
+_MOST_RETRIES_IN_DOUBT = 3  # a sentence that would be kept untranslated gets them all
 _serials = count()
 
 OnOutcome = Callable[[str, Outcome], Awaitable[None]]
@@ -211,7 +212,8 @@ class Leg:
         facts = list(dict.fromkeys(finding.fact for finding in findings if finding.fact))
         had_unknown_token = self.model.tokenizer.unknown_id in result.token_ids
         ways = rewordings(sentence, facts, self._carrier, self._source, had_unknown_token=had_unknown_token)
-        return (way for way in ways if all(map(self._fits, way.parts)))
+        fitting = (way for way in ways if all(map(self._fits, way.parts)))
+        return islice(fitting, None if findings[0].level == "kept" else _MOST_RETRIES_IN_DOUBT)
 
     async def _generate_parts(
         self, ways: Sequence[Rewording], drafts: Mapping[str, Sequence[int]]

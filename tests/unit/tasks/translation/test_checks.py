@@ -37,6 +37,15 @@ async def test_the_thresholds_are_the_models_own():
     assert (await outcome_of(model, "The house is old."))[0].level == "ok"
 
 
+@pytest.mark.parametrize(
+    ("family", "name", "level"), [("t5", "t5", "unsure"), ("t5", "FLAN", "ok"), ("marian", "a", "ok")]
+)
+async def test_a_manifest_without_thresholds_gets_those_of_its_kind_of_model(family, name, level):
+    model = FunctionModel(lambda _: ("Das Haus ist alt.", -0.4))
+    model.manifest.family, model.manifest.name = family, name
+    assert (await outcome_of(model, "The house is old."))[0].level == level
+
+
 async def test_a_date_that_can_be_read_in_two_ways_is_copied_and_marked():
     outcome, _ = await outcome_of(FunctionModel(lambda _: "Es ist am X1 fällig."), "It is due on 03/04/2025.")
     assert (outcome.text, outcome.level) == ("Es ist am 03/04/2025 fällig.", "unsure")

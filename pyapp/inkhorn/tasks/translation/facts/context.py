@@ -37,7 +37,7 @@ def find_numbering(document: Document, language: Language) -> set[int]:
         return set()
     found = _counting_up(texts, sorted(dotted))
     for index, text in enumerate(texts):
-        if len(text) < 24 and text.lower().rstrip(".:").rpartition(" ")[2] in language.numbers.label_columns:
+        if len(text) < 24 and text.lower().rstrip(":").rpartition(" ")[2] in language.numbers.label_columns:
             found.update(_column(texts, index))
     return found & dotted
 
@@ -45,14 +45,15 @@ def find_numbering(document: Document, language: Language) -> set[int]:
 def _counting_up(texts: Sequence[str], dotted: Sequence[int]) -> set[int]:
     """An outline: 1.1, then 1.2 or 2.1, and so on, three times or more."""
     runs: dict[tuple[int, int], list[int]] = {}  # by their last number
+    ends: dict[int, int] = {}  # the last minor number under each major one
     found: set[int] = set()
     for index in dotted:
         major, minor = map(int, texts[index].split("."))
-        before = [(major, minor - 1)] if minor > 1 else [last for last in runs if last[0] == major - 1][-1:]
-        run = next((runs.pop(last) for last in before if last in runs), [] if minor == 1 else None)
-        if run is not None and texts[index] == f"{major}.{minor}":
+        before = (major, minor - 1) if minor > 1 else (major - 1, ends.get(major - 1, 0))
+        if texts[index] == f"{major}.{minor}" and minor and (minor == 1 or before in runs):
+            run = runs[major, minor] = runs.pop(before, [])
             run.append(index)
-            runs[major, minor] = run
+            ends[major] = minor
             found.update(run[-3:] if len(run) >= 3 else ())
     return found
 

@@ -12,7 +12,7 @@ _NAME = r"[A-ZÀ-Þ][a-zß-ÿ]+(?:['-]?[A-Z][a-zß-ÿ]+)?"
 _NAME_WORD = re.compile(rf"(?<![\w'-])(?:{_NAME}|GmbH|[A-Z]{{2,3}})(?!\w)")
 _YEAR = r"(?:1[5-9]|20)\d\d[a-z]?"
 _HAS_YEAR = re.compile(rf"{_YEAR}[),;:]")
-_SPEAKER = re.compile(r"([^\W\d_]+)(?: [A-Z][^\W\d_]*)?: +(?=\S)")
+_SPEAKER = re.compile(r"([^\W\d_]+)(?: [A-Z][^\W\d_]*)?: +(?=[^\W\d_].*[.!?…]\W*$)")
 
 
 def read_citations(text: str, language: Language) -> Iterator[Fact]:
@@ -67,7 +67,13 @@ def _name_in(run: list[re.Match[str]], text: str, language: Language) -> list[re
     is_first = not before or not (before[-1][-1].isalnum() or before[-1][-1] == ",")
     if small[-1] in table.endings and len(run) > 1 + is_first:
         return run[is_first:]
-    if small[0] in table.given and len(run) <= 2 and not (is_first or before[-1] in table.determiners):
+    is_heading = text[-1].isalnum() and not re.search(r"\b[a-z]{4}", text)  # "How to Mark a Page"
+    if (
+        not is_heading
+        and small[0] in table.given
+        and len(run) <= 2
+        and not (is_first or before[-1] in table.determiners)
+    ):
         return run if run[0][0].istitle() else []
     return []
 
