@@ -101,7 +101,7 @@ async function receive(file, cache, { signal, onBytes }) {
  * @param {number | undefined} size
  * @param {(received: number) => void} onBytes
  */
-async function collect(body, size, onBytes) {
+export async function collect(body, size, onBytes) {
   let buffer = new ArrayBuffer(size ?? 1 << 16);
   let received = 0;
   const reader = body.getReader();

@@ -1,5 +1,5 @@
 // A model's files, from the store where it has them and else from the network. Python's folders call this.
-import { download, DownloadError, explain, findDamage, isAbsent, isPage } from "./download.js";
+import { collect, download, DownloadError, explain, findDamage, isAbsent, isPage } from "./download.js";
 import { collectSoon } from "./garbage.js";
 import * as store from "./store.js";
 
@@ -7,6 +7,7 @@ export { data, findModel, siteUrl, versionUrl } from "./site.js";
 export { downloadStatic } from "./static.js";
 
 export const PARALLEL_DOWNLOADS = 4;
+export const MOST_BYTES_READ_WHOLE = 64e6;
 const ANSWER_MS = 10_000;
 // Absence is stored too, so that a folder looks the same offline.
 const ABSENT = "absent";
@@ -147,16 +148,25 @@ export async function exists(url) {
  * @returns {Promise<Bytes | undefined>}
  */
 export async function readFresh(url) {
+  /** @param {number} received */
+  const onBytes = (received) => {
+    if (received <= MOST_BYTES_READ_WHOLE) return;
+    const limit = `the limit is ${MOST_BYTES_READ_WHOLE / 1e6} MB`;
+    throw new DownloadError(`${url} is too large for a manifest or a config: ${limit}. Check the address.`);
+  };
   try {
     const response = await ask(url, "GET");
-    const bytes = isAbsent(response) ? undefined : new Uint8Array(await response.arrayBuffer());
+    const bytes = isAbsent(response)
+      ? undefined
+      : await collect(response.body ?? new Blob().stream(), undefined, onBytes);
     await store.save(url, bytes ?? new Uint8Array(), bytes ? "unknown" : ABSENT);
     return bytes;
   } catch (error) {
+    if (error instanceof DownloadError) throw error;
     const stored = await store.find(url);
     if (stored) return stored.edition === ABSENT ? undefined : new Uint8Array(await stored.read());
     if (error instanceof DOMException) throw unreachable(url, error);
-    const bytes = await download({ url });
+    const bytes = await download({ url }, { onBytes });
     await store.save(url, bytes, "unknown");
     return bytes;
   }

@@ -38,6 +38,7 @@ def test_both_downloaders_have_the_same_limits(javascript):
     assert known["STALL_MS"] == 1000 * remote.STALL_SECONDS
     assert known["ABSENT_STATUSES"] == list(remote.ABSENT)
     assert known["PARALLEL_DOWNLOADS"] == remote.PARALLEL_DOWNLOADS
+    assert known["MOST_BYTES_READ_WHOLE"] == remote.MOST_BYTES_READ_WHOLE
 
 
 def test_both_give_a_file_the_same_address(javascript):

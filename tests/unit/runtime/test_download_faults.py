@@ -156,3 +156,12 @@ async def test_offline_a_folder_has_what_it_last_had_and_lacks_what_it_lacked(do
     assert [await downloader.read(name) for name in names] == [b"{}", b"second", None]
     with pytest.raises(DownloadError, match=r"unasked\.json: the connection failed"):
         await downloader.read("unasked.json")
+
+
+async def test_a_config_that_unpacks_past_the_limit_is_refused_and_not_asked_for_again(downloader, host):
+    packed = gzip.compress(bytes(remote.MOST_BYTES_READ_WHOLE + 1), 1)
+    spoil(host, {"headers": {"Content-Encoding": "gzip"}, "body": packed}, times=1, name="b.bin")
+    with pytest.raises(DownloadError, match=r"b\.bin is too large.*the limit is 64 MB"):
+        await downloader.read("b.bin")
+    assert len(host.gets("b.bin")) == 1
+    assert await downloader.read("b.bin") == b"second"

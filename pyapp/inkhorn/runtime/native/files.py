@@ -7,7 +7,7 @@ from pathlib import Path
 from inkhorn.errors import ModelError
 from inkhorn.runtime.interface import FileSpec
 
-_MOST_BYTES_READ_WHOLE = 64 * 10**6  # the largest tokenizers in use have about half of that
+MOST_BYTES_READ_WHOLE = 64 * 10**6  # the largest tokenizers in use have about half of that
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class LocalFile:
         return self.path.read_bytes()
 
 
-def check_file_size(name: str, size: int, most: int = _MOST_BYTES_READ_WHOLE) -> None:
+def check_file_size(name: str, size: int, most: int = MOST_BYTES_READ_WHOLE) -> None:
     if size > most:
         raise ModelError(f"{name} has {size / 1e6:,.0f} MB, and Inkhorn reads at most {most / 1e6:,.0f} MB.")
 

@@ -16,7 +16,7 @@ from inkhorn.errors import DownloadError
 from inkhorn.runtime.interface import File, FileSpec
 from inkhorn.runtime.names import file_url
 from inkhorn.runtime.native.cache import scratch_folder, user_cache
-from inkhorn.runtime.native.files import LocalFile, find_damage
+from inkhorn.runtime.native.files import MOST_BYTES_READ_WHOLE, LocalFile, find_damage
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 
 STORE = "downloads-1"  # the number is the format of the store
@@ -46,8 +46,15 @@ class RemoteFolder:
         return None
 
     async def read(self, name: str) -> bytes | None:
+        def check(received: int) -> None:
+            if received > MOST_BYTES_READ_WHOLE:
+                raise DownloadError(
+                    f"{file_url(self.location, name)} is too large for a manifest or a config: "
+                    f"the limit is {MOST_BYTES_READ_WHOLE / 1e6:.0f} MB. Check the address."
+                )
+
         try:
-            return (await self._get(FileSpec(name), lambda _: None)).read_bytes()
+            return (await self._get(FileSpec(name), check)).read_bytes()
         except _AbsentError:
             return None
 
