@@ -36,6 +36,10 @@ def convert(
     and is read with the `options` of `load`.
     """
     check_load_options(precision, options)
+    path = Path(source).expanduser()
+    if not replace and not export_at(path, options):  # what the name alone tells, before any download or work
+        name = path.resolve().name if path.is_dir() else source.partition("@")[0]
+        _refuse(source, out, _other_model(Path(out), lambda old: old.name == name))
     return install(source, partial(_write, source, precision, options), out, replace=replace)
 
 
@@ -55,11 +59,9 @@ def install(source: str, write: Callable[[Path], Manifest], out: Path, *, replac
             staged = Path(scratch, "model")
             staged.mkdir()
             manifest = write(staged)
-            if not replace and (other := _in_the_way(out, manifest)):
-                raise ModelError(
-                    f"Cannot convert {source} into {out}: it holds {other}. "
-                    "Choose another folder, or give --replace (replace=True)."
-                )
+            if not replace:
+                other = _other_model(out, lambda old: old.origin == manifest.origin)
+                _refuse(source, out, other or _edited(out, manifest))
             return _move_in(manifest, staged, out)
     except OSError as error:
         raise ModelError(f"Cannot convert {source} into {out}: {error}") from error
@@ -100,17 +102,24 @@ def _write(source: str, precision: Precision | None, options: LoadOptions, out: 
     return write_checkpoint(source, precision or "int8", out)
 
 
-def _in_the_way(out: Path, new: Manifest) -> str | None:
-    """What `new` would destroy. Only the manifest can be hit: every other name is made from its content."""
-    if (old := manifest_in(out)) is None:
-        return (
-            f"an {MANIFEST_NAME} that Inkhorn cannot read" if os.path.lexists(out / MANIFEST_NAME) else None
+def _refuse(source: str, out: Path, held: str | None) -> None:
+    """Only the manifest can be destroyed: every other name is made from its content."""
+    if held:
+        raise ModelError(
+            f"Cannot convert {source} into {out}: it holds {held}. "
+            "Choose another folder, or give --replace (replace=True)."
         )
-    if old.origin != new.origin:
-        return f"another model, {old.name}"
-    changed = [
-        name for name, value in vars(old).items() if name not in _OF_A_PRECISION and value != vars(new)[name]
-    ]
+
+
+def _other_model(out: Path, is_same: Callable[[Manifest], bool]) -> str | None:
+    if old := manifest_in(out):
+        return None if is_same(old) else f"another model, {old.name}"
+    return f"an {MANIFEST_NAME} that Inkhorn cannot read" if os.path.lexists(out / MANIFEST_NAME) else None
+
+
+def _edited(out: Path, new: Manifest) -> str | None:
+    old = vars(manifest_in(out) or new)
+    changed = [name for name in old if name not in _OF_A_PRECISION and old[name] != vars(new)[name]]
     return f"this model with other values for {', '.join(changed)}" if changed else None
 
 

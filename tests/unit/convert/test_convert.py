@@ -66,6 +66,7 @@ def contents_of(folder):
     ("rewrite", "message"),
     [
         (lambda fields: fields | {"origin": "", "name": "mine"}, "another model, mine"),
+        (lambda fields: fields | {"origin": ""}, "another model, checkpoint"),
         (lambda fields: fields | {"generation": {"num_beams": 2}}, "other values for generation"),
         (lambda fields: fields | {"format": 2}, "inkhorn.json that Inkhorn cannot read"),
     ],
@@ -77,6 +78,13 @@ def test_another_model_or_an_edited_manifest_is_not_overwritten(checkpoint, tmp_
     with pytest.raises(inkhorn.ModelError, match=f"{message}.*--replace"):
         convert(str(checkpoint), out, "fp32")
     assert contents_of(out) == before
+
+
+def test_a_model_of_another_name_is_refused_before_the_checkpoint_is_read(checkpoint, tmp_path):
+    convert(str(checkpoint), tmp_path / "out")
+    (tmp_path / "unread").mkdir()
+    with pytest.raises(inkhorn.ModelError, match="holds another model, checkpoint"):
+        convert(str(tmp_path / "unread"), tmp_path / "out")
 
 
 def test_converting_into_the_checkpoint_keeps_its_files(checkpoint):
