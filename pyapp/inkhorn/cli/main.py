@@ -32,7 +32,7 @@ COMMANDS = {
 _INTERRUPTED, _BROKEN_PIPE = 130, 141
 
 
-class Parser(argparse.ArgumentParser):
+class CommandParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Without the usage, which would bury the message under forty flags."""
         self.exit(2, f"{self.prog}: {message}\nSee '{self.prog} --help'.\n")
@@ -81,7 +81,7 @@ def _run(argv: list[str]) -> None:
         _explain(argv)
     command = importlib.import_module(f"inkhorn.cli.commands.{argv[0]}")
     # With abbreviations, the misspelt --max-new-token would pass, and a new flag could break a script.
-    parser = Parser(prog=f"inkhorn {argv[0]}", description=COMMANDS[argv[0]], allow_abbrev=False)
+    parser = CommandParser(prog=f"inkhorn {argv[0]}", description=COMMANDS[argv[0]], allow_abbrev=False)
     command.add_arguments(parser)
     parser.usage = f"%(prog)s {command.USAGE} [options]"
     arguments, unknown = parser.parse_known_args(argv[1:])
@@ -104,7 +104,7 @@ def _run(argv: list[str]) -> None:
 def _explain(argv: list[str]) -> NoReturn:
     """Whatever is not a command: help, the version, or a mistake."""
     commands = "\n".join(f"  {name:<11} {summary}" for name, summary in COMMANDS.items())
-    parser = Parser(
+    parser = CommandParser(
         prog="inkhorn",
         usage="inkhorn COMMAND [options]",
         description="Translate, summarise and chat on this device, or build a web page that does.\n\n"

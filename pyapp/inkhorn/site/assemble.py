@@ -17,7 +17,7 @@ from inkhorn.site.git import git_files
 from inkhorn.site.licenses import license_files
 from inkhorn.site.models import DEFAULT_MODELS, choose_defaults, gather_models
 from inkhorn.site.npm import NpmPackages
-from inkhorn.site.output import Output
+from inkhorn.site.output import SiteWriter
 from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
 
 SOURCES = ("inkhorn.js", "requirements.js", "bridge/**/*.js", "engine/*.js", "page/**/*", "icons/*")
@@ -35,7 +35,7 @@ def build_site(
     on_status: Callable[[str], object] = lambda status: None,
 ) -> Path:
     """Build into `out`. A precision of None is what the model has, int8 first."""
-    output = Output(Path(out))
+    output = SiteWriter(Path(out))
     on_status("Getting the JavaScript packages")
     npm = NpmPackages()
     on_status("Getting the models")
@@ -80,7 +80,7 @@ def build_site(
     return output.root
 
 
-def _write_runtime(output: Output, npm: NpmPackages, python: BrowserPython) -> dict[str, Any]:
+def _write_runtime(output: SiteWriter, npm: NpmPackages, python: BrowserPython) -> dict[str, Any]:
     """Other projects' files, a folder for each, so that an update fetches only what changed."""
     vendor: dict[str, str] = {}
     sizes: dict[str, int] = {}

@@ -18,7 +18,7 @@ OWN_FILES = ("index.html", "inkhorn.js", "inkhorn.d.ts", "app.webmanifest", "ser
 MOST_NAMED = 5
 
 
-class Output:
+class SiteWriter:
     """Gathers a site's files. Nothing in the folder changes until `save` has found that nothing is lost."""
 
     def __init__(self, root: Path) -> None:

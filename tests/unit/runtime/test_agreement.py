@@ -15,7 +15,7 @@ from inkhorn.site import server
 from inkhorn.site.entries import entry_files
 from inkhorn.site.files import PACKAGE, WEB
 from inkhorn.site.models import TASKS
-from inkhorn.site.output import Output
+from inkhorn.site.output import SiteWriter
 
 
 def constant(path, name):
@@ -48,7 +48,7 @@ def test_both_give_a_file_the_same_address(javascript):
 
 
 def test_the_page_reads_a_site_as_the_build_writes_it(javascript, tmp_path):
-    folder = Output(tmp_path).add_hashed({"a.js": b""})
+    folder = SiteWriter(tmp_path).add_hashed({"a.js": b""})
     static = javascript("load('bridge/static').then(({ LISTING, TYPES }) => ({ LISTING, TYPES }))")
     assert static["LISTING"] == LISTING
     assert {f".{suffix}": kind for suffix, kind in static["TYPES"].items()} == server.TYPES

@@ -14,21 +14,21 @@ from inkhorn.site.entries import host_files
 from inkhorn.site.files import read_files, write_files
 from inkhorn.site.git import git_files, ignored_files
 from inkhorn.site.ledger import LEDGER
-from inkhorn.site.output import Output
+from inkhorn.site.output import SiteWriter
 
 KILLED_BUILD = """
 import os, pathlib, signal, sys
-from inkhorn.site.output import Output
+from inkhorn.site.output import SiteWriter
 replace = pathlib.Path.replace
 pathlib.Path.replace = lambda path, to: os.kill(os.getpid(), 9) if to.name == "b" else replace(path, to)
-output = Output(pathlib.Path(sys.argv[1]))
+output = SiteWriter(pathlib.Path(sys.argv[1]))
 output.add({"index.html": b"killed", "static/killed/a": b"a", "static/killed/b": b"b"})
 output.save()
 """
 
 
 def build(root, version="one"):
-    output = Output(root)
+    output = SiteWriter(root)
     output.add({f"models/{version}/w.bin": b"first\nsecond\n", "wheels/a.whl": b"PK\n"})
     output.add_hashed({"a.js": f"// {version}\r\nlet a;\n".encode(), "lib/a.whl": b"PK\n"})
     output.add_settings(host_files() | git_files())

@@ -19,7 +19,7 @@ FILE_NAME = "<code>"
 _globals: dict[str, Any] = {"__name__": "__main__"}
 
 
-class _Output:
+class _LineBuffer:
     """Line-buffered, like a terminal, since code that never yields gives a timer no chance to run."""
 
     def __init__(self, emit: Callable[[str], None]) -> None:
@@ -55,7 +55,7 @@ class _Output:
         return self._sent < MESSAGES_PER_PERIOD
 
 
-_output: ContextVar[_Output | None] = ContextVar("output", default=None)
+_output: ContextVar[_LineBuffer | None] = ContextVar("output", default=None)
 
 
 class _Router(io.TextIOBase):
@@ -85,7 +85,7 @@ async def run(emit: Callable[[str], None], code: str, echo: bool = False) -> obj
     """The value of the code's last expression. With `echo` it is printed instead, as at Python's prompt."""
     if not isinstance(sys.stdout, _Router):
         sys.stdin, sys.stdout, sys.stderr = _NoInput(), _Router(sys.stdout), _Router(sys.stderr)
-    output = _Output(emit)
+    output = _LineBuffer(emit)
     _output.set(output)
     linecache.cache[FILE_NAME] = (len(code), None, code.splitlines(keepends=True), FILE_NAME)
     try:

@@ -66,7 +66,7 @@ def _compile(source: str) -> "Template":
             f"the limit is {_MAX_TEMPLATE_CHARACTERS:,}."
         )
 
-    class Generation(Extension):
+    class GenerationTag(Extension):
         """`{% generation %}` marks the assistant's words for training, and changes no text."""
 
         tags = {"generation"}  # noqa: RUF012
@@ -75,7 +75,9 @@ def _compile(source: str) -> "Template":
             next(parser.stream)
             return parser.parse_statements(("name:endgeneration",), drop_needle=True)
 
-    environment = LimitedSandbox(trim_blocks=True, lstrip_blocks=True, extensions=[Generation, loopcontrols])
+    environment = LimitedSandbox(
+        trim_blocks=True, lstrip_blocks=True, extensions=[GenerationTag, loopcontrols]
+    )
     environment.filters["tojson"] = _to_json
     environment.globals.update(raise_exception=_refuse, strftime_now=_format_now)
     try:
