@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from inkhorn.convert.folders import convert, export_at, install, manifest_in, remove_abandoned
+from inkhorn.convert.folders import convert, export_at, install, manifest_in
 from inkhorn.errors import ModelError
 from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision
-from inkhorn.runtime.native.cache import user_cache
+from inkhorn.runtime.native.cache import remove_abandoned, user_cache
 from inkhorn.runtime.native.folders import LocalFolder
 
 # Raise it when conversions change. The cache then makes new ones, from the checkpoints that it still has.

@@ -1,24 +1,18 @@
 """Put a converted model in place, whole or not at all."""
 
-import dataclasses
 import os
-import shutil
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Unpack
-
-from filelock import FileLock
 
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.load_options import LoadOptions, check_load_options
 from inkhorn.model.loading import is_checkpoint
 from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision, dump_manifest, parse_manifest
+from inkhorn.runtime.native.cache import remove_abandoned, scratch_folder
 from inkhorn.runtime.native.folders import LocalFolder
 
-_SCRATCH = ".converting-"
 _OF_A_PRECISION = ("variants", "files", "parts")
 
 
@@ -47,16 +41,12 @@ def install(source: str, write: Callable[[Path], Manifest], out: Path, *, replac
     """Let `write` fill a scratch folder, and move the result to `out`."""
     try:
         out = Path(out).resolve()
-        out.parent.mkdir(parents=True, exist_ok=True)
         if out.exists() and not out.is_dir():
             raise ModelError(f"Cannot convert into {out}: it is a file, not a folder.")
-        remove_abandoned(out, out.parent)
-        beside = out if out.is_dir() else out.parent  # on the same disk, so that files can be renamed
-        with (
-            tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=beside, ignore_cleanup_errors=True) as scratch,
-            FileLock(Path(scratch, "lock")),
-        ):
-            staged = Path(scratch, "model")
+        remove_abandoned(out.parent)
+        # On the same disk, so that files can be renamed.
+        with scratch_folder(out if out.is_dir() else out.parent) as scratch:
+            staged = scratch / "model"
             staged.mkdir()
             manifest = write(staged)
             if not replace:
@@ -65,17 +55,6 @@ def install(source: str, write: Callable[[Path], Manifest], out: Path, *, replac
             return _move_in(manifest, staged, out)
     except OSError as error:
         raise ModelError(f"Cannot convert {source} into {out}: {error}") from error
-
-
-def remove_abandoned(*folders: Path) -> None:
-    """Delete what killed conversions left. A live one takes its lock before it makes `model`."""
-    for folder in folders:
-        with suppress(OSError):
-            for scratch in [staged.parent for staged in folder.glob(f"{_SCRATCH}*/model")]:
-                with suppress(OSError):  # such as the lock's timeout
-                    with FileLock(scratch / "lock", timeout=0):
-                        pass
-                    shutil.rmtree(scratch)
 
 
 def export_at(path: Path, options: LoadOptions) -> LocalFolder | None:
@@ -127,13 +106,7 @@ def _move_in(manifest: Manifest, staged: Path, out: Path) -> Manifest:
     """New files have new names, and the manifest comes last: until then, `out` is the model it was."""
     old = manifest_in(out)
     if old is not None and old.origin == manifest.origin:
-        kept = old.only(*(precision for precision in old.variants if precision not in manifest.variants))
-        manifest = dataclasses.replace(
-            manifest,
-            variants=kept.variants | manifest.variants,
-            files=tuple(dict.fromkeys((*kept.files, *manifest.files))),
-            parts=kept.parts | manifest.parts,
-        )
+        manifest = old.joined(manifest)
     (staged / MANIFEST_NAME).write_bytes(dump_manifest(manifest))
     if not out.exists():
         staged.rename(out)

@@ -124,6 +124,14 @@ class Manifest:
             parts={name: shards for name, shards in self.parts.items() if name in names},
         )
 
+    def joined(self, other: "Manifest") -> "Manifest":
+        """`other`, with those of this model's precisions that it lacks."""
+        kept = self.only(*(precision for precision in self.variants if precision not in other.variants))
+        files = tuple(dict.fromkeys((*kept.files, *other.files)))
+        return replace(
+            other, variants=kept.variants | other.variants, files=files, parts=kept.parts | other.parts
+        )
+
 
 def dump_manifest(manifest: Manifest) -> bytes:
     fields = asdict(manifest)

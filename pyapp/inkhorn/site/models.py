@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,9 @@ from inkhorn.model.manifest import (
     PRECISIONS,
     Manifest,
     Precision,
-    Variant,
     dump_manifest,
     parse_manifest,
 )
-from inkhorn.runtime.names import check_name
 from inkhorn.runtime.native.files import find_damage
 
 DEFAULT_MODELS = ("google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct")
@@ -87,21 +86,9 @@ def choose_defaults(models: Sequence[SiteModel]) -> dict[str, str | None]:
 
 
 def _gather(source: str, precisions: Sequence[Precision | None]) -> SiteModel:
-    variants: dict[Precision, Variant] = {}
-    parts: dict[str, tuple[str, ...]] = {}
-    files, sources = {}, {}
-    for asked in precisions:
-        folder, manifest = _converted(source, asked)
-        variants |= manifest.variants
-        parts |= manifest.parts
-        for spec in manifest.files:
-            files[spec.name] = spec
-            sources[spec.name] = folder / spec.name
-    return SiteModel(
-        _site_id(source),
-        replace(manifest, variants=variants, parts=parts, files=tuple(files.values())),
-        sources,
-    )
+    converted = [_converted(source, asked) for asked in precisions]
+    sources = {spec.name: folder / spec.name for folder, manifest in converted for spec in manifest.files}
+    return SiteModel(_site_id(source), reduce(Manifest.joined, (each for _, each in converted)), sources)
 
 
 def _site_id(source: str) -> str:
@@ -120,7 +107,7 @@ def _converted(source: str, asked: Precision | None, *, retry: bool = True) -> t
         raise ModelError(f"{source} has no {precision} graphs. It has: {', '.join(manifest.variants)}.")
     manifest = manifest.only(precision)
     for spec in manifest.files:
-        path = folder / check_name(spec.name, str(folder))
+        path = folder / spec.name
         if damage := find_damage(path, spec) if path.is_file() else "it is missing":
             if not retry or folder == Path(source).expanduser():
                 raise ModelError(

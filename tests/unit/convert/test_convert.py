@@ -102,11 +102,12 @@ install("", lambda staged: (print(flush=True), sys.stdin.read()), pathlib.Path(s
 
 def test_a_killed_conversion_is_cleared_away_and_a_live_one_is_not(checkpoint, tmp_path):
     (tmp_path / ".converting-notes").mkdir()
+    (tmp_path / ".converting-x1y2z3/model").mkdir(parents=True)  # as the first release left it
     command = [sys.executable, "-c", STALL, tmp_path / "stalled"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stalled:
         stalled.stdout.readline()
         convert(str(checkpoint), tmp_path / "out")
-        assert len(list(tmp_path.glob(".converting-*"))) == 2
+        assert len(list(tmp_path.glob(".inkhorn-partial-*/model"))) == 1
         stalled.kill()
     convert(str(checkpoint), tmp_path / "out")
     assert names_in(tmp_path) == {"checkpoint", "out", ".converting-notes"}

@@ -22,12 +22,18 @@ def user_cache() -> Path:
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """A folder that lasts as long as the block. Those that killed processes left in `parent` go first."""
     parent.mkdir(parents=True, exist_ok=True)
-    for left in parent.glob(f"{SCRATCH_PREFIX}*/"):
-        with suppress(OSError), _owning(left):  # in use, or another user's
-            pass
+    remove_abandoned(parent)
     with _owning(parent / f"{SCRATCH_PREFIX}{uuid.uuid4().hex}") as folder:
         folder.mkdir(mode=0o700)
         yield folder
+
+
+def remove_abandoned(*parents: Path) -> None:
+    for parent in parents:
+        of_first_release = (staged.parent for staged in parent.glob(".converting-*/model"))
+        for left in (*parent.glob(f"{SCRATCH_PREFIX}*/"), *of_first_release):
+            with suppress(OSError), _owning(left):  # in use, or another user's
+                pass
 
 
 @contextmanager
