@@ -3,9 +3,8 @@
 import re
 from dataclasses import replace
 
-from inkhorn.errors import ModelError
 from inkhorn.model.manifest import MAX_CONTEXT, Manifest, Tasks
-from inkhorn.model.records import Json, read_json
+from inkhorn.model.records import Json, blaming_form, read_json
 from inkhorn.model.tokenizer_spec import TokenizerDescription, describe_tokenizer
 from inkhorn.runtime.interface import Folder
 
@@ -32,16 +31,12 @@ async def describe_model(
     """A manifest that still lacks its `variants` and `files`. `config` is the folder's config.json."""
     family = str(config.get("model_type"))
     tokenizer = tokenizer or await describe_tokenizer(folder, family)
-    try:
+    files = f"config.json or generation_config.json in {folder.location}"
+    with blaming_form(f"{files} does not have the form that transformers saves"):
         manifest = _describe(name, family, config, await _read_generation(folder, config), tokenizer)
         if tokenizer.spec.kind == "marian":
             return replace(manifest, tasks=await _marian_tasks(folder, tokenizer))
         return manifest
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise ModelError(
-            f"config.json or generation_config.json in {folder.location} does not have the form that "
-            f"transformers saves ({type(error).__name__}: {error})."
-        ) from error
 
 
 async def _read_generation(folder: Folder, config: Json) -> Json:

@@ -4,6 +4,8 @@ dacite would be one more wheel to install before the page can start, and it take
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import MISSING, fields, is_dataclass
 from types import UnionType
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
@@ -28,6 +30,15 @@ def parse_json(data: bytes, where: str) -> Json:
     if not isinstance(value, dict):
         raise ModelError(f"{where} holds no JSON object.")
     return value
+
+
+@contextmanager
+def blaming_form(complaint: str) -> Iterator[None]:
+    """For code that picks another tool's JSON apart, and trips where it has another form."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise ModelError(f"{complaint} ({type(error).__name__}: {error}).") from error
 
 
 def read_record(kind: type[Record], value: object) -> Record:

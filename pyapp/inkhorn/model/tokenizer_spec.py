@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from inkhorn.errors import ModelError
 from inkhorn.model.manifest import TokenizerSpec
-from inkhorn.model.records import Json, read_json
+from inkhorn.model.records import Json, blaming_form, read_json
 from inkhorn.runtime.interface import Folder
 
 _NAMED_TOKENS = ("bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token")
@@ -24,15 +24,11 @@ async def describe_tokenizer(folder: Folder, model_type: str) -> TokenizerDescri
     config = await read_json(folder, "tokenizer_config.json") or {}
     if "added_tokens_decoder" not in config:  # older checkpoints keep their tokens in a file of their own
         config |= await read_json(folder, "special_tokens_map.json") or {}
-    try:
+    files = f"The tokenizer's files in {folder.location}"
+    with blaming_form(f"{files} do not have the form that transformers saves"):
         tokens = {name: _content(config[name]) for name in _NAMED_TOKENS if config.get(name)}
         spec = await _choose_spec(folder, model_type, config, tokens)
         return TokenizerDescription(spec, await _chat_template(folder, config), tokens, config)
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise ModelError(
-            f"The tokenizer's files in {folder.location} do not have the form that transformers saves "
-            f"({type(error).__name__}: {error})."
-        ) from error
 
 
 async def _choose_spec(

@@ -1,7 +1,6 @@
 """onnxruntime-genai: genai_config.json names the graphs, and their inputs and outputs."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,7 +9,7 @@ from inkhorn.model.checking import EMPTY
 from inkhorn.model.exports.layouts.export import Export, Layout, Query
 from inkhorn.model.exports.layouts.wiring import TIME_AXIS, cache_shape
 from inkhorn.model.manifest import CacheEntry, Phase, Stage, Variant
-from inkhorn.model.records import Json, read_json, read_record
+from inkhorn.model.records import Json, blaming_form, read_json, read_record
 from inkhorn.runtime.interface import Session, SessionSettings
 
 _CONFIG = "genai_config.json"
@@ -38,7 +37,8 @@ async def _read(query: Query) -> Export:
     config = await read_json(query.folder, _CONFIG)
     if config is None:
         raise ModelError(f"{query.folder.location} has no {_CONFIG}.")
-    with _reading(query.folder.location):
+    complaint = f"{_CONFIG} in {query.folder.location} does not have the form that onnxruntime-genai reads"
+    with blaming_form(complaint):
         model = config["model"]
         if model.get("encoder") or model.get("encoder_decoder_init"):
             raise ModelError(f"{_CONFIG} describes an encoder-decoder. Only its decoder-only models can run.")
@@ -50,18 +50,7 @@ async def _read(query: Query) -> Export:
             **{key: model[key] for key in ("eos_token_id", "pad_token_id", "vocab_size") if key in model},
         }
     manifest = await query.describe(as_transformers, has_encoder=False)
-    return Export(manifest, stages, _Wiring(query.folder.location, model["decoder"], parts).wire)
-
-
-@contextmanager
-def _reading(location: str) -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise ModelError(
-            f"{_CONFIG} in {location} does not have the form that onnxruntime-genai reads "
-            f"({type(error).__name__}: {error})."
-        ) from error
+    return Export(manifest, stages, _Wiring(complaint, model["decoder"], parts).wire)
 
 
 def _parts(model: Json) -> dict[str, Json]:
@@ -93,12 +82,12 @@ def _search(search: Json) -> Json:
 
 @dataclass(frozen=True)
 class _Wiring:
-    location: str
+    complaint: str
     decoder: Json
     parts: Mapping[str, Json]
 
     def wire(self, stages: Sequence[Stage], sessions: Mapping[str, Session]) -> Variant:
-        with _reading(self.location):
+        with blaming_form(self.complaint):
             pasts = self._cache_ports("inputs", "past", "past_key_values")
             presents = self._cache_ports("outputs", "present", "present")
             connected = tuple(self._connect(stage, sessions[stage.name], pasts, presents) for stage in stages)
