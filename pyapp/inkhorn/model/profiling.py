@@ -2,10 +2,9 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from inkhorn.runtime.interface import Array, Session, Tensor
+from inkhorn.runtime.interface import Session
 from inkhorn.tracing import Trace
 
 
@@ -17,16 +16,10 @@ class ProfiledSession:
         self._trace = trace
         self._runs: list[tuple[int, int, int]] = []  # start, end and lane
 
-    def run(
-        self,
-        feeds: Mapping[str, Array | Tensor],
-        read: Sequence[str],
-        keep: Sequence[str],
-        into: Mapping[str, Tensor],
-    ) -> dict[str, Any]:
+    def run(self, *arguments: Any) -> dict[str, Any]:
         start = self._trace.now()
         try:
-            return self._session.run(feeds, read, keep, into)
+            return self._session.run(*arguments)
         finally:
             self._runs.append((start, self._trace.now(), self._trace.lane()))
 

@@ -10,5 +10,5 @@ else:
 # engine.open_engine(threads) -> Engine                                    (async)
 # folders.open_folder(source) -> Folder | None, None if it is no folder, URL or site model (async)
 # packages.require(*distributions): make them importable                   (async)
-# text: the tokenizer libraries
+# text.load(kind, data) -> Library, for "sentencepiece" or "json"           (async)
 __all__ = ["engine", "folders", "packages", "text"]

@@ -40,8 +40,7 @@ class File(Protocol):
 class Folder(Protocol):
     """Where a model's files come from: a directory or a base URL. No name may lead outside it."""
 
-    @property
-    def location(self) -> str: ...
+    location: str
 
     def names(self) -> list[str] | None:
         """Every file's relative path, or None where the folder cannot be listed."""
@@ -94,12 +93,8 @@ class SessionSettings:
 
 
 class Session(Protocol):
-    @property
-    def inputs(self) -> Mapping[str, Port]: ...
-
-    @property
-    def outputs(self) -> Mapping[str, Port]:
-        """In the graph's order."""
+    inputs: dict[str, Port]
+    outputs: dict[str, Port]  # in the graph's order
 
     def run(
         self,
@@ -129,8 +124,7 @@ class Move(NamedTuple):
 class Engine(Protocol):
     """ONNX Runtime."""
 
-    @property
-    def max_model_bytes(self) -> int | None: ...
+    max_model_bytes: int | None
 
     async def open_session(
         self,
@@ -167,6 +161,8 @@ class Engine(Protocol):
 
 
 class Tokenizer(Protocol):
+    unknown_id: int | None
+
     def encode(self, text: str, *, add_special_tokens: bool = True, plain: bool = False) -> list[int]:
         """The ids of transformers' fast tokenizer. With `plain`, text such as `</s>` is not a token."""
 
@@ -178,8 +174,5 @@ class Tokenizer(Protocol):
 
     def decode(self, ids: Sequence[int]) -> str:
         """Special tokens and ids past the vocabulary are left out; spaces are not cleaned up."""
-
-    @property
-    def unknown_id(self) -> int | None: ...
 
     def close(self) -> None: ...

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from inkhorn.runtime.native.cache import scratch_folder, user_cache
-from inkhorn.site.files import file_digest
+from inkhorn.runtime.native.files import file_digest
 
 STORE = "site-parts-2"  # the number is the format of the store
 

@@ -1,6 +1,5 @@
 """Sets of files in memory, and where the sources are."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,8 +20,3 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

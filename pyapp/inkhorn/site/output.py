@@ -9,7 +9,8 @@ from pathlib import Path
 from inkhorn.errors import InkhornError
 from inkhorn.runtime.names import LISTING, SITE_FILE
 from inkhorn.runtime.native.cache import scratch_folder
-from inkhorn.site.files import Files, file_digest
+from inkhorn.runtime.native.files import file_digest
+from inkhorn.site.files import Files
 from inkhorn.site.ledger import LEDGER, Ledger
 
 HASH_LENGTH = 16

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Awaitable, Iterator
 from typing import Any
 
+import js
 from pyodide.ffi import JsException
 
 from inkhorn.errors import DownloadError, ModelError
@@ -73,13 +74,7 @@ def _possible_roots(model_url: str | None) -> Iterator[str]:
         wheel_url = distribution.read_text("PYODIDE_URL") or ""
         for folder in ("/wheels/", "/static/"):
             if folder in wheel_url:
-                yield _absolute(wheel_url.rpartition(folder)[0] + "/")
-
-
-def _absolute(url: str) -> str:
-    import js
-
-    return str(js.URL.new(url, js.location.href).href)
+                yield str(js.URL.new(wheel_url.rpartition(folder)[0] + "/", js.location.href).href)
 
 
 async def _read_site_file(root: str) -> str | None:

@@ -4,6 +4,7 @@ import json
 import time
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -37,29 +38,20 @@ async def open_engine(threads: int | None) -> Engine:
     return BrowserEngine(ort, running)
 
 
+@dataclass(slots=True, eq=False)
 class BrowserTensor:
-    __slots__ = ("_base", "_release", "dtype", "handle", "shape")
-
-    def __init__(
-        self,
-        release: Any,
-        handle: int,
-        dtype: np.dtype[Any],
-        shape: Sequence[int],
-        base: Tensor | None = None,
-    ) -> None:
-        self._release = release
-        self._base = base  # a view keeps its memory alive
-        self.handle = handle
-        self.dtype = dtype
-        self.shape = tuple(shape)
+    release: Any
+    handle: int
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    base: Tensor | None = None  # a view keeps its memory alive
 
     def __del__(self) -> None:
-        self._release(self.handle)
+        self.release(self.handle)
 
 
 class BrowserEngine:
-    max_model_bytes = _MAX_MODEL_BYTES
+    max_model_bytes: int | None = _MAX_MODEL_BYTES
 
     def __init__(self, ort: Any, threads: int) -> None:
         self.ort = ort
@@ -127,7 +119,7 @@ class BrowserEngine:
         """An output, from its handle or its bytes."""
         if isinstance(content, str):
             return np.ndarray(shape, _DTYPES[element_type], bytearray(a2b_base64(content)))
-        return BrowserTensor(self._release, content, _DTYPES[element_type], shape)
+        return BrowserTensor(self._release, content, _DTYPES[element_type], tuple(shape))
 
     def download(self, tensor: Tensor) -> Array:
         array = np.empty(tensor.shape, tensor.dtype)
@@ -137,7 +129,9 @@ class BrowserEngine:
 
     def _zeros(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> BrowserTensor:
         try:
-            return BrowserTensor(self._release, self._create(_ELEMENT_TYPES[dtype], *shape), dtype, shape)
+            return BrowserTensor(
+                self._release, self._create(_ELEMENT_TYPES[dtype], *shape), dtype, tuple(shape)
+            )
         except JsException as error:
             raise ModelError(
                 f"ONNX Runtime is {error.message}. Try a shorter text or a smaller batch."

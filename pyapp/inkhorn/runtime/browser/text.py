@@ -28,7 +28,7 @@ class Vocabulary:
         self._handle.close()
 
 
-async def _load(kind: str, data: bytes) -> Vocabulary:
+async def load(kind: str, data: bytes) -> Vocabulary:
     bridge = await import_bridge("tokenizers")
     try:
         await bridge.prepare()
@@ -38,11 +38,3 @@ async def _load(kind: str, data: bytes) -> Vocabulary:
         return Vocabulary(await bridge.load(kind, to_js(data)))
     except JsException as error:
         raise ValueError("it cannot be parsed") from error
-
-
-async def load_sentencepiece(data: bytes) -> Vocabulary:
-    return await _load("sentencepiece", data)
-
-
-async def load_tokenizer_json(data: bytes) -> Vocabulary:
-    return await _load("json", data)

@@ -28,7 +28,7 @@ async def open_engine(threads: int | None) -> Engine:
 
 
 class NativeEngine:
-    max_model_bytes = None
+    max_model_bytes: int | None = None
 
     async def open_session(
         self,

@@ -24,13 +24,16 @@ def check_file_size(name: str, size: int, most: int = MOST_BYTES_READ_WHOLE) -> 
         raise ModelError(f"{name} has {size / 1e6:,.0f} MB, and Inkhorn reads at most {most / 1e6:,.0f} MB.")
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def find_damage(path: Path, spec: FileSpec) -> str | None:
     """How the file differs from what is expected, or None if it does not."""
     size = path.stat().st_size
     if spec.size is not None and size != spec.size:
         return f"it has {size:,} bytes where {spec.size:,} are expected"
-    if spec.sha256 is not None:
-        with path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != spec.sha256:
-                return "its SHA-256 is not the expected one"
+    if spec.sha256 is not None and file_digest(path) != spec.sha256:
+        return "its SHA-256 is not the expected one"
     return None

@@ -24,11 +24,8 @@ async def open_folder(source: str) -> Folder | None:
 class LocalFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).resolve()
+        self.location = str(self.path)
         self._roots = [self.path, *_hub_blob_stores(self.path)]
-
-    @property
-    def location(self) -> str:
-        return str(self.path)
 
     def names(self) -> list[str]:
         files: list[Path] = []

@@ -50,9 +50,5 @@ class TokenizerJson:
         del self._tokenizer
 
 
-async def load_sentencepiece(data: bytes) -> SentencePiece:
-    return SentencePiece(data)
-
-
-async def load_tokenizer_json(data: bytes) -> TokenizerJson:
-    return TokenizerJson(data)
+async def load(kind: str, data: bytes) -> SentencePiece | TokenizerJson:
+    return TokenizerJson(data) if kind == "json" else SentencePiece(data)

@@ -23,8 +23,7 @@ Part = str | int  # ordinary text, or a special token's id
 class Library(Protocol):
     """One loaded vocabulary. It gets well-formed text and valid ids only. A bad file is a ValueError."""
 
-    @property
-    def size(self) -> int: ...
+    size: int
 
     def encode(self, text: str) -> list[int]:
         """With no tokens added before or after."""
@@ -58,6 +57,7 @@ class SpecialTokens:
 
 class BaseTokenizer(ABC):
     def __init__(self, libraries: Sequence[Library], size: int, special: SpecialTokens) -> None:
+        self.unknown_id = special.unknown_id
         self._libraries = list(libraries)
         self._size = size
         self._special = special
@@ -69,10 +69,6 @@ class BaseTokenizer(ABC):
         starts = {token[:length] for token in longest_first for length in range(1, len(token))}
         any_start = "|".join(map(re.escape, sorted(starts))) or "(?!)"
         self._needs_escape = rf"(?={any_special}|(?:{any_start})\s*\Z)"
-
-    @property
-    def unknown_id(self) -> int | None:
-        return self._special.unknown_id
 
     def encode(self, text: str, *, add_special_tokens: bool = True, plain: bool = False) -> list[int]:
         self._check_open()

@@ -54,7 +54,7 @@ def _decode_bytes(pieces: re.Match[str]) -> str:
 async def load_pieces(file: File, on_failure: ExitStack) -> Library:
     data = await file.read()
     with reading(file, "a SentencePiece model"):
-        library = await host.text.load_sentencepiece(data)
+        library = await host.text.load("sentencepiece", data)
         on_failure.callback(library.close)
         if library.size == 0:
             raise ValueError("it has no pieces")

@@ -38,7 +38,7 @@ async def open_tokenizer_json(files: Mapping[str, File], settings: Mapping[str, 
         aliases = {i: f"<{secret}:{i}>" for i in special.ids.values()}
         _rename(description, {token: aliases[i] for token, i in special.ids.items()}, special)
         description.update(post_processor=None, truncation=None, padding=None)
-        library = await host.text.load_tokenizer_json(json.dumps(description).encode())
+        library = await host.text.load("json", json.dumps(description).encode())
     return JsonTokenizer(library, special, aliases)
 
 
