@@ -1,6 +1,7 @@
 """The `inkhorn` command. Each subcommand is a module of `commands`, imported only when it is chosen."""
 
 import argparse
+import asyncio
 import importlib
 import os
 import signal
@@ -98,7 +99,8 @@ def _run(argv: list[str]) -> None:
         check_outputs(
             arguments, [getattr(arguments, "file", STANDARD)], getattr(arguments, "output", STANDARD)
         )
-    command.run(arguments)
+    if work := command.run(arguments):
+        asyncio.run(work)
 
 
 def _explain(argv: list[str]) -> NoReturn:

@@ -28,11 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_option_flags(parser, leave_out=NOT_FOR_TASKS)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    asyncio.run(_converse(arguments))
-
-
-async def _converse(arguments: argparse.Namespace) -> None:
+async def run(arguments: argparse.Namespace) -> None:
     options = options_from(arguments)
     at_terminal = standard_input().isatty()
     lines = (typed_lines if at_terminal else piped_lines)(arguments.encoding)

@@ -1,7 +1,6 @@
 """`inkhorn generate`"""
 
 import argparse
-import asyncio
 import json
 
 from inkhorn.cli.flags import add_encoding, add_model_flags, loaded_model, text_argument
@@ -29,11 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_option_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    asyncio.run(_generate(arguments))
-
-
-async def _generate(arguments: argparse.Namespace) -> None:
+async def run(arguments: argparse.Namespace) -> None:
     options = options_from(arguments)
     if arguments.encoding and arguments.prompt != "-":
         raise OptionError("--encoding is for standard input. Give - as the prompt, or leave it out.")

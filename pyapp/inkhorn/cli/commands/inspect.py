@@ -1,7 +1,6 @@
 """`inkhorn inspect`"""
 
 import argparse
-import asyncio
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -21,11 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser, default=None)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    asyncio.run(_inspect(arguments))
-
-
-async def _inspect(arguments: argparse.Namespace) -> None:
+async def run(arguments: argparse.Namespace) -> None:
     async with loaded_model(arguments) as model:
         show(escape_controls("\n".join(_describe(model))) + "\n")
 
