@@ -159,7 +159,7 @@ class Options(TypedDict, total=False):
         whole(0), "Let no run of this many tokens occur twice.", 0,
         form=FormField("No repeated n-grams", basic=False))]
     forced_bos_token_id: Annotated[int | None, Option(
-        whole(0), "The token that follows the decoder's start token.")]
+        values.TOKEN_ID, "The token that follows the decoder's start token.")]
     forced_eos_token_id: Annotated[int | Sequence[int] | None, Option(
         TOKEN_IDS, "The last token at the length limit.", (), limit=2000)]
     renormalize_logits: Annotated[bool | None, Option(

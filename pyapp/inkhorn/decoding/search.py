@@ -58,8 +58,6 @@ class SearchContext:
 
 
 class Search(ABC):
-    ranks_by_score = False
-
     def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
         self.context = context
         self.settings = context.settings

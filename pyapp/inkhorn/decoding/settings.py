@@ -6,6 +6,7 @@ from typing import Any
 
 from inkhorn.decoding.options import MAX_ROWS, MAX_WINDOW, OPTIONS, Feature, Settings, read_options
 from inkhorn.decoding.strategies import Strategy, candidates_per_beam, strategy_of
+from inkhorn.decoding.values import TOKEN_KINDS
 from inkhorn.errors import ModelError, OptionError, escape_controls, warn_each_time
 from inkhorn.model.interface import Traits
 
@@ -23,14 +24,6 @@ _UNSUPPORTED: dict[str, object] = {
     "guidance_scale": 1,
     "sequence_bias": [],
 }
-_TOKEN_OPTIONS = (
-    "eos_token_id",
-    "force_words_ids",
-    "bad_words_ids",
-    "suppress_tokens",
-    "forced_bos_token_id",
-    "forced_eos_token_id",
-)
 
 
 def resolve(options: Mapping[str, object], defaults: Mapping[str, object], traits: Traits) -> Settings:
@@ -120,8 +113,8 @@ def _check_model(strategy: Strategy, given: Mapping[str, Any], traits: Traits) -
         raise OptionError(
             "Contrastive search (penalty_alpha) needs the decoder's hidden states, which this export lacks."
         )
-    for name in _TOKEN_OPTIONS:
-        largest = max(_flatten(given.get(name)), default=0)
+    for name, value in given.items():
+        largest = max(_flatten(value), default=0) if OPTIONS[name].kind in TOKEN_KINDS else 0
         if largest >= traits.vocab_size:
             raise OptionError(
                 f"{name} has the token id {largest}, but the last id is {traits.vocab_size - 1}."

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from inkhorn.decoding.options import Feature
 from inkhorn.decoding.results import Chunk, Result
 from inkhorn.decoding.search import Hypothesis, Search, SearchContext
 from inkhorn.decoding.text import UNFINISHED, Detokenizer
@@ -36,13 +37,11 @@ class Transcript:
 
     def so_far(self) -> Result:
         """A cancelled result is what has gone into chunks, and no more."""
-        return self._result(self._sent, "".join(self._sent_text), ranked=False)
+        return self._result(self._sent, "".join(self._sent_text))
 
     def _finish(self, search: Search) -> Chunk:
-        first, *others = (
-            self._result(one, self._text(one), search.ranks_by_score)
-            for one in search.finished[: self._context.settings.num_return_sequences]
-        )
+        returned = search.finished[: self._context.settings.num_return_sequences]
+        first, *others = (self._result(one, self._text(one)) for one in returned)
         self.result = replace(first, runners_up=tuple(others))
         text = first.text[sum(map(len, self._sent_text)) :]
         return Chunk(text, first.token_ids[len(self._sent.tokens) :], self._index, first.finish_reason)
@@ -53,12 +52,10 @@ class Transcript:
             return self._context.stop_strings.cut(text)
         return text.removesuffix(UNFINISHED) if hypothesis.finish_reason == "length" else text
 
-    def _result(self, hypothesis: Hypothesis, text: str, ranked: bool) -> Result:
-        tokens, total, wanted = (
-            hypothesis.tokens,
-            sum(hypothesis.logprobs, 0.0),
-            self._context.settings.logprobs,
-        )
+    def _result(self, hypothesis: Hypothesis, text: str) -> Result:
+        tokens, total = hypothesis.tokens, sum(hypothesis.logprobs, 0.0)
+        wanted = self._context.settings.logprobs
+        ranked = hypothesis.finish_reason and Feature.BEAMS in self._context.strategy.features
         return Result(
             text=text,
             token_ids=list(tokens),

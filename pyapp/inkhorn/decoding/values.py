@@ -138,6 +138,8 @@ PHRASES = ValueKind("json", "a list of non-empty lists of token ids, such as [[5
 PHRASE_SETS = ValueKind(
     "json", "a list of phrases such as [7, 8] and either-or sets such as [[5], [6]]", _phrase_sets
 )
+TOKEN_ID = whole(0)
+TOKEN_KINDS = (TOKEN_ID, TOKEN_IDS, PHRASES, PHRASE_SETS)  # checked against the vocabulary too
 STRINGS = ValueKind("strings", f"a string of 1 to {MAX_STRING:,} characters or a list of them", _strings)
 WORDS = ValueKind("strings", f"a word of up to {MAX_STRING:,} characters or a list of them", _words)
 WORD_SETS = ValueKind(

@@ -51,8 +51,6 @@ def by_score(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
 
 
 class BeamSearch(Search):
-    ranks_by_score = True
-
     def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
         super().__init__(context, prompt)
         self.running = first_beams(context.empty, self.settings.num_beams)
