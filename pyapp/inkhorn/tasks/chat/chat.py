@@ -3,7 +3,7 @@
 import asyncio
 import reprlib
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from typing import Any, Unpack
 
 from inkhorn.api import Model
@@ -88,8 +88,7 @@ class Chat:
     ) -> AsyncGenerator[Chunk]:
         """Like `send`, in chunks. A later request stops a stream that is still open."""
         check_callbacks(on_prefill=on_prefill, on_warning=on_warning)
-        chunks = self._chunks(text, on_prefill, on_warning, options)
-        try:
+        async with aclosing(self._chunks(text, on_prefill, on_warning, options)) as chunks:
             async with self._lock:
                 await self._stop_stream()
                 self._open_stream = chunks
@@ -100,8 +99,6 @@ class Chat:
                 if chunk is None:
                     return
                 yield chunk
-        finally:
-            await chunks.aclose()
 
     def close(self) -> None:
         """Free the cache. The conversation can still go on, after a whole prefill."""
@@ -121,11 +118,9 @@ class Chat:
     ) -> AsyncGenerator[Chunk]:
         async with self._turn(text, on_warning, options) as (prompt, settings):
             chunks = self.model.stream(prompt, cache=self._slot, on_prefill=on_prefill, **settings)
-            try:
+            async with aclosing(chunks):
                 async for chunk in chunks:
                     yield chunk
-            finally:
-                await chunks.aclose()
 
     @asynccontextmanager
     async def _turn(

@@ -1,19 +1,25 @@
-"""Jinja's sandbox, with limits on time and memory, which it lacks."""
+"""Templates as transformers renders them, in Jinja's sandbox, and with limits on time and memory."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
-from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
+from datetime import datetime
+from functools import lru_cache, wraps
 from time import perf_counter
-from typing import Any
+from typing import Any, NoReturn
 
-from jinja2 import Template, nodes
+from jinja2 import Template, TemplateError, nodes
 from jinja2.exceptions import SecurityError
+from jinja2.ext import Extension, loopcontrols
+from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
+from inkhorn.errors import ModelError, OptionError
+
+_MOST_CHARACTERS = 50_000
 # Filters and methods whose result can be as large as the product of two arguments.
 _MULTIPLYING = frozenset(
     ("batch", "center", "expandtabs", "format", "indent", "join", "ljust", "replace", "rjust", "round",
@@ -38,13 +44,15 @@ class _Budget:
         if self._free_steps < 0 and perf_counter() > self._deadline:
             raise SecurityError("it loops, or takes far too long.")
 
-    def hold(self, value: object) -> None:
+    def hold(self, value: object) -> object:
         self.step()
         _check_size(_size(value), self._largest)
+        return value
 
-    def write(self, value: object) -> None:
+    def write(self, value: object) -> object:
         self._written += _size(value)
         _check_size(self._written, self._largest)
+        return value
 
     def multiply(self, operands: Iterable[object]) -> None:
         """Called beforehand, since one such operation can fill the memory."""
@@ -57,28 +65,62 @@ class _Budget:
 _budget: ContextVar[_Budget] = ContextVar("budget")
 
 
-@contextmanager
-def budget_for(messages: Sized) -> Iterator[None]:
-    """The templates of a `LimitedSandbox` are rendered inside this block."""
-    token = _budget.set(_Budget(messages))
-    try:
-        yield
-    finally:
-        _budget.reset(token)
-
-
-class LimitedSandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(("*", "**", "%"))
-
-    def limited_template(self, source: str) -> Template:
-        """Call it once, after adding filters."""
-        self.optimized = False  # or else constants are worked out while compiling, without a budget
-        del self.globals["lipsum"]
-        self.filters.update(
-            {name: _multiplying(self.filters[name]) for name in _MULTIPLYING & {*self.filters}}
+@lru_cache(maxsize=4)
+def compile_template(source: str) -> Template:
+    if len(source) > _MOST_CHARACTERS:
+        raise ModelError(
+            f"The model's chat template has {len(source):,} characters; the limit is {_MOST_CHARACTERS:,}."
         )
-        self.filters.update(_held=_held, _written=_written, _stepped=_stepped)
-        return self.from_string(_Metering().visit(self.parse(source)).set_environment(self))
+    # Optimising would work constants out while compiling, without a budget.
+    sandbox = _LimitedSandbox(
+        trim_blocks=True, lstrip_blocks=True, optimized=False, extensions=[_GenerationTag, loopcontrols]
+    )
+    del sandbox.globals["lipsum"]
+    sandbox.globals.update(raise_exception=_refuse, strftime_now=lambda form: datetime.now().strftime(form))
+    filters = sandbox.filters
+    filters.update(tojson=_to_json, _stepped=_stepped)
+    filters.update(_held=lambda value: _budget.get().hold(value))
+    filters.update(_written=lambda value: _budget.get().write(value))
+    filters.update({name: _multiplying(filters[name]) for name in _MULTIPLYING & {*filters}})
+    try:
+        return sandbox.from_string(_Metering().visit(sandbox.parse(source)).set_environment(sandbox))
+    except (TemplateError, SyntaxError, RecursionError, ValueError) as error:
+        raise ModelError(f"The model's chat template cannot be read: {error}") from error
+
+
+def render(template: Template, tokens: Mapping[str, str], messages: Sized) -> str:
+    try:
+        _budget.set(_Budget(messages))
+        return template.render(
+            messages=messages, tools=None, documents=None, add_generation_prompt=True, **tokens
+        )
+    except OptionError:
+        raise
+    except Exception as error:  # a template is a program, and can fail in any way
+        raise ModelError(f"The model's chat template failed: {error}") from error
+
+
+class _GenerationTag(Extension):
+    """`{% generation %}` marks the assistant's words for training, and changes no text."""
+
+    tags = {"generation"}  # noqa: RUF012
+
+    def parse(self, parser: Parser) -> list[nodes.Node]:
+        next(parser.stream)
+        return parser.parse_statements(("name:endgeneration",), drop_needle=True)
+
+
+def _to_json(value: object, ensure_ascii: bool = False, **layout: Any) -> str:
+    """Jinja's own filter escapes HTML and sorts keys."""
+    return json.dumps(value, ensure_ascii=ensure_ascii, **layout)
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise OptionError(f"The model's chat template refuses this conversation: {reason}")
+
+
+class _LimitedSandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset(("*", "**", "%"))
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         _budget.get().step()
@@ -120,16 +162,6 @@ class _Metering(NodeTransformer):
 
 def _through(name: str, node: nodes.Node) -> nodes.Filter:
     return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
-
-
-def _held(value: object) -> object:
-    _budget.get().hold(value)
-    return value
-
-
-def _written(value: object) -> object:
-    _budget.get().write(value)
-    return value
 
 
 def _stepped(items: Iterable[object]) -> Iterator[object]:
