@@ -43,13 +43,15 @@ class NpmPackages:
     def bundle(self, entry: Path, module_format: str) -> bytes:
         """One minified file with all that `entry` imports."""
         with _scratch() as scratch:
-            out = Path(scratch, "bundle.js")
+            out, meta = scratch / "bundle.js", scratch / "meta.json"
             # A copy, so that imports resolve to the pinned packages and never to a checkout's own.
             sources = read_files(WEB, "*.js", "headers.json", "bridge/*.js", "engine/*.js", "bundles/*.js")
             write_files(Path(scratch, "web"), sources)
             copy = Path(scratch, "web") / entry.relative_to(WEB)
-            inputs = self._tool("bundle.js", f"bundle {entry.name}", module_format, copy, out)
-            for path in inputs.splitlines():
+            flags = [f"--format={module_format}", f"--outfile={out}", f"--metafile={meta}"]
+            command = [self._node, str(self.path("esbuild") / "bin/esbuild"), "--bundle", "--minify", *flags]
+            run([*command, copy], f"bundle {entry.name}", self.folder, NODE_PATH=str(self.path("")))
+            for path in json.loads(meta.read_bytes())["inputs"]:
                 if "node_modules/" in path:
                     parts = path.rpartition("node_modules/")[2].split("/")
                     self.shipped.add("/".join(parts[: 2 if parts[0].startswith("@") else 1]))
@@ -69,5 +71,5 @@ class NpmPackages:
             self._tool("run-python.js", "precompile the Python code", script, job, job / "stdlib.zip")
             return read_files(job / "out", "**/*")
 
-    def _tool(self, name: str, purpose: str, *arguments: str | Path) -> str:
-        return run([self._node, WEB / "tools" / name, self.folder, *arguments], purpose)
+    def _tool(self, name: str, purpose: str, *arguments: str | Path) -> None:
+        run([self._node, WEB / "tools" / name, self.folder, *arguments], purpose)
