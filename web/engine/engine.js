@@ -2,7 +2,7 @@
 import { data, findModel, siteUrl } from "../bridge/site.js";
 import { unsaved } from "../bridge/store.js";
 import { Link, workerError } from "./link.js";
-import { Meter, toProgress } from "./meter.js";
+import { startMeter, toProgress } from "./meter.js";
 import { keptSite, PENDING, SiteWatcher } from "./offline.js";
 import { DEFAULT_THREADS, DOWNLOADS_CHANNEL } from "./protocol.js";
 import { keepAwake } from "./service.js";
@@ -46,30 +46,28 @@ export class Engine extends EventTarget {
     const preload = this.#app && this.#link ? null : this.#preload;
     const model = preload ? findModel(preload) : undefined;
     const sizes = new Map(Object.entries(data.startFiles).map(([path, size]) => [siteUrl(path), size]));
-    const meter = new Meter(model ? sizes.set(model.id, model.size) : sizes, onProgress);
-    /** @param {{url: string, loaded: number}} download */
-    const count = ({ url, loaded }) => meter.count(url, loaded);
+    if (model) sizes.set(model.id, model.size);
+    const over = new AbortController();
+    const { count, finish } = startMeter(sizes, (progress) => over.signal.aborted || onProgress?.(progress));
     const downloads = new BroadcastChannel(DOWNLOADS_CHANNEL);
     downloads.onmessage = (event) => count(event.data);
-    const failed = new AbortController();
     const letSleep = keepAwake();
     const link = (this.#link = new Link(count, (error) => this.#tell("crash", error)));
     try {
       // The page's thread downloads the model, because the worker's is busy starting Python.
-      const files = model && fetchModel(model.id, (loaded) => meter.count(model.id, loaded), failed.signal);
+      const files = model && fetchModel(model.id, (loaded) => count({ url: model.id, loaded }), over.signal);
       const [, fetched] = await Promise.all([link.started, this.#unlessDispensable(files)]);
       link.post({ unsaved });
       if (preload && fetched) {
         await this.#unlessDispensable(link.call("library.generation.load", { source: preload }).finished);
       }
       this.storage.announceChange();
-      meter.finish();
+      finish();
     } catch (error) {
-      failed.abort();
       link.end(/** @type {Error} */ (error));
       throw error;
     } finally {
-      meter.stop();
+      over.abort();
       downloads.close();
       letSleep();
     }
@@ -103,8 +101,12 @@ export class Engine extends EventTarget {
       this.updateAvailable = true;
       this.#tell("update", null);
     };
-    this.#watcher = new SiteWatcher(findModel(this.#preload ?? "")?.id, onOffline, onUpdate);
-    this.#watcher.start(this.#closed.signal);
+    this.#watcher = new SiteWatcher(
+      findModel(this.#preload ?? "")?.id,
+      onOffline,
+      onUpdate,
+      this.#closed.signal,
+    );
   }
 
   /** @param {string[]} ids */
@@ -144,21 +146,10 @@ export class Engine extends EventTarget {
   /**
    * @param {string} name
    * @param {object} args
-   * @param {{signal?: AbortSignal, onEvent?: (event: any) => void}} options
-   */
-  call(name, args = {}, { signal, onEvent } = {}) {
-    return this.#call(name, args, signal, onEvent, false);
-  }
-
-  /**
-   * @param {string} name
-   * @param {object} args
-   * @param {AbortSignal | undefined} signal
-   * @param {((event: any) => void) | undefined} onEvent
-   * @param {boolean} forceAbort
+   * @param {{signal?: AbortSignal, onEvent?: (event: any) => void, forceAbort?: boolean}} options
    * @returns {Promise<any>}
    */
-  #call(name, args, signal, onEvent, forceAbort) {
+  call(name, args = {}, { signal, onEvent, forceAbort } = {}) {
     return new Promise((resolve, reject) => {
       if (signal?.aborted) return reject(abortError());
       const link = /** @type {Link} */ (this.#link);
@@ -174,7 +165,7 @@ export class Engine extends EventTarget {
         .then(() => this.#forcing)
         .then(() => {
           if (signal?.aborted) return undefined;
-          if (link !== this.#link) return this.#call(name, args, signal, onEvent, forceAbort);
+          if (link !== this.#link) return this.call(name, args, { signal, onEvent, forceAbort });
           call = link.call(name, args, (event) => signal?.aborted || onEvent?.(event));
           return call.finished;
         })
@@ -200,7 +191,7 @@ export class Engine extends EventTarget {
    * @param {{signal?: AbortSignal, onOutput?: (text: string) => void, echo?: boolean}} options
    */
   python(code, { signal, onOutput, echo } = {}) {
-    return this.#call("library.console.run", { code, echo }, signal, onOutput, true);
+    return this.call("library.console.run", { code, echo }, { signal, onEvent: onOutput, forceAbort: true });
   }
 
   /**
@@ -225,27 +216,16 @@ export class Engine extends EventTarget {
   async *stream(model, prompt, { signal, precision, ...options } = {}) {
     const left = new AbortController();
     const either = signal ? AbortSignal.any([signal, left.signal]) : left.signal;
-    /** @type {import("../inkhorn.js").Chunk[]} */
-    const chunks = [];
-    let wake = () => {};
-    let running = true;
-    /** @param {import("../inkhorn.js").Chunk} chunk */
-    const onEvent = (chunk) => {
-      chunks.push(chunk);
-      wake();
-    };
+    const { readable, writable } = new TransformStream();
+    const [reader, writer] = [readable.getReader(), writable.getWriter()];
     const args = { source: locate(model), prompt, precision, options };
-    const finished = this.call("library.generation.stream", args, { signal: either, onEvent }).finally(() => {
-      running = false;
-      wake();
-    });
-    finished.catch(() => {});
+    const onEvent = writer.write.bind(writer);
+    const finished = this.call("library.generation.stream", args, { signal: either, onEvent });
+    finished.catch(() => {}).then(() => writer.close());
     try {
-      while (running || chunks.length) {
+      for (let next = await reader.read(); !next.done; next = await reader.read()) {
         if (signal?.aborted) throw abortError();
-        const chunk = chunks.shift();
-        if (chunk) yield chunk;
-        else await new Promise((resolve) => (wake = () => resolve(null)));
+        yield /** @type {import("../inkhorn.js").Chunk} */ (next.value);
       }
       await finished;
     } finally {

@@ -16,7 +16,6 @@ export class Link {
   #worker = spawn();
   #lock = `inkhorn-worker ${Math.random()}`;
   #started = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers());
-  #onReceived;
   #onDeath;
   /** @type {Error | null} */
   ended = null;
@@ -26,11 +25,10 @@ export class Link {
    * @param {(error: Error) => void} onDeath
    */
   constructor(onReceived, onDeath) {
-    this.#onReceived = onReceived;
     this.#onDeath = onDeath;
     this.started = this.#started.promise;
     this.started.catch(() => {});
-    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    this.#worker.onmessage = ({ data }) => (data.received ? onReceived(data.received) : this.#receive(data));
     this.#worker.onerror = (event) => {
       event.preventDefault();
       this.#die({ name: "Error", message: event.message ?? "its script could not be loaded" });
@@ -41,8 +39,7 @@ export class Link {
   /** @param {any} message */
   #receive(message) {
     const call = this.#calls.get(message.id);
-    if (message.received) this.#onReceived(message.received);
-    else if (message.died) this.#die(message.died);
+    if (message.died) this.#die(message.died);
     else if (message.started) {
       // No event tells of a worker that the browser has ended, but its lock comes free.
       const gone = () => this.#die({ name: "Error", message: "the browser ended it" });

@@ -7,42 +7,21 @@ import { sum } from "../bridge/files.js";
  */
 export const toProgress = (loaded, total) => ({ loaded, total, fraction: total ? loaded / total : 1 });
 
-/** Adds up parts of known size. It never falls, and only `finish` brings it to the total. */
-export class Meter {
-  /** @type {Map<string, number>} */
-  #loaded = new Map();
-  #sizes;
-  #total;
-  #onProgress;
-
-  /**
-   * @param {Map<string, number>} sizes
-   * @param {import("../inkhorn.js").OnProgress} [onProgress]
-   */
-  constructor(sizes, onProgress) {
-    this.#sizes = sizes;
-    this.#total = sum([...sizes.values()]);
-    this.#onProgress = onProgress;
-    onProgress?.(toProgress(0, this.#total));
+/**
+ * Adds up parts of known size. It never falls, and only `finish` brings it to the total.
+ * @param {Map<string, number>} sizes by address
+ * @param {import("../inkhorn.js").OnProgress} onProgress
+ */
+export function startMeter(sizes, onProgress) {
+  const total = sum([...sizes.values()]);
+  const received = new Map();
+  onProgress(toProgress(0, total));
+  /** @param {{url: string, loaded: number}} download */
+  function count({ url, loaded }) {
+    const counted = Math.min(loaded, sizes.get(url) ?? 0);
+    if (counted <= (received.get(url) ?? 0)) return;
+    received.set(url, counted);
+    onProgress(toProgress(Math.min(sum([...received.values()]), total - 1), total));
   }
-
-  /**
-   * @param {string} part
-   * @param {number} loaded
-   */
-  count(part, loaded) {
-    const counted = Math.min(loaded, this.#sizes.get(part) ?? 0);
-    if (counted <= (this.#loaded.get(part) ?? 0)) return;
-    this.#loaded.set(part, counted);
-    this.#onProgress?.(toProgress(Math.min(sum([...this.#loaded.values()]), this.#total - 1), this.#total));
-  }
-
-  finish() {
-    this.#onProgress?.(toProgress(this.#total, this.#total));
-    this.stop();
-  }
-
-  stop() {
-    this.#onProgress = undefined;
-  }
+  return { count, finish: () => onProgress(toProgress(total, total)) };
 }

@@ -85,16 +85,13 @@ export class SiteWatcher {
    * @param {string | undefined} startModel
    * @param {(offline: Offline) => void} onOffline
    * @param {() => void} onUpdate
+   * @param {AbortSignal} signal Ends the watch.
    */
-  constructor(startModel, onOffline, onUpdate) {
+  constructor(startModel, onOffline, onUpdate, signal) {
     this.#startModel = startModel;
     if (startModel) this.needed = [startModel];
     this.#onOffline = onOffline;
     this.#onUpdate = onUpdate;
-  }
-
-  /** @param {AbortSignal} signal Ends the watch. */
-  start(signal) {
     const check = () => document.hidden || this.check();
     const timers = [
       setInterval(check, UPDATE_CHECK_MS),
