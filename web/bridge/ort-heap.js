@@ -56,8 +56,3 @@ export function check(succeeded) {
   const [, message] = outWords(2, (at) => wasm._OrtGetLastError(at, at + 4));
   throw new Error(message ? wasm.UTF8ToString(message) : "unknown error");
 }
-
-/** The runtime can throw a bare number, on which Python's `await` would hang. @param {unknown} thrown */
-export function asError(thrown) {
-  return thrown instanceof Error ? thrown : new Error(`internal error ${thrown}; it may be out of memory`);
-}

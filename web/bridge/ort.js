@@ -3,10 +3,11 @@
 // onnxruntime-web, so its version is pinned and only the files named `ort*` touch them.
 
 import { collectSoon } from "./garbage.js";
-import { allocate, asError, check, heap, onStack, outWords, setModule, wasm, word } from "./ort-heap.js";
+import { allocate, check, heap, onStack, outWords, setModule, wasm, word } from "./ort-heap.js";
 import { adopt, countTensors, pack, releaseTensor, unpack } from "./ort-tensors.js";
 import { vendorUrl } from "./site.js";
-import { importThreaded } from "./threaded.js";
+import { asError, once } from "./starting.js";
+import { downloadStatic } from "./static.js";
 
 export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-tensors.js";
 
@@ -28,24 +29,19 @@ let kernels = [];
 /** Our operators. @type {any} */
 let domain;
 let usesOperators = true;
-/** @type {Promise<[any, WebAssembly.Module]> | undefined} */
-let compiling;
-/** @type {Promise<number> | undefined} */
-let starting;
 /** @type {Map<number, Session>} */
 const sessions = new Map();
 /** The lines that the module prints, while they are wanted. @type {string[] | undefined} */
 let printed;
 
 /** Fetch and compile the module. This can run beside other start-up work. */
-export function prepare() {
-  compiling ??= Promise.all([importThreaded(vendorUrl("ort-wasm-simd-threaded.mjs")), compile()]).catch(
-    (error) => {
-      compiling = undefined;
-      throw error;
-    },
-  );
-  return compiling;
+export const prepare = once(() => Promise.all([importLoader(), compile()]));
+
+/** Threads start from the loader's address, which must be of the page's origin. From another one it is copied. */
+async function importLoader() {
+  const url = vendorUrl("ort-wasm-simd-threaded.mjs");
+  if (!crossOriginIsolated || new URL(url).origin === origin) return import(url);
+  return import(URL.createObjectURL(new Blob([await downloadStatic(url)], { type: "text/javascript" })));
 }
 
 async function compile() {
@@ -61,18 +57,8 @@ export function cores() {
   return globalThis.crossOriginIsolated ? navigator.hardwareConcurrency || 1 : 1;
 }
 
-/**
- * Start the runtime. The first call fixes the threads for good.
- * @param {number} threads
- * @returns {Promise<number>} the threads in use
- */
-export function start(threads) {
-  starting ??= instantiate(threads).catch((error) => {
-    starting = undefined;
-    throw asError(error);
-  });
-  return starting;
-}
+/** Start the runtime, and give the threads in use. The first call fixes them for good. */
+export const start = once(instantiate);
 
 /** @param {number} threads */
 async function instantiate(threads) {

@@ -39,7 +39,7 @@ const listings = new Map();
  * @param {string} folder
  * @returns {Promise<Listing>}
  */
-export function readListing(folder) {
+function readListing(folder) {
   let listing = listings.get(folder);
   if (!listing) {
     listing = download({ url: folder + LISTING, sha256: splitStatic(folder)?.hash }).then((bytes) =>
