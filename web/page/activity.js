@@ -2,10 +2,10 @@
 
 import { getEngine, lifecycle } from "./connection.js";
 import { box, button } from "./dom.js";
-import { errorMessage, formatPercent, formatSize, formatWait, modelName } from "./format.js";
+import { errorMessage, formatPercent, formatWait, modelName } from "./format.js";
 import { isStored } from "./models.js";
 import { hideNotice, showProblem } from "./notices.js";
-import { showFigures, showProgress, showState, showStatus } from "./status.js";
+import { showFigures, showLoading, showProgress, showState, showStatus } from "./status.js";
 
 /** @typedef {"done" | "stopped" | "replaced" | "failed"} Outcome */
 
@@ -104,7 +104,7 @@ function caller(engine, signal, doing) {
     /** @param {any} event */
     const receive = (event) => {
       if (event.type === "pace") showPace(doing, event);
-      else if (event.type === "loading") showLoading(String(model), false, event);
+      else if (event.type === "loading") showLoading(modelName(String(model)), false, event);
       else onEvent?.(event);
     };
     const result = await engine.call(name, args, { signal, onEvent: receive });
@@ -125,23 +125,11 @@ function fetchModel(engine, model, job) {
     const control = new AbortController();
     /** @param {import("./connection.js").Progress} progress */
     const onProgress = (progress) =>
-      download?.job.aborted || showLoading(model, progress.fraction < 1, progress);
+      download?.job.aborted || showLoading(modelName(model), progress.fraction < 1, progress);
     download = { model, control, job, done: engine.load(model, { signal: control.signal, onProgress }) };
   }
   download.job = job;
   return download.done;
-}
-
-/**
- * @param {string} model
- * @param {boolean} downloading
- * @param {{loaded: number, total: number}} progress
- */
-function showLoading(model, downloading, { loaded, total }) {
-  const name = modelName(model);
-  showStatus(downloading ? `Downloading ${name} (${formatSize(total)}), this once…` : `Loading ${name}…`);
-  showFigures(downloading && `${formatSize(loaded)} of ${formatSize(total)}`);
-  showProgress(total ? loaded / total : 1);
 }
 
 /**

@@ -28,7 +28,7 @@ function undo() {
 }
 
 /** Offers the latest change that another tab has not taken back already. */
-export function drawUndo() {
+function drawUndo() {
   const conversation = readConversation();
   changes = changes.filter(({ removed }) => without(removed, conversation).length);
   const latest = currentTab() === "chat" ? changes.at(-1) : undefined;

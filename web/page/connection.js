@@ -3,11 +3,11 @@
 import { isOutdated } from "../engine/offline.js";
 import { connect } from "../inkhorn.js";
 import { box, setText } from "./dom.js";
-import { errorMessage, formatSize, modelName } from "./format.js";
+import { errorMessage, modelName } from "./format.js";
 import { isStored, setStored, wasRemoved, watchNeeded } from "./models.js";
 import { hideNotice, showNotice } from "./notices.js";
 import { saveAll } from "./saved.js";
-import { showFigures, showProgress, showStatus } from "./status.js";
+import { showFigures, showLoading, showProgress, showStatus } from "./status.js";
 
 /** @typedef {Awaited<ReturnType<typeof connect>>} Engine */
 /** @typedef {{loaded: number, total: number, fraction: number}} Progress */
@@ -66,11 +66,7 @@ async function start(mayUpdate) {
 function startReporter() {
   const what = firstModel ? `${modelName(firstModel)} and the program that runs it` : "the program";
   const downloading = Boolean(firstModel) && !isStored(firstModel);
-  return (/** @type {Progress} */ { loaded, total, fraction }) => {
-    showStatus(downloading ? `Downloading ${what} (${formatSize(total)}), this once…` : `Loading ${what}…`);
-    showFigures(downloading && `${formatSize(loaded)} of ${formatSize(total)}`);
-    showProgress(fraction);
-  };
+  return (/** @type {Progress} */ progress) => showLoading(what, downloading, progress);
 }
 
 /**
@@ -91,6 +87,7 @@ function fail(text, label, error) {
 export async function noteStored(connected) {
   const models = await connected.storage.list();
   setStored(models.filter((model) => model.stored).map((model) => model.id));
+  return models;
 }
 
 /** @param {Engine} connected */

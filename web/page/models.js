@@ -64,7 +64,6 @@ export function watchNeeded(listener) {
 }
 
 export class ModelPicker {
-  #task;
   #select;
   #models;
   #cost = make("p", { className: "hint cost" });
@@ -76,7 +75,7 @@ export class ModelPicker {
   constructor(task, onChange) {
     const saved = new Saved("localStorage", `model:${task}`, "");
     const wanted = saved.read();
-    this.#task = task;
+    this.task = task;
     this.#select = find(`${task}-model`, HTMLSelectElement);
     this.#models = site.models.filter((model) => model.tasks.includes(task));
     this.#select.append(...this.#models.map(({ id }) => make("option", { value: id })));
@@ -93,10 +92,6 @@ export class ModelPicker {
     if (!this.#models.length) this.#explainAbsence();
   }
 
-  get task() {
-    return this.#task;
-  }
-
   get value() {
     return this.#select.value;
   }
@@ -108,12 +103,12 @@ export class ModelPicker {
     });
     // On a phone the picker has no room for this. The translator's download has begun, unless it was removed.
     const chosen = siteModel(this.value);
-    const waits = chosen && !isStored(chosen.id) && (this.#task !== "translate" || wasRemoved(chosen.id));
+    const waits = chosen && !isStored(chosen.id) && (this.task !== "translate" || wasRemoved(chosen.id));
     setText(this.#cost, waits ? `The first use downloads this model, ${formatSize(chosen.size)}.` : "");
   }
 
   #explainAbsence() {
-    const panel = find(this.#task, HTMLElement);
+    const panel = find(this.task, HTMLElement);
     for (const child of panel.children) child.toggleAttribute("hidden", true);
     const text =
       "This site has no model for this task. Its publisher can add one with “inkhorn build --model”.";

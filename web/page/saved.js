@@ -44,13 +44,8 @@ export class Saved {
       window[this.#area].setItem(this.#key, JSON.stringify({ format: FORMAT, value }));
       return true;
     } catch {
-      showNotice(
-        "saving",
-        "The browser’s storage is full or blocked, so a reload will lose your latest changes.",
-        {
-          tone: "warn",
-        },
-      );
+      const text = "The browser’s storage is full or blocked, so a reload will lose your latest changes.";
+      showNotice("saving", text, { tone: "warn" });
       return false;
     }
   }

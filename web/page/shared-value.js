@@ -2,9 +2,11 @@
 
 import { beforeReload, Saved } from "./saved.js";
 
-/** @template T */
-export class SharedValue {
-  #saved;
+/**
+ * @template T
+ * @extends {Saved<T>}
+ */
+export class SharedValue extends Saved {
   /** @type {((value: T) => T)[]} what a full or blocked storage has refused so far */
   #unsaved = [];
 
@@ -13,7 +15,7 @@ export class SharedValue {
    * @param {T} fallback
    */
   constructor(name, fallback) {
-    this.#saved = new Saved("localStorage", name, fallback);
+    super("localStorage", name, fallback);
     beforeReload(async () => {
       if (!this.isSaved) this.update((value) => value);
       return this.isSaved;
@@ -26,7 +28,7 @@ export class SharedValue {
 
   /** @returns {T} */
   read() {
-    return this.#unsaved.reduce((value, change) => change(value), this.#saved.read());
+    return this.#unsaved.reduce((value, change) => change(value), super.read());
   }
 
   /**
@@ -35,11 +37,6 @@ export class SharedValue {
    */
   update(change) {
     this.#unsaved.push(change);
-    if (this.#saved.write(this.read())) this.#unsaved = [];
-  }
-
-  /** @param {() => void} listener called when another tab writes */
-  onChange(listener) {
-    this.#saved.onChange(listener);
+    if (this.write(this.read())) this.#unsaved = [];
   }
 }

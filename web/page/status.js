@@ -1,6 +1,7 @@
 /** The activity bar and `<body data-state>`. */
 
 import { box, find, setText } from "./dom.js";
+import { formatSize } from "./format.js";
 
 /** @param {"loading" | "ready" | "busy" | "error"} state */
 export function showState(state) {
@@ -23,4 +24,15 @@ export function showFigures(...figures) {
 /** @param {number} fraction */
 export function showProgress(fraction) {
   find("progress", HTMLProgressElement).value = fraction;
+}
+
+/**
+ * @param {string} what
+ * @param {boolean} downloading
+ * @param {{loaded: number, total: number}} progress
+ */
+export function showLoading(what, downloading, { loaded, total }) {
+  showStatus(downloading ? `Downloading ${what} (${formatSize(total)}), this once…` : `Loading ${what}…`);
+  showFigures(downloading && `${formatSize(loaded)} of ${formatSize(total)}`);
+  showProgress(total ? loaded / total : 1);
 }

@@ -1,9 +1,9 @@
 /** The storage dialog: which models are on the device. */
 
-import { getEngine } from "./connection.js";
+import { getEngine, noteStored } from "./connection.js";
 import { box, button, find, make, setText } from "./dom.js";
 import { errorMessage, formatSize, modelName } from "./format.js";
-import { noteRemoved, setStored, siteModel } from "./models.js";
+import { noteRemoved, siteModel } from "./models.js";
 
 /** @typedef {import("./connection.js").Engine} Engine */
 
@@ -137,8 +137,7 @@ async function refresh() {
   try {
     const engine = await getEngine();
     engine.addEventListener("storage", refreshIfOpen);
-    const models = await engine.storage.list();
-    setStored(models.filter(({ stored }) => stored).map(({ id }) => id)); // Another tab may have changed it.
+    const models = await noteStored(engine); // Another tab may have changed them.
     for (const model of models) {
       if (!rows.has(model.id)) rows.set(model.id, new ModelRow(engine, model.id));
       rows.get(model.id)?.draw(model);
