@@ -20,7 +20,6 @@ class _Call:
 
     stage: Stage
     session: Session
-    feeds: list[tuple[str, str]]  # port and value
     typed: list[tuple[str, np.dtype[Any]]]  # the ports that may get an array, which the cache never is
     read: list[str]
     keep: list[str]
@@ -81,7 +80,7 @@ class StagePlan:
         values = dict(given)
         for call in self._calls[key]:
             with span(call.stage.name, "stage"):
-                feeds = {port: values[value] for port, value in call.feeds}
+                feeds = {port: values[value] for port, value in call.stage.inputs.items()}
                 for port, dtype in call.typed:
                     if isinstance(fed := feeds[port], np.ndarray) and fed.dtype != dtype:
                         feeds[port] = fed.astype(dtype)
@@ -107,11 +106,10 @@ class StagePlan:
         passed_on, cached = set(keep), {f"past.{entry.name}" for entry in self.variant.caches}
         for stage in reversed(stages):
             session, outputs = self.sessions[stage.name], stage.outputs.items()
-            feeds = list(stage.inputs.items())
+            feeds = stage.inputs.items()
             call = _Call(
                 stage,
                 session,
-                feeds=feeds,
                 typed=[(port, session.inputs[port].dtype) for port, value in feeds if value not in cached],
                 read=[port for port, value in outputs if value in read],
                 keep=[port for port, value in outputs if value in passed_on and value not in read],
