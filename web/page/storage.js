@@ -49,12 +49,11 @@ class ModelRow {
   /** @param {{size: number, storedBytes: number, stored: boolean}} model */
   draw({ size, storedBytes, stored }) {
     if (this.#downloading) return;
-    /** @type {Action} */
-    const remove = ["Remove", () => this.#attempt(() => this.#remove())];
-    /** @type {Action} */
-    const download = ["Download", () => this.#attempt(() => this.#download())];
-    /** @type {Action | undefined} */
-    const undo = this.undo && ["Undo", () => this.#attempt(() => this.#putBack())];
+    /** @type {(label: string, work: () => Promise<unknown>) => Action} */
+    const action = (label, work) => [label, () => this.#attempt(work)];
+    const remove = action("Remove", () => this.#remove());
+    const download = action("Download", () => this.#download());
+    const undo = this.undo && action("Undo", () => this.#putBack());
     const whole = formatSize(size);
     if (stored) this.#show(`${whole} · on this device`, remove);
     else if (storedBytes)

@@ -6,8 +6,8 @@ import re
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Self, TextIO
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import TextIO
 
 from tqdm import tqdm
 
@@ -94,7 +94,7 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
-class ProgressBar:
+class ProgressBar(AbstractContextManager["ProgressBar"]):
     """An `on_progress` callback. It draws only on a terminal, and only for work that takes a while."""
 
     def __init__(self, label: str, unit: str) -> None:
@@ -112,11 +112,5 @@ class ProgressBar:
         self._bar.total = progress.total
         self._bar.update(progress.loaded - self._bar.n)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *error: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._bar.close()
