@@ -193,7 +193,7 @@ _DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
 
 
 class Settings(SimpleNamespace):
-    """Every option as an attribute, in its one form. `resolve` adds `strategy` and `rows_per_prompt`."""
+    """Every option, in its one form. `resolve` adds `strategy`, `rows_per_prompt` and `tokens_per_row`."""
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**_DEFAULTS | values)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from inkhorn.decoding.options import Settings
-from inkhorn.decoding.prompts import EncodedPrompt, cache_capacity
+from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.search import Search
 from inkhorn.model.interface import Traits
 
@@ -30,7 +30,7 @@ class Scheduler:
         self._refill = traits.can_join and "refill" in settings.shortcuts
         self._waiting = _longest_first(prompts)
         self._most_held = 0
-        self._capacity = cache_capacity(traits) // settings.rows_per_prompt
+        self._capacity = settings.tokens_per_row
         longest = max((len(one.prefix) + one.max_new_tokens for one in prompts), default=1)
         may_overflow = min(self._most_prompts, len(prompts)) * longest > self._capacity
         # A single row can be read again as a prompt. Other searches get room for their longest answer.

@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from inkhorn.decoding.options import MAX_ROWS, MAX_WINDOW, OPTIONS, Feature, Settings, read_options
+from inkhorn.decoding.prompts import cache_capacity
 from inkhorn.decoding.strategies import Strategy, candidates_per_beam, strategy_of
 from inkhorn.decoding.values import TOKEN_KINDS
 from inkhorn.errors import ModelError, OptionError, escape_controls, warn_each_time
@@ -40,6 +41,7 @@ def resolve(options: Mapping[str, object], defaults: Mapping[str, object], trait
     strategy = strategy_of(settings)
     _drop_unused(settings, strategy, given)
     settings.strategy, settings.rows_per_prompt = strategy.name, strategy.rows(settings)
+    settings.tokens_per_row = cache_capacity(traits) // settings.rows_per_prompt
     _check_beams(settings, strategy)
     _check_step_size(settings, strategy, traits)
     _check_lengths(given, traits)

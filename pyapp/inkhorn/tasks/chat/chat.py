@@ -129,12 +129,12 @@ class Chat:
         """Records the reply as it is written, so that a stop keeps it. An error undoes the turn."""
         settings: dict[str, Any] = {**_GREEDY, **self._options, **options}
         checked = read_options(settings)
-        self.model.check_options(**settings)
+        tokens_per_row = self.model.check_options(**settings).tokens_per_row
         if checked.get("truncate"):
             raise OptionError("truncate has no use in a chat: old turns are left out whole, and never cut.")
         asked = _with_question(_read_messages(self.messages), text)
         template = await open_chat_template(self.model.manifest.tasks, self.model.tokenizer)
-        prompt, dropped = fit_context(self.model, template, asked, checked)
+        prompt, dropped = fit_context(self.model, template, asked, checked, tokens_per_row)
         if dropped and dropped != self.dropped:
             count = "oldest message" if dropped == 1 else f"{dropped} oldest messages"
             reason = f"The conversation is too long for the model, which no longer sees the {count}."

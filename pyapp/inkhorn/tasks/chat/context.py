@@ -23,10 +23,10 @@ class ContextWarning(SegmentWarning):
 
 
 def fit_context(
-    model: Model, template: ChatTemplate, messages: Messages, options: Mapping[str, Any]
+    model: Model, template: ChatTemplate, messages: Messages, options: Mapping[str, Any], tokens_per_row: int
 ) -> tuple[list[int], int]:
     """The prompt, and how many of the oldest messages it lacks. The system prompt and the last turn stay."""
-    limit, most = _prompt_limits(model, options)
+    limit, most = _prompt_limits(model, options, tokens_per_row)
     first = start = 1 if messages[0]["role"] == "system" else 0
     prompt_from = cache(lambda start: template.encode([*messages[:first], *messages[start:]]))
 
@@ -54,15 +54,16 @@ def _check_length(found: int, limit: int, unit: str) -> None:
         )
 
 
-def _prompt_limits(model: Model, options: Mapping[str, Any]) -> tuple[int, int]:
+def _prompt_limits(model: Model, options: Mapping[str, Any], tokens_per_row: int) -> tuple[int, int]:
     """The tokens that leave room for the reply, and the most that the model can take."""
     manifest = model.manifest
     most = min(manifest.max_prompt_tokens, options.get("max_prompt_tokens") or manifest.max_prompt_tokens)
     if manifest.decoder_start_id is not None:  # the reply has positions of its own
         return most, most
     context = min(manifest.max_positions, options.get("max_length") or manifest.max_positions)
-    reply_tokens = options.get("max_new_tokens") or min(_REPLY_TOKENS, context // 4)
-    return min(most, context - min(reply_tokens, context // 2)), min(most, context - 1)
+    usable = min(context, tokens_per_row)  # each beam has the whole conversation in the cache
+    reply_tokens = options.get("max_new_tokens") or min(_REPLY_TOKENS, usable // 4)
+    return min(most, usable - min(reply_tokens, usable // 2)), min(most, context - 1)
 
 
 def _cuts(model: Model, messages: Messages, first: int, limit: int) -> Iterator[int]:

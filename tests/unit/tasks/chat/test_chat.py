@@ -115,6 +115,14 @@ async def test_a_full_context_drops_the_oldest_turns_in_batches_and_says_so():
     assert f"{chat.dropped} oldest messages" in str(warnings[-1])
 
 
+async def test_a_conversation_that_outgrows_the_cache_of_its_beams_drops_turns_and_goes_on(monkeypatch):
+    monkeypatch.setattr("inkhorn.decoding.prompts.CACHE_BYTES", 0)  # which leaves one context for all rows
+    history = [{"role": role, "content": "Hello there."} for role in ("user", "assistant")] * 15
+    chat = await new_chat(context=400, messages=history, num_beams=2, max_new_tokens=12)
+    await chat.send("more", on_warning=lambda warning: None)
+    assert chat.dropped and chat.messages[-1]["content"].startswith("You said more")
+
+
 async def test_a_model_without_a_template_is_refused():
     with pytest.raises(ModelError, match="no chat template"):
         Chat(await scripted_model("t5", echo))
