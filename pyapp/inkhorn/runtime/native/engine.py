@@ -61,8 +61,8 @@ class NativeEngine:
         if len(graph) == 1 and all(_lies_beside(graph[0], name, shards) for name, shards in data.items()):
             model = str(cast(LocalFile, graph[0]).path)
         else:
-            model = await _joined(graph)
-            weights = [await _joined(shards) for shards in data.values()]
+            model = _joined(graph)
+            weights = [_joined(shards) for shards in data.values()]
             options.add_external_initializers_from_files_in_memory(
                 list(data), weights, list(map(len, weights))
             )
@@ -173,8 +173,8 @@ def _lies_beside(graph: File, name: str, shards: Sequence[File]) -> bool:
     return len(shards) == 1 and path == cast(LocalFile, graph).path.parent / name and not path.is_symlink()
 
 
-async def _joined(shards: Sequence[File]) -> bytes:
-    return b"".join([await shard.read() for shard in shards])
+def _joined(shards: Sequence[File]) -> bytes:
+    return b"".join(cast(LocalFile, shard).path.read_bytes() for shard in shards)
 
 
 def _describe(port: Any) -> Port:

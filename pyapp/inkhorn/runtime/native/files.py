@@ -16,6 +16,8 @@ class LocalFile:
     path: Path
 
     async def read(self) -> bytes:
+        """For a tokenizer's file. Graphs and weights are read through `path`, at any size."""
+        check_file_size(str(self.path), self.path.stat().st_size)
         return self.path.read_bytes()
 
 
