@@ -2,8 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import AnyStr, NamedTuple
+from typing import NamedTuple
 
 from inkhorn.documents.limits import MAX_LINES, check_limit
 from inkhorn.documents.text.passage import LINE_END, Passage
@@ -17,6 +18,14 @@ class Omission(NamedTuple):
     reason: str  # follows "Kept untranslated: ", as in "embedded objects are not read."
 
 
+class Edit(NamedTuple):
+    """What is written in the place of a part of a text."""
+
+    start: int
+    end: int
+    text: str
+
+
 class Document(ABC):
     passages: Sequence[Passage]
     omissions: Sequence[Omission] = ()
@@ -26,13 +35,20 @@ class Document(ABC):
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
         """The file, with one of `passages` in the place of each of its own. They are in `language`."""
 
+    def place(self, line: int) -> str:
+        """What a person would look for, to find the passage or omission with this `line`."""
+        return f"line {line}"
+
     def prose(self) -> str:
         """The words alone, with a blank line between passages."""
         return "\n\n".join(filter(None, (" ".join(each.prose().split()) for each in self.passages)))
 
-    def place(self, line: int) -> str:
-        """What a person would look for, to find the passage or omission with this `line`."""
-        return f"line {line}"
+    def check_language(self, language: str) -> None:  # noqa: B027 - most files take any language
+        """Raise a DocumentError if the file cannot take a translation into `language`."""
+
+    def objection(self, sentence: Passage) -> str | None:
+        """Why a translated sentence cannot be written, if it cannot. The source is then kept."""
+        return None
 
     def preview(self, piece: Passage) -> str:
         """How a part of a passage looks while the document fills in."""
@@ -52,11 +68,13 @@ class TextDocument(Document):
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup()
 
-    def write_text(self, passages: Sequence[Passage]) -> str:
-        return splice(self.source, zip(self.passages, passages, strict=True), self.spell)
+    def edits(self, passages: Sequence[Passage], language: str | None) -> list[Edit]:
+        """One for each passage that changed. A format adds what follows from those, such as its language."""
+        pairs = zip(self.passages, passages, strict=True)
+        return [Edit(old.start, old.end, self.spell(new, old)) for old, new in pairs if new.text != old.text]
 
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
-        return self.write_text(passages).encode()
+        return apply_edits(self.source, self.edits(passages, language)).encode()
 
 
 def _icu_omissions(source: str, passages: Sequence[Passage]) -> Iterator[Omission]:
@@ -66,18 +84,15 @@ def _icu_omissions(source: str, passages: Sequence[Passage]) -> Iterator[Omissio
                 yield Omission(passage.line, "the wording inside a {…, plural, …} or {…, select, …} message.")
 
 
-def splice(
-    source: AnyStr, pairs: Iterable[tuple[Passage, Passage]], spell: Callable[[Passage, Passage], AnyStr]
-) -> AnyStr:
-    """Replace the passages that changed. All else is copied, so what a reader does not know survives."""
-    pieces: list[AnyStr] = []
+def apply_edits(source: str, edits: Iterable[Edit]) -> str:
+    """All else is copied, so what a reader does not know survives. An edit inside another is left out."""
+    pieces: list[str] = []
     position = 0
-    for original, passage in pairs:
-        if passage.text != original.text:
-            pieces += source[position : original.start], spell(passage, original)
-            position = original.end
-    pieces.append(source[position:])
-    return source[:0].join(pieces)
+    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+        if start >= position:
+            pieces += source[position:start], text
+            position = end
+    return "".join(pieces) + source[position:]
 
 
 def line_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -88,3 +103,9 @@ def line_spans(text: str) -> Iterator[tuple[int, int]]:
         yield start, found.start()
         start = found.end()
     yield start, len(text)
+
+
+def line_finder(text: str, first_line: int = 1) -> Callable[[int], int]:
+    """A function from an offset to the number of its line."""
+    starts = [start for start, _ in line_spans(text)]
+    return lambda offset: first_line - 1 + bisect_right(starts, offset)

@@ -7,6 +7,7 @@ from inkhorn.documents.limits import MAX_TEXT_BYTES, check_limit
 from inkhorn.documents.text.passage import LINE_END
 from inkhorn.errors import DocumentError, EncodingError, OptionError
 
+BYTE_ORDER_MARK = "\ufeff"
 # With all that it knows to choose from, chardet takes some short Windows texts for DOS or Macintosh ones.
 _CANDIDATES = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -16,6 +17,7 @@ _CANDIDATES = (
 _LEAST_CONFIDENCE = 0.05
 _LEAST_WESTERN_CONFIDENCE = 0.01  # Windows-1252 is by far the most common, so less evidence will do
 _ADVICE = "Save it as UTF-8, or name its encoding, such as windows-1252, with encoding= or --encoding."
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SAMPLE_BYTES = 200_000
 _LONG_ASCII = re.compile(rb"(?<![\t-\r -~])([\t-\r -~]{150})[\t-\r -~]+([\t-\r -~]{150})")
 _TIMES = re.compile(rb"[\d:,.>\r\n -]{16,}")  # of subtitles
@@ -29,10 +31,35 @@ _GARBLED = re.compile(r"Ã[\xa0-\xbf]|â€")
 async def decode_text(data: bytes, encoding: str | None = None) -> str:
     """A byte order mark is dropped; line ends stay as they are."""
     check_limit(len(data), MAX_TEXT_BYTES, "The text", "bytes")
-    text = await _decode_detected(data) if encoding is None else _decode(data, _check_name(encoding))
+    return decode_as(data, encoding) if encoding is not None else _checked(await _decode_detected(data))
+
+
+def decode_as(data: bytes, encoding: str) -> str:
+    return _checked(_decode(data, _check_name(encoding)))
+
+
+def is_bare_utf8(data: bytes, text: str) -> bool:
+    return data == text.encode(errors="replace")
+
+
+def declared_encoding(data: bytes, declaration: str) -> str | None:
+    """The code page that a file names in the first group of `declaration`, as a browser takes that name.
+
+    Editors save a file as Unicode and leave its declaration, so bytes that show Unicode go before it.
+    """
+    import webencodings
+
+    found = re.search(declaration, data[:_SAMPLE_BYTES].decode("latin-1"))
+    named = webencodings.lookup(found[1]) if found else None
+    if named is None or named.name.startswith(("utf", "replacement", "x-user")) or data.startswith(_MARKS):
+        return None
+    return None if not data.isascii() and _is_mostly_utf8(data) else str(named.codec_info.name)
+
+
+def _checked(text: str) -> str:
     if _CONTROL_CHARACTER.search(text):
         raise _binary_error()
-    return text.removeprefix("\ufeff")
+    return text.removeprefix(BYTE_ORDER_MARK)
 
 
 async def _decode_detected(data: bytes) -> str:

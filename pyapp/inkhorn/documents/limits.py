@@ -20,6 +20,11 @@ MAX_MARKDOWN_NESTING = 60
 MAX_MARKDOWN_PARAGRAPH = 200_000
 MAX_MARKDOWN_MARKERS = 300_000
 MAX_MISSING_CELLS = 20_000
+MAX_HTML_TAGS = 500_000
+MAX_HTML_NESTING = 512  # as in browsers
+MAX_CSV_CELLS = 1_000_000
+MAX_CSV_COLUMNS = 16_384  # as in spreadsheets
+MAX_PO_MESSAGES = 100_000
 
 
 def check_limit(found: int, limit: int, subject: str, unit: str) -> None:

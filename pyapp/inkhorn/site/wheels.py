@@ -35,6 +35,7 @@ PURE = b"Wheel-Version: 1.0\nGenerator: inkhorn\nRoot-Is-Purelib: true\nTag: py3
 # Tests, type stubs and what serves to compile extensions: two thirds of numpy's files.
 NEVER_RUN = re.compile(
     r"/tests/|\.(pyi|pxd|h|c|a)$|_tests\.cpython|^numpy/(f2py|_pyinstaller|random/_examples|_core/lib)/"
+    r"|^weblate_language_data/(locale/|check_languages)"  # the names of languages, in every language
 )
 
 

@@ -16,9 +16,10 @@ from tests.support.translating import (
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 async def test_any_encoding_gives_utf8_with_the_same_line_ends(name, encoding, line_end):
-    text = SAMPLES[name] + "\n“Café”\n"
+    text = SAMPLES[name].replace("\r", "") + "\n“Café”\n"
     output = await through(wordy, name.upper(), text.replace("\n", line_end).encode(encoding))
-    assert output.decode() == (await through(wordy, name, text)).replace("\n", line_end)
+    mark = "\ufeff" * (name == "a.csv")  # without it, Excel takes UTF-8 for a code page
+    assert output.decode() == mark + (await through(wordy, name, text)).replace("\n", line_end)
 
 
 CUE = "1\r\n00:00:01,000 --> 00:00:02,000\r\n{}\r\n"

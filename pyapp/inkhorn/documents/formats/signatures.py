@@ -9,6 +9,12 @@ CONTAINERS = {
     _ZIP: "a ZIP archive",
     b"\xd0\xcf\x11\xe0": "an encrypted or old Office file (.doc, .xls, .ppt)",
 }
+# Where a file names its own encoding.
+HTML_ENCODING = (
+    r"""(?is)\A(?:(?><!--.*?-->)|[^<]++|<(?!!--))*?<(?:meta\s[^<>]{0,200}?charset|\?xml\s[^<>]{0,200}?encoding)"""
+    r"""\s*=\s*["']?([\w.:-]+)"""
+)
+PO_ENCODING = r'(?im)^\s?"Content-Type:[^"\n]{0,100}charset=([\w.:-]+)'
 
 
 def opens_with(pattern: str) -> Callable[[str], bool]:

@@ -20,7 +20,6 @@ _OPENINGS = {
     "a mail message": _HEADERS
     + r"(?i:MIME-Version: *1|Content-Type: *\w+/|Content-Transfer-Encoding:|Received: (?:from|by) \S+[.:]\w"
     r"|(?:Message-ID|Return-Path): *<|Date: [^\n]*\d\d:\d\d [+-]\d{4})",
-    "a string table": r"msg(?:id|ctxt) +\"",
     "a calendar or an address card": r"(?i:BEGIN:V(?:CALENDAR|CARD|EVENT))",
     "a key or a certificate": r"-----BEGIN (?!PGP SIGNED)[A-Z ]+-----",
     "a patch": r"diff --git |From [0-9a-f]{40} |--- [^\n]++\n\+\+\+ ",
@@ -41,6 +40,13 @@ _JSON_ARRAY = re.compile(
 )
 _REST_DIRECTIVE = re.compile(r"^\.\. (?:[\w:-]+::|_[^\n:]+:)(?:\s|$)", re.MULTILINE)
 _IMPORT = re.compile(r"^(?:import [^\n]{1,200} from [\"']|export const \w+ =)", re.MULTILINE)
+_MARKDOWN_LINE = re.compile(r"#{1,6} \w|[A-Z][^;=]* [a-z]++[.!?]$")
+_HTML_NAMES = re.findall(
+    r"\w+",
+    "a article b blockquote br button code dd div dl dt em figure footer form h1 h2 h3 h4 h5 h6 header hr i "
+    "img input label li main nav ol option p pre section select small span strong table tbody td th "
+    "thead tr ul",
+)
 # Prose may quote code in a fence, and code may hold prose in its comments.
 _ASIDE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|(?:^|(?<=\s))/\*.*?(?:\*/|\Z)|\"\"\".*?\"\"\"", re.M | re.S)
 _COMMENT = re.compile(r"\s*(?:#|//|;|-- |$)")
@@ -74,22 +80,24 @@ _YAML_OTHER = re.compile(r"\s|- |---$|\.\.\.$")
 
 
 def kind_of_text(text: str) -> str | None:
-    """What the text is, in words for a message. None for prose."""
+    """What the text is, as a format's name or in words for a message. None for prose."""
     sample = re.sub(r"\r\n?", "\n", text[:_SAMPLE])
     if is_json(text):
         return "JSON"
+    if _is_mdx(sample):
+        return "MDX"
     for kind, opening in _OPENINGS.items():
         if re.match(rf"{_LEAD}(?:<!--.*?-->\s*+)?(?:{opening})", sample):
             return kind
     if _is_markup(text.strip()):
-        return "HTML or XML"
-    if _is_table(sample):
-        return "a table (CSV or TSV)"
+        return "HTML" if _is_html(sample) else "XML"
+    if separator := _table_separator(sample):
+        return "TSV" if separator == "\t" else "CSV"
     sample = _ASIDE.sub("", sample)
     if _REST_DIRECTIVE.search(sample):
         return "reStructuredText"
     if _IMPORT.search(sample):
-        return "MDX or source code"
+        return "source code"
     lines = [line[:_LONGEST_LINE].rstrip() for line in sample.split("\n") if not _COMMENT.match(line)]
     if _is_yaml(lines):
         return "YAML"
@@ -116,6 +124,22 @@ def _is_markup(text: str) -> bool:
     return len(re.findall(r"</(?![biu]>)|/>", text[:_SAMPLE])) >= 3
 
 
+def _is_html(sample: str) -> bool:
+    names = [name.lower() for name in re.findall(r"<([A-Za-z][\w:-]*+)", sample)]
+    return sum(name in _HTML_NAMES for name in names) > 0.6 * len(names)
+
+
+def _is_mdx(sample: str) -> bool:
+    """An import or an export, among paragraphs that are Markdown and not code."""
+    paragraphs = re.split(r"\n\s*\n", _ASIDE.sub("", sample))
+    others = [each for each in paragraphs if not _IMPORT.search(each)]
+    if len(others) == len(paragraphs) or sample.startswith("#!"):
+        return False
+    lines = [line[:_LONGEST_LINE].rstrip() for each in others for line in each.split("\n") if line.strip()]
+    has_markdown = sample.startswith("---\n") or any(map(_MARKDOWN_LINE.match, lines))
+    return has_markdown and _share(_CODE_LINE, lines) < 0.4
+
+
 def _is_yaml(lines: Sequence[str]) -> bool:
     keys = [found for line in lines if (found := _YAML_KEY.match(line))]
     outer = [found[2] for found in keys if not found[1]]
@@ -125,9 +149,11 @@ def _is_yaml(lines: Sequence[str]) -> bool:
     return len(keys) >= max(2, len(lines) / 4) and not repeats and others <= len(lines) // 20
 
 
-def _is_table(sample: str) -> bool:
+def _table_separator(sample: str) -> str | None:
+    if declared := re.match(r'"?sep=([,;\t|])"?\n', sample):
+        return declared[1]
     lines = [line for line in sample.split("\n") if line.strip()]
-    return any(_has_columns(lines, separator) for separator in ",;\t|" if separator in sample)
+    return next((each for each in "\t;|," if each in sample and _has_columns(lines, each)), None)
 
 
 def _has_columns(lines: Sequence[str], separator: str) -> bool:

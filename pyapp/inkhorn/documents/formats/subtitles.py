@@ -6,11 +6,13 @@ again, which is where subtitle libraries lose things.
 
 import html
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from inkhorn.documents.document import Omission, TextDocument, line_spans
+from inkhorn.documents.document import Edit, Omission, TextDocument, line_spans
 from inkhorn.documents.formats.structure import is_json
 from inkhorn.documents.text.passage import MarkKind, Passage, PassageBuilder
 from inkhorn.documents.text.sentences import ends_sentence, has_sentence_end, starts_sentence
@@ -28,6 +30,9 @@ _NEW_VOICE = re.compile(r"^(?:<[^<>]*>|\s)*(?:[-–—♪♫#]|>>|&gt;|<v[ .])")
 _LABEL = re.compile(r"[A-Z][A-Z .]{1,20}:|[(\[]")
 _DOTS = re.compile(r"(?:\.\.\.|…)$")
 _VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_VTT_LANGUAGE = re.compile(
+    r"\s*+(?:(?:(?!-->)[^\r\n])++(?:\r\n?|\n))+?Language[ \t]*+[:=][ \t]*+([\w-]++)", re.IGNORECASE
+)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _VTT_ENTITY = re.compile(r"&#?\w{1,32};?")
 # SRT has no escapes of its own, and not every player knows entities: only what would be markup becomes one.
@@ -53,15 +58,34 @@ class _Line(NamedTuple):
 class _Subtitles(TextDocument):
     is_dialogue = True
 
+    @cached_property
+    def _cues(self) -> list[tuple[int, str]]:
+        """The line of each cue's times, and its number: the file's own, or else its position."""
+        cues: list[tuple[int, str]] = []
+        above = ""
+        for line, (start, end) in enumerate(line_spans(self.source), 1):
+            if _TIMING.match(self.source, start, end):
+                cues.append((line, above if re.fullmatch(r"\d{1,9}", above) else str(len(cues) + 1)))
+            above = self.source[start:end].strip()
+        return cues
+
+    def place(self, line: int) -> str:
+        index = bisect_right(self._cues, line, key=lambda cue: cue[0])
+        return f"cue {self._cues[index - 1][1]}" if index else super().place(line)
+
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup(lambda text: _SRT_MARKUP.sub(_as_entity, re.sub("(?<!-)--+>", "→", text)))
 
 
-class _WebVtt(TextDocument):
-    is_dialogue = True
-
+class _WebVtt(_Subtitles):
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup(lambda text: _VTT_MARKUP.sub(_as_entity, text))
+
+    def edits(self, passages: Sequence[Passage], language: str | None) -> list[Edit]:
+        edits = super().edits(passages, language)
+        if edits and language and (found := _VTT_LANGUAGE.match(self.source)):
+            edits.append(Edit(*found.span(1), language))
+        return edits
 
 
 def _as_entity(found: re.Match[str]) -> str:

@@ -7,12 +7,21 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from inkhorn.documents.document import Document
-from inkhorn.documents.encoding import decode_text
+from inkhorn.documents.encoding import BYTE_ORDER_MARK, declared_encoding, decode_text, is_bare_utf8
 from inkhorn.documents.formats import unread
-from inkhorn.documents.formats.front_matter import opens_with_front_matter
-from inkhorn.documents.formats.signatures import CONTAINERS, opens_with, zip_of_type, zip_with
+from inkhorn.documents.formats.markdown.front_matter import opens_with_front_matter
+from inkhorn.documents.formats.signatures import (
+    CONTAINERS,
+    HTML_ENCODING,
+    PO_ENCODING,
+    opens_with,
+    zip_of_type,
+    zip_with,
+)
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
 from inkhorn.errors import DocumentError
+
+_OPENING_BYTES = 20_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,8 @@ class Format:
     has_bytes: Callable[[bytes], bool] | None = None  # recognises a binary format, whatever its name
     has_text: Callable[[str], bool] | None = None  # recognises a text format whose name does not tell
     packages: tuple[str, ...] = ()
+    declaration: str = ""  # a pattern for the encoding that a file names
+    needs_mark: bool = False  # its text starts with a byte order mark, unless the file is UTF-8 without one
 
     @property
     def is_text(self) -> bool:
@@ -53,9 +64,42 @@ FORMATS = (
         "Markdown",
         (".md", ".markdown", ".mdown", ".mkd"),
         "text/markdown",
-        "markdown.read_markdown",
+        "markdown.reader.read_markdown",
         has_text=opens_with_front_matter,
         packages=("markdown-it-py",),
+    ),
+    Format("MDX", (".mdx",), "text/mdx", "markdown.mdx.read_mdx", packages=("markdown-it-py",)),
+    Format(
+        "HTML",
+        (".html", ".htm", ".xhtml"),
+        "text/html",
+        "html.reader.read_html",
+        has_text=opens_with(
+            r"(?i:(?:<\?xml[^>]*+>\s*+|(?><!--(?s:.*?)-->)\s*+)*+<(?:!DOCTYPE\s++html|html[\s>]))"
+        ),
+        declaration=HTML_ENCODING,
+        needs_mark=True,
+    ),
+    Format(
+        "EPUB",
+        (".epub",),
+        "application/epub+zip",
+        "epub.read_epub",
+        has_bytes=lambda data: (
+            zip_of_type("application/epub")(data) or zip_with("META-INF/container.xml")(data)
+        ),
+        packages=("webencodings",),
+    ),
+    Format("CSV", (".csv",), "text/csv", "csv.reader.read_csv", needs_mark=True),
+    Format("TSV", (".tsv", ".tab"), "text/tab-separated-values", "csv.reader.read_tsv", needs_mark=True),
+    Format(
+        "PO",
+        (".po", ".pot"),
+        "text/x-gettext-translation",
+        "po.reader.read_po",
+        has_text=opens_with(r'(?:#[^\r\n]*+\s*+)*+msg(?:id|ctxt)\s++"'),
+        packages=("weblate-language-data",),
+        declaration=PO_ENCODING,
     ),
     Format(
         "SRT",
@@ -116,12 +160,13 @@ async def open_file(data: bytes, name: str, *, encoding: str | None = None) -> O
     if binary := _binary_format(data, named):
         return OpenFile(binary, await binary.read(data))
     _refuse(unread.kind_of_bytes(data) or (None if named else await unread.kind_of_name(name)))
-    text = await decode_text(data, encoding)
+    text = await decode_text(data, await _own_encoding(data, named) if encoding is None else encoding)
     check_limit(len(text), MAX_CHARACTERS, "The text", "characters")
     if not text.strip():
         return OpenFile(named or PLAIN, await PLAIN.read(text))
     found = _text_format(text, named)
-    return OpenFile(found, await found.read(text))
+    mark = BYTE_ORDER_MARK if found.needs_mark and not is_bare_utf8(data, text) else ""
+    return OpenFile(found, await found.read(mark + text))
 
 
 async def read_document(data: bytes, name: str, *, encoding: str | None = None) -> Document:
@@ -140,20 +185,35 @@ def _binary_format(data: bytes, named: Format | None) -> Format | None:
     return found
 
 
+async def _own_encoding(data: bytes, named: Format | None) -> str | None:
+    start = data[:_OPENING_BYTES].decode("latin-1")
+    shown = (each for each in FORMATS if each.declaration and each.has_text and each.has_text(start))
+    found = next(shown, None) if named in (None, PLAIN) else named
+    if not (found and found.declaration):
+        return None
+    from inkhorn.runtime.host import packages
+
+    await packages.require("webencodings")
+    return declared_encoding(data, found.declaration)
+
+
 def _text_format(text: str, named: Format | None) -> Format:
     if named and not named.is_text:
-        kind = f"{'an' if named.name[0] in 'AEIOU' else 'a'} {named.name}"
+        claimed = f"{'an' if named.name[0] in 'AEIOU' else 'a'} {named.name}"
         raise DocumentError(
-            f"The file is named {named.suffixes[0]}, but it is not {kind} document. It holds text."
+            f"The file is named {named.suffixes[0]}, but it is not {claimed} document. It holds text."
         )
     found = next((each for each in FORMATS if each.has_text and each.has_text(text)), None)
     # One reader may serve several formats, as with subtitles, and then the content says which it is.
     if named and named is not PLAIN and not (found and found.reader == named.reader):
         return named
-    if not (found or named):
+    if not named and (not found or found.name == "Markdown"):  # front matter opens MDX too
         from inkhorn.documents.formats.structure import kind_of_text
 
-        _refuse(kind_of_text(text))
+        kind = kind_of_text(text)
+        shown = next((each for each in FORMATS if each.name == kind), None)
+        found = shown if not found or kind == "MDX" else found
+        _refuse(None if found else kind)
     return found or PLAIN
 
 

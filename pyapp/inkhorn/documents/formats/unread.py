@@ -6,7 +6,6 @@ from inkhorn.documents.formats.signatures import CONTAINERS, zip_of_type
 
 _ARCHIVES = {
     "an OpenDocument drawing, formula or database": zip_of_type("application/vnd.oasis.opendocument"),
-    "an EPUB book": zip_of_type("application/epub+zip"),
 }
 _SIGNATURES = CONTAINERS | {
     b"%PDF-": "a PDF",
@@ -16,11 +15,11 @@ _SIGNATURES = CONTAINERS | {
 }
 # What the identify package, which knows source code and configuration, leaves out.
 _MORE_SUFFIXES = {
-    "a string table": "pot arb strings stringsdict xcstrings ftl resw resjson rc tmx tbx sdlxliff mqxliff",
+    "a string table": "arb strings stringsdict xcstrings ftl resw resjson rc tmx tbx sdlxliff mqxliff",
     "a mail message": "eml emlx mbox mht mhtml",
     "a calendar or an address card": "ical ifb vcs vcf vcard",
     "subtitles of another kind": "ass ssa sub sbv smi sami ttml dfxp scc lrc",
-    "a table": "tab psv",
+    "a table": "psv",
     "data": "jsonl ndjson jsonc plist rss atom opml fodt fods fodp fb2 dita ttl",
     "markup": "rest org textile wiki mediawiki creole rmd mdoc typ ltx latex texi pod rdoc man roff haml",
     "a configuration file": "config desktop service reg inf",

@@ -47,6 +47,7 @@ class Passage:
     line: int = 1
     start: int = 0  # what it takes up in the file
     end: int = 0
+    is_unfinished: bool = False  # of a translation in which a sentence is still the source's
 
     def prose(self) -> str:
         return _ATOM.sub(lambda found: self._atom(found[0]).shown, self.text)

@@ -4,7 +4,7 @@ import time
 import unicodedata
 from asyncio import sleep
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 from weakref import WeakKeyDictionary
@@ -170,10 +170,14 @@ class Bitext:
         def current(piece: Passage | Segment) -> Passage:
             return piece if isinstance(piece, Passage) else piece.translation or piece.sentence
 
-        passages = [join_pieces(list(map(current, each))) for each in self._passages]
-        return self._document.write(passages, self.route.to if self.route else None)
+        def joined(pieces: Sequence[Passage | Segment]) -> Passage:
+            is_unfinished = any(isinstance(each, Segment) and not each.translation for each in pieces)
+            return replace(join_pieces(list(map(current, pieces))), is_unfinished=is_unfinished)
+
+        return self._document.write(list(map(joined, self._passages)), self.route.to if self.route else None)
 
     def restart(self, route: Route) -> None:
+        self._document.check_language(route.to)
         self.route, self.new_tokens = route, 0
         for segment in self.segments:
             segment.text, segment.state = "", "waiting"
@@ -209,6 +213,8 @@ class Bitext:
             else:
                 self._write(segment, segment.masked.restore(outcome.text))
             self._check_terms(segment, outcome.text)
+        if segment.translation and (objection := self._document.objection(segment.translation)):
+            segment.translation, segment.level, segment.reasons = None, "kept", (objection,)
         segment.state = "kept" if segment.translation is None else "done"
         segment.text = self._document.preview(segment.translation or segment.sentence)
 

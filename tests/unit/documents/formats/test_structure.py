@@ -8,38 +8,41 @@ STRUCTURED = [
     '// settings\n{\n  "title": "Good morning"\n}',
     '["Good morning", "Thank you"]',
     '{"a": "One"}\n{"a": "Two"}\n',
-    "id,text\n1,Good morning\n",
-    'Sales in May\n\nname;note\r\nAnna;"Late, as ever"\r\nBob;On time\r\n',
-    'key,text\nhello,"Good\nmorning"\nbye,"See you, then"\n',
-    "name\tnote\nAnna\tShe is late.\n",
-    "name, age, city\nAnna, 30, Berlin\nBob, 41, Paris\n",
     '<?xml version="1.0"?><a>Good morning</a>',
     "<note><to>Anna</to><body>Good morning</body></note>",
-    "<!doctype html>\n<title>Hello</title>",
-    '<div class="a">\n<h1>Hello</h1>\n<p>Good morning.</p>\n</div>\n',
     "From: a@example.org\nSubject: Hello\nContent-Type: text/plain\n\nGood morning.",
     "From: a@example.org\nDate: Mon, 3 May 2021 10:00:00 +0200\nSubject: Hello\n\nGood morning.",
-    '# A catalogue\n#: main.c:3\nmsgid "Good morning"\nmsgstr ""\n',
     "title: Welcome\nmessage: Good morning\n",
     "en:\n  greeting: Good morning\n  steps:\n    - Sit down\n",
     "---\nkind: One\n---\nkind: Two\n",
     "; comment\n[General]\nGreeting = Good morning\n",
     "app.title=Good morning\napp.bye=See you\n",
     '/* Greeting */\n"hello" = "Good morning";\n',
+    "import a from './a'\n\n// It runs at once.\nrun(a);\n",
     "#!/bin/sh\necho hello\n",
     'import os\n\ndef main():\n    """Say hello to all.\n\n    Then stop.\n    """\n    print("Hello")\n',
     'function greet(name) {\n  return "Hello " + name;\n}\n',
     'print("Good morning")\n',
     "body {\n  color: red;\n}\n",
     "SELECT name FROM people\nWHERE age > 3;\n",
-    "import Chart from './chart'\n\n# Sales\n\nThey rose.\n",
-    "---\ntitle: Sales\n---\nimport Chart from './chart'\n\nThey rose.\nThey fell.\nWe left.\n",
     "Title\n=====\n\n.. note:: Good morning.\n",
     "\\documentclass{article}\nGood morning.",
     "BEGIN:VCALENDAR\r\nSUMMARY:Good morning\r\n",
     "[Script Info]\nTitle: A film\n",
     "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-Good\n+Bad\n",
 ]
+READ = {
+    "id,text\n1,Good morning\n": "CSV",
+    'Sales in May\n\nname;note\r\nAnna;"Late, as ever"\r\nBob;On time\r\n': "CSV",
+    'key,text\nhello,"Good\nmorning"\nbye,"See you, then"\n': "CSV",
+    "name\tnote\nAnna\tShe is late.\n": "TSV",
+    "name, age, city\nAnna, 30, Berlin\nBob, 41, Paris\n": "CSV",
+    "<!doctype html>\n<title>Hello</title>": "HTML",
+    '<div class="a">\n<h1>Hello</h1>\n<p>Good morning.</p>\n</div>\n': "HTML",
+    '# A catalogue\n#: main.c:3\nmsgid "Good morning"\nmsgstr ""\n': "PO",
+    "import Chart from './chart'\n\n# Sales\n\nThey rose.\n": "MDX",
+    "---\ntitle: Sales\n---\nimport Chart from './chart'\n\nThey rose.\nThey fell.\nWe left.\n": "MDX",
+}
 PROSE = [
     "Dear Anna,\n\nThank you for the books, the tea and the cake.\n\nKind regards,\nBob\n",
     "Hello,\nThanks,\nBob,\n",
@@ -78,6 +81,12 @@ async def test_structured_text_is_known_by_its_content(text):
         assert "rename" not in str(refusal.value).lower()
 
 
+@pytest.mark.parametrize("text", READ)
+async def test_a_format_is_known_by_its_content(text):
+    for name in ("", "export.unknown"):
+        assert (await open_file(text.encode(), name)).format.name == READ[text]
+
+
 @pytest.mark.parametrize("text", PROSE)
 async def test_prose_is_read_whatever_it_is_called(text):
     for name in ("", "README", "letter.unknown", "letter.pl", "chat.log"):
@@ -86,7 +95,7 @@ async def test_prose_is_read_whatever_it_is_called(text):
 
 @pytest.mark.parametrize(
     "name",
-    ["a.pot", "a.xlf", "a.EML", "a.rst", "a.mdx", "a.ini", "a.py", "a.strings", "a.ics", "a.go", "Makefile"],
+    ["a.xlf", "a.EML", "a.rst", "a.ini", "a.py", "a.strings", "a.ics", "a.go", "Makefile"],
 )
 async def test_structured_text_is_known_by_its_name(name):
     with pytest.raises(DocumentError, match="does not read"):

@@ -29,7 +29,9 @@ async def test_no_cue_is_left_empty_by_a_short_translation():
 
 
 async def test_webvtt_keeps_all_but_the_words_of_its_cues():
-    expected = VTT.replace("Thank you", "knahT uoy").replace("Salt", "tlaS")
+    expected = (
+        VTT.replace("Language: en", "Language: de").replace("Thank you", "knahT uoy").replace("Salt", "tlaS")
+    )
     assert await through(backwards, "a.vtt", VTT) == expected.replace("pepper", "reppep").replace(
         "please", "esaelp"
     )
@@ -72,3 +74,10 @@ async def test_what_a_model_writes_stays_text(cue, answer):
     output = await through(lambda _: answer, "", cue + "It is so, I think")
     [passage] = (await read_document(output.encode(), "")).passages
     assert (passage.text, passage.marks) == (answer, ())
+
+
+async def test_a_place_is_the_cue_by_its_own_number_or_else_by_its_position():
+    srt = b"11\n00:00:01,000 --> 00:00:02,000\nHello.\n\n12\n00:00:03,000 --> 00:00:04,000\n- Yes.\n- No.\n"
+    for data, name, cues in ((srt, "a.srt", [11, 12, 12]), (VTT.encode(), "a.vtt", [1, 2])):
+        document = await read_document(data, name)
+        assert [document.place(each.line) for each in document.passages] == [f"cue {n}" for n in cues]

@@ -32,7 +32,7 @@ async def test_an_empty_file_gives_an_empty_result(name):
         ("a.txt", b"%PDF-1.7\n", "PDF"),
         ("a.docx", b"%PDF-1.7\n", "PDF"),
         ("a.txt", bytes(range(256)), "binary"),
-        ("a.html", b"<p>Hello</p>", ".html"),
+        ("a.xml", b"<p>Hello</p>", ".xml"),
         ("a.srt", b"Only words", "no subtitles"),
         ("a.md", b">" * 100 + b" deep", "levels deep"),
         ("a.docx", b"Only words", "not a Word document"),
@@ -55,7 +55,7 @@ def _archive(*names):
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:
         for name in names:
-            archive.writestr(name, "application/epub+zip" if name == "mimetype" else word_file(""))
+            archive.writestr(name, word_file(""))
     return output.getvalue()
 
 
@@ -63,7 +63,6 @@ def _archive(*names):
     ("name", "data", "kind"),
     [
         ("a.zip", _archive("notes.txt"), "a ZIP archive"),
-        ("a.txt", _archive("mimetype"), "an EPUB book"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from inkhorn.documents.formats.markdown_inline import InlineMarkup
+from inkhorn.documents.formats.markdown.inline import InlineMarkup
 from inkhorn.documents.text.passage import Mark, Passage
 from inkhorn.documents.text.protection import protected_spans
 
@@ -18,8 +18,13 @@ _BLOCK_START = re.compile(
 )
 
 
-def spell_as_text(passage: Passage, original: Passage, parse: Callable[[str], list[InlineMarkup]]) -> str:
-    """The source's own special characters, as in "a < b" or "[sic]", stay bare wherever that is harmless."""
+def spell_as_text(
+    passage: Passage, original: Passage, parse: Callable[[str], list[InlineMarkup]], always: str = ""
+) -> str:
+    """The source's own special characters, as in "a < b" or "[sic]", stay bare wherever that is harmless.
+
+    It never is for those in `always`.
+    """
 
     def shape(markdown: str) -> list[str]:
         return [markdown[each.start : each.end] for each in parse(markdown) if markdown[each.start] != "\\"]
@@ -27,6 +32,7 @@ def spell_as_text(passage: Passage, original: Passage, parse: Callable[[str], li
     text = passage.text
     special = list(_special_offsets(passage, original))
     needed = {*_block_starts(passage, original), *_image_starts(passage)}
+    needed.update(offset for offset, character in enumerate(text) if character in always)
     more = Counter(text[offset] for offset in special) - Counter(
         original.text[offset] for offset in _special_offsets(original, original)
     )

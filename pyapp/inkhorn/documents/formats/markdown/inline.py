@@ -11,9 +11,10 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from inkhorn.documents.formats.fields import has_words
 from inkhorn.documents.limits import MAX_MARKDOWN_NESTING
 from inkhorn.documents.text.passage import MarkKind
-from inkhorn.documents.text.protection import ICU_MESSAGE, SHORTCODE, mask
+from inkhorn.documents.text.protection import ICU_MESSAGE, SHORTCODE
 
 Rule = Callable[[StateInline, bool], bool]
 
@@ -34,6 +35,12 @@ _HTML_CODE = re.compile(
 _HTML_LABEL = re.compile(
     r"\s(?:alt|title|placeholder|aria-label)=([\"'])(.{0,2000}?)\1", re.DOTALL | re.IGNORECASE
 )
+_JSX_LABEL = re.compile(
+    r"\b(?:alt|title|placeholder|label|caption|description|summary|text)(?:=|: )([\"'])(.{0,2000}?)\1"
+)
+_JSX_ASIDE = re.compile(r"""/\*.*?(?:\*/|\Z)|\b(?:class|className|style)="[^"]*+"|`[^`]*+`""", re.DOTALL)
+_JSX_TEXT = re.compile(r"""["'>]\s*+[^\W\d_]++,? [^\W\d_]++,? [^\W\d_]""")
+JSX_PROSE = "the text inside a component's tag, an expression or an export"
 
 
 class InlineMarkup(NamedTuple):
@@ -44,11 +51,13 @@ class InlineMarkup(NamedTuple):
     kept_prose: str = ""  # what kind of prose lies inside the markup, if any
 
 
-def make_parser() -> MarkdownIt:
+def make_parser(jsx: Rule | None = None) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_NESTING + 2})
     parser.enable(["table", "strikethrough"]).disable(["inline", "text_join", "fragments_join"])
     ruler = parser.inline.ruler
     ruler.before("link", "extension", _extension)
+    if jsx:
+        ruler.before("link", "jsx", jsx)
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):
         if name != "text":
             ruler.at(name, _noting_positions(name, rule))
@@ -66,18 +75,23 @@ def find_inline_markup(parser: MarkdownIt, text: str, references: dict[str, obje
     return _join_spaced_references(sorted(found), text)
 
 
-def has_words(text: str) -> bool:
-    """Not counting what is never translated, such as a file's name."""
-    return mask(text, lambda _: True).has_words
-
-
 def html_has_prose(markup: str) -> bool:
     visible = _HTML_CODE.sub(" ", markup)
     labels = (found[2] for found in _HTML_LABEL.finditer(visible))
     return any(map(has_words, [*labels, re.sub(r"<[^<>]*+>", " ", visible)]))
 
 
+def jsx_has_prose(code: str) -> bool:
+    """In a label, or as three words in a string or between tags."""
+    visible = _JSX_ASIDE.sub(" ", _HTML_CODE.sub(" ", code))
+    return any(has_words(found[2]) for found in _JSX_LABEL.finditer(visible)) or bool(
+        _JSX_TEXT.search(visible)
+    )
+
+
 def _kept_prose(token: Token) -> str:
+    if token.type == "jsx" and jsx_has_prose(token.content):
+        return JSX_PROSE
     if token.type == "image" and has_words(token.content):
         return "an image's description"
     if has_words(str(token.attrs.get("title", ""))):
@@ -113,6 +127,8 @@ def _describe(token: Token, following: Token, text: str) -> InlineMarkup | None:
         return InlineMarkup(start, end, "atom", text[start + 1 : end - 1])
     if token.nesting:
         return InlineMarkup(start, end, "open" if token.nesting > 0 else "close", token.meta.get("label", ""))
+    if token.type == "jsx":
+        return _describe_jsx(token.content, start, end)
     if token.type == "html_inline":
         if re.match(r"<br\b", token.content, re.IGNORECASE):
             return InlineMarkup(start, end, "cut")
@@ -127,6 +143,19 @@ def _describe(token: Token, following: Token, text: str) -> InlineMarkup | None:
     if token.type == "extension" and token.content.startswith("<"):
         return InlineMarkup(start, end, "atom", token.content.partition(">")[2].rpartition("<")[0])
     return InlineMarkup(start, end, "atom", "" if token.type in ("image", "html_inline") else token.content)
+
+
+def _describe_jsx(code: str, start: int, end: int) -> InlineMarkup:
+    if re.match(r"<br\b", code):
+        return InlineMarkup(start, end, "cut")
+    if code.startswith(("{/*", "<!--")):
+        return InlineMarkup(start, end, "edge")
+    if code.startswith("{"):
+        return InlineMarkup(start, end, "atom", code)
+    if code.startswith("</"):
+        return InlineMarkup(start, end, "close")
+    is_whole = re.search(r"(?:/\s*|</[\w.:-]+)>$", code[-100:])
+    return InlineMarkup(start, end, "atom" if is_whole else "open")
 
 
 def _extension(state: StateInline, silent: bool) -> bool:

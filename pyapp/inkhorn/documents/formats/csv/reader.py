@@ -1,0 +1,88 @@
+"""CSV and TSV. Each line of a cell has a number of its own, so that a passage's `line` finds its cell."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+
+from inkhorn.documents.document import Edit, Omission, TextDocument
+from inkhorn.documents.encoding import BYTE_ORDER_MARK
+from inkhorn.documents.formats.csv.columns import column_name, judge_cells
+from inkhorn.documents.formats.csv.rows import Cell, read_rows
+from inkhorn.documents.formats.fields import Field
+from inkhorn.documents.text.passage import LINE_END, Passage
+
+_FORMULA = re.compile(r"\s*+[=+@＝＋＠－-]")
+# A dash before words is a list's. It takes a call, a pipe or a sheet's name to make it act.
+_ACTIVE = re.compile(r"[(|!=]")
+# A spreadsheet that expects another separator would start a cell here.
+_HIDDEN_FORMULA = re.compile(r"(?<=[,;])(?=[=+@]|-\D)")
+
+
+def read_csv(source: str) -> TextDocument:
+    return _Table(source, ",")
+
+
+def read_tsv(source: str) -> TextDocument:
+    return _Table(source, "\t")
+
+
+class _Table(TextDocument):
+    def __init__(self, source: str, usual_separator: str) -> None:
+        self._was_marked = source.startswith(BYTE_ORDER_MARK)
+        source = source.removeprefix(BYTE_ORDER_MARK)
+        self._separator, rows = read_rows(source, usual_separator)
+        self._fields: list[tuple[Cell, Field]] = []
+        self._lines: list[int] = []
+        self._places: list[tuple[int, int]] = []
+        kept: defaultdict[str, list[int]] = defaultdict(list)
+        line = 1
+        for row, column, reason in judge_cells(rows):
+            cell = rows[row][column]
+            self._lines.append(line)
+            self._places.append((row, column))
+            if reason:
+                kept[reason].append(line)
+            else:
+                self._fields.append((cell, Field(cell.value, line)))
+            line += 1 + len(LINE_END.findall(cell.value))
+        omissions = (
+            Omission(lines[0], f"{reason} ({len(lines):,} in all).") for reason, lines in kept.items()
+        )
+        super().__init__(source, [each for _, field in self._fields for each in field.passages], omissions)
+
+    def place(self, line: int) -> str:
+        row, column = self._places[max(0, bisect_right(self._lines, line) - 1)] if self._places else (0, 0)
+        return f"cell {column_name(column)}{row + 1}"
+
+    def edits(self, passages: Sequence[Passage], language: str | None) -> list[Edit]:
+        remaining, edits = iter(passages), []
+        for cell, field in self._fields:
+            if (value := field.write(field.take(remaining))) != cell.value:
+                edits.append(Edit(cell.start, cell.end, self._spell_cell(value, cell)))
+        return edits
+
+    def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
+        """Excel takes a file without a byte order mark for the system's code page.
+
+        So one that Excel opened rightly gets the mark: one that had it or was in another encoding, and one in
+        ASCII with the line ends of Windows.
+        """
+        data = super().write(passages, language)
+        was_ascii = self.source.isascii() and "\r\n" in self.source and not data.isascii()
+        return (BYTE_ORDER_MARK * (self._was_marked or was_ascii)).encode() + data
+
+    def _spell_cell(self, value: str, cell: Cell) -> str:
+        if len(_HIDDEN_FORMULA.findall(value)) > len(_HIDDEN_FORMULA.findall(cell.value)):
+            value = _HIDDEN_FORMULA.sub("'", value)
+        is_own_sign = value.lstrip()[:1] == cell.value.lstrip()[:1] and not _ACTIVE.search(value)
+        if _FORMULA.match(value) and not is_own_sign:
+            value = f"'{value}"
+        # With tabs, many programs know no quoting, and all take a quotation mark within a cell for text.
+        has_quote = value.startswith('"') if self._separator == "\t" else '"' in value
+        if cell.is_quoted or self._separator in value or (has_quote and not self._has_bare_quote(cell)):
+            return '"' + value.replace('"', '""') + '"'
+        return value
+
+    def _has_bare_quote(self, cell: Cell) -> bool:
+        return self._separator == "\t" and cell.value.startswith('"')

@@ -1,0 +1,1 @@
+"""HTML, and the XHTML, SVG and XML of a book."""

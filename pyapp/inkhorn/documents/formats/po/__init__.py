@@ -1,0 +1,1 @@
+"""The message catalogues of gettext: PO and POT."""
