@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from inkhorn.convert import convert
 from inkhorn.documents.text.sentences import split_sentences
 from tests.support.browsers import EnginePage, offline_state, open_app, open_blank
 from tests.support.office_files import one_of_each, words_in
+from tests.support.sample_files import epub_file
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.tokenizer_folders import tokenizer_files
 from tests.support.tokenizers_in_browser import with_tokenizer
@@ -137,9 +139,15 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
         "b.md": ("windows-1250", "{}\n\n    Dzień dobry, proszę usiąść. Pociąg odjeżdża o świcie.\n"),
         "a.unknown": ("utf-8", "{}\n"),
         "a.vtt": ("utf-8", "WEBVTT\n\nNOTE The café stays.\n\n00:01.000 --> 00:02.000 line:0\n{}\n"),
+        "a.html": ("utf-8", '<meta charset="utf-8"><p>{}<script>say("Good day")</script>'),
+        "a.mdx": ("utf-8", "import A from 'a'\n\n<A>\n    {}\n</A>\n"),
+        "a.csv": ("utf-8", "1;{}\n"),
+        "a.tsv": ("utf-8", "1\t{}\n"),
     }
     files = {name: form.format("The door is big.").encode(codec) for name, (codec, form) in texts.items()}
     files["a.docx"] = word_file(paragraph(run("The door is big.", "<w:b/>")))
+    files["a.epub"] = epub_file("<p>The door is big.</p>")
+    files["a.pot"] = b'msgid "The door is big."\nmsgstr ""\n'
     office = one_of_each("The door is big.")
     files |= {name: data for name, (data, _) in office.items()}
     files |= {"cut.docx": files["a.docx"][:300], "a.pdf": b"%PDF-1.7", "a.py": b"pass"}
@@ -152,6 +160,12 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
     assert run("Die Tür ist groß.", "<w:b/>") in part_of(base64.b64decode(results["a.docx"]))
     for name, (_, part) in office.items():
         assert words_in(base64.b64decode(results[name]), part) == ["Die Tür ist groß."]
+    assert "<p>Die Tür ist groß.</p>" in part_of(
+        base64.b64decode(results["a.epub"]), "book/text/part 0.xhtml"
+    )
+    assert re.search(
+        r'(?s)nplurals=2.*msgstr "Die Tür ist groß."', base64.b64decode(results["a.pot"]).decode()
+    )
     assert "damaged" in results["cut.docx"]
     assert "PDF" in results["a.pdf"]
     assert "does not read" in results["a.py"]
