@@ -49,8 +49,29 @@ async def test_a_forced_word_replaces_its_synonym_and_other_sentences_stay(t5_in
     text = "Good morning. The car is red."
     assert "Wagen" not in await translate(t5_int8, text, "de")
     output = await translate(t5_int8, text, "de", force_words=["Wagen"])
-    assert output.startswith("Guten Morgen. ")
-    assert output.endswith(" Wagen ist rot.")
+    assert output == "Guten Morgen. Der Wagen ist rot."
+
+
+async def test_a_forced_word_that_has_no_place_bends_nothing(t5_int8):
+    found = []
+    output = await translate(
+        t5_int8, "The door is open.", "de", force_words=["Kaution"], on_warning=found.append
+    )
+    assert output == await translate(t5_int8, "The door is open.", "de")
+    assert ["Kaution" in each.reason for each in found] == [True]
+
+
+@pytest.mark.parametrize(
+    ("to", "text", "term", "expected"),
+    [
+        ("de", "The car is red.", {"car": "Wagen"}, "Der Wagen ist rot."),
+        ("de", "The owner's name is here.", {"owner": "Inhaberin"}, "der Inhaberin"),
+        ("fr", "The tenant pays the deposit.", {"deposit": "caution"}, "la caution"),
+        ("fr", "The size of the widget is fixed.", {"widget": "élément"}, "de l'élément"),
+    ],
+)
+async def test_a_glossarys_term_gets_its_own_article(t5_int8, to, text, term, expected):
+    assert expected in await translate(t5_int8, text, to, glossary=term)
 
 
 FACTS = {

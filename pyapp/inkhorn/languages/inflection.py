@@ -19,6 +19,8 @@ class Inflection:
     # To write a plural, by the first rule that fits. Only what nearly always holds is a rule.
     plurals: Rules = ()
     articles: tuple[tuple[str, ...], ...] = ()  # the forms among which the next word chooses
+    # Where a word's shape shows its gender or sound: its pattern, and that of the articles which it allows.
+    agreement: Rules = ()
 
 
 def _declined(*stems: str) -> tuple[tuple[str, ...], ...]:
@@ -47,7 +49,7 @@ _INFLECTIONS = {
         endings=("e", "n", "s", "r", "m", "en", "er", "es", "em", "ern", "nen", "se", "sen", "ses"),
         plural_vowels=("aä", "oö", "uü"),
         plurals=(
-            (r"^\S{3,}(?:(?<!spr)(?<!chw)ung|heit|keit|schaft|[st]ion|tät|ent(?<!ment)|ist)$", r"\g<0>en"),
+            (r"^\S{3,}(?:(?<!spr)(?<!chw)ung|heit|keit|schaft|[st]ion|tät|ei|ent(?<!ment)|ist)$", r"\g<0>en"),
             (r"^\S+(?:erin|entin)$", r"\g<0>nen"),
             (r"^\S+nis$", r"\g<0>se"),
             (r"^(?!Ge)\S+[^e]e$", r"\g<0>n"),
@@ -64,6 +66,12 @@ _INFLECTIONS = {
             ("beim ", "bei der "),
             *_declined("ein", "kein", "mein", "dein", "unser", "ihr"),
         ),
+        agreement=(
+            (
+                r"^\S{3,}(?:(?<!spr)(?<!chw)ung|heit|keit|schaft|[st]ion|tät|erin|entin|[rt]ei|enz)$",
+                r"(?:die|(?<!uns)er|e|zur) $",
+            ),
+        ),
     ),
     "fr": Inflection(
         endings=("s", "x", "e", "es"),
@@ -74,16 +82,26 @@ _INFLECTIONS = {
             (r"^\w+(?<!ail)(?=$| (?:de |d'|à |en ))", r"\g<0>s"),
         ),
         articles=(
-            ("du ", "de la ", "de l'"),
-            ("au ", "à la ", "à l'"),
-            ("le ", "la ", "l'"),
+            ("du ", "de la ", "de l'", "des "),
+            ("au ", "à la ", "à l'", "aux "),
+            ("le ", "la ", "l'", "les "),
             ("un ", "une "),
-            ("ce ", "cet ", "cette "),
+            ("ce ", "cet ", "cette ", "ces "),
             ("mon ", "ma "),
             ("son ", "sa "),
             ("aucun ", "aucune "),
             ("tous les ", "toutes les "),
             ("de ", "d'"),
+        ),
+        agreement=(
+            (r"(?i)^[aeiouâéèêîôœ]", r"(?:'|une?|cet|cette|on|es|aux) ?$"),
+            (r"(?i)^[^aeiouâéèêîôœhy]", r"(?<!cet) $"),
+            (
+                r"(?i)^\w{2,}(?:[st]ion|ité|[ae]nce|ette|ure|ise)\b",
+                r"(?:'|a|une|cette|toutes les|\bde|\b[ms]on) ?$",
+            ),
+            (r"(?i)^[^aeiouâéèêîôœh]\w+(?:[st]ion|ité|[ae]nce|ette|ure|ise)\b", r"(?<!on) $"),
+            (r"(?i)^\w{3,}(?:ment|age|eau|isme|oir)\b", r"^(?!.*(?:a|une|cette) $)"),
         ),
     ),
     "ro": Inflection(

@@ -17,6 +17,8 @@ class Calibration:
     unended_allowance: float = 0.35
     retry_margin: float = 0.2  # a second attempt must be this much surer
     fatal_margin: float = 0.15  # this much further below, the source is kept
+    # How much log-probability a required word may cost its sentence. Synonyms cost less, other words more.
+    most_forcing_loss: float = 6.0
     # The least and the most that a translation's length may be, as a multiple of its source's.
     usual_length: tuple[float, ...] = (0.68, 1.75)
     possible_length: tuple[float, ...] = (0.45, 2.3)

@@ -1,4 +1,4 @@
-"""Required words in a text of several sentences: each goes where the model minds it least.
+"""Required words in a text of several sentences: each goes where the model minds it least, if anywhere.
 
 Constrained beam search tends to finish the sentence and then append the word. So the word is first tried in
 the place of each word of the translation that is there, and the model goes on from it.
@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inkhorn.decoding.results import Result
+from inkhorn.documents.text.protection import Span
 from inkhorn.model.interface import Floats, Ints
+from inkhorn.tasks.translation.articles import fit_articles
 from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.leg import Leg, outcome_of, with_warning
 from inkhorn.tasks.translation.segments import Bitext, Segment
@@ -26,9 +28,12 @@ class _Requirement(NamedTuple):
     value: Any  # one entry of that option
     choices: dict[str, Sequence[int]]  # any one will do
 
-    def is_in(self, outcome: Outcome | None) -> bool:
-        text = (outcome and outcome.text) or ""
-        return any(re.search(rf"(?<!\w){re.escape(choice)}(?!\w)", text) for choice in self.choices)
+    def spans(self, text: str) -> list[Span]:
+        choices = "|".join(map(re.escape, self.choices))
+        return [found.span() for found in re.finditer(rf"(?<!\w)(?:{choices})(?!\w)", text)]
+
+    def is_in(self, segment: Segment) -> bool:
+        return bool(self.spans(segment.translated_words if segment.state == "done" else ""))
 
 
 class _Trial(NamedTuple):
@@ -42,22 +47,24 @@ async def force_words(bitext: Bitext, leg: Leg) -> tuple[list[Segment], list[str
     requirements = list(_requirements(leg))
     changed, unplaced = [], []
     for wanted in requirements:
-        if any(wanted.is_in(segment.outcome) for segment in bitext.segments):
+        if any(wanted.is_in(segment) for segment in bitext.segments):
             continue
         segments = await _likeliest_segments(bitext, leg, wanted)
         needs = {
-            segment: [each for each in requirements if each is wanted or each.is_in(segment.outcome)]
+            segment: [each for each in requirements if each is wanted or each.is_in(segment)]
             for segment in segments
         }
         for search in (_substitute, _search_with_beams):
             trials = [
                 trial
                 for trial in await search(leg, wanted, needs)
-                if all(each.is_in(trial.outcome) for each in needs[trial.segment])
+                if trial.loss <= leg.model.manifest.tasks.calibration.most_forcing_loss
+                and all(each.spans(trial.outcome.text or "") for each in needs[trial.segment])
+                and not bitext.lacks_terms(trial.segment, trial.outcome.text)
             ]
             if trials:
                 best = min(trials, key=lambda trial: (trial.outcome.warning is not None, trial.loss))
-                bitext.finish(best.segment, best.outcome)
+                bitext.finish(best.segment, _marked(best.outcome, wanted))
                 changed.append(best.segment)
                 break
         else:
@@ -77,9 +84,10 @@ def _requirements(leg: Leg) -> Iterator[_Requirement]:
 
 async def _likeliest_segments(bitext: Bitext, leg: Leg, wanted: _Requirement) -> list[Segment]:
     """A model is readier to start with a word where the source has its meaning. That is cheap to ask."""
-    segments = list(
-        {each.masked.text: each for each in reversed(bitext.segments) if not each.choice}.values()
+    free = (
+        each for each in reversed(bitext.segments) if not each.choice and each.outcome and each.outcome.text
     )
+    segments = list({each.masked.text: each for each in free}.values())
     if len(segments) <= _SENTENCES:
         return segments
     word, scores = next(iter(wanted.choices.values())), {}
@@ -93,7 +101,7 @@ async def _substitute(
 ) -> list[_Trial]:
     model, places = leg.model, []
     for segment in needs:
-        prompt, written = leg.prompt(segment.masked.text), list(segment.token_ids)
+        prompt, written = leg.prompt(segment.masked.text), model.tokenizer.encode_target(_text(segment))
         words = [len(model.tokenizer.decode(written[:end]).split()) for end in range(len(written) + 1)]
         for start in (place for place in range(len(written)) if words[place + 1] > words[place]):
             for word in wanted.choices.values():
@@ -108,12 +116,12 @@ async def _substitute(
         # The model's doubt about a word that it was given says nothing about the rest.
         count = len(result.token_ids)
         rest = replace(result, confidence=(result.confidence * count - score) / max(1, count - length))
-        trials.append(_trial(leg, segment, rest, result.confidence * count))
+        trials.append(await _trial(leg, wanted, segment, rest))
     return trials
 
 
 async def _search_with_beams(
-    leg: Leg, _wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
+    leg: Leg, wanted: _Requirement, needs: dict[Segment, list[_Requirement]]
 ) -> list[_Trial]:
     trials = []
     for segment, requirements in needs.items():
@@ -121,15 +129,33 @@ async def _search_with_beams(
         for each in requirements:
             options.setdefault(each.option, []).append(each.value)
         [result] = await leg.generate([segment.masked.text], **options)
-        trials.append(_trial(leg, segment, result, result.confidence * len(result.token_ids)))
+        trials.append(await _trial(leg, wanted, segment, result))
     return trials
 
 
-def _trial(leg: Leg, segment: Segment, result: Result, logprob: float) -> _Trial:
+async def _trial(leg: Leg, wanted: _Requirement, segment: Segment, result: Result) -> _Trial:
     leg.new_tokens += len(result.token_ids)
-    findings = leg.check(segment.masked.text, result.text, [result])
-    before = segment.outcome.confidence * len(segment.token_ids) if segment.outcome else 0.0
-    return _Trial(segment, with_warning(findings, outcome_of(result.text, [result])), before - logprob)
+    prompt = leg.prompt(segment.masked.text)
+    text = await fit_articles(leg, prompt, result.text, wanted.spans(result.text))
+    outcome = with_warning(leg.check(segment.masked.text, text, [result]), outcome_of(text, [result]))
+    if text != result.text:
+        outcome = outcome._replace(token_ids=(), logprobs=None)
+    before, after = [sum(await leg.model.score(prompt, each)) for each in (_text(segment), text)]
+    return _Trial(segment, outcome, before - after)
+
+
+def _text(segment: Segment) -> str:
+    return (segment.outcome and segment.outcome.text) or ""
+
+
+def _marked(outcome: Outcome, wanted: _Requirement) -> Outcome:
+    """A model minds a word's opposite as little as its synonym, so a person should look."""
+    reason = (
+        f"It was changed to have the required word {' or '.join(f'“{each}”' for each in wanted.choices)}."
+    )
+    return outcome._replace(
+        level="unsure" if outcome.level == "ok" else outcome.level, reasons=(*outcome.reasons, reason)
+    )
 
 
 class _BeginWith:

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 
 from inkhorn.documents.text.protection import Span, stand_ins
 from inkhorn.languages.inflection import Inflection, inflection_of
+from inkhorn.tasks.translation.articles import fit_articles
 from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.glossary import Occurrence
 from inkhorn.tasks.translation.leg import Leg
 
 _STAND_IN = re.compile(r"X\d+")
-_LEAST_GAIN = 1.0  # of log-probability, for another article to replace the one that the model wrote
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,8 @@ async def hold_terms(
             text = outcome.text and terms.reveal(outcome.text, meanings)
             missing = {*terms.missing(text)}
             if text and not missing:
-                text = await _fit_articles(leg, terms, text)
+                words = (span for spans in terms.spans(text).values() for span in spans)
+                text = await fit_articles(leg, leg.prompt(terms.spelled_wording(leg)), text, words)
                 changed = outcome._replace(text=text, token_ids=(), logprobs=None)
                 outcomes[index] = outcome if text == outcome.text else changed
             if not missing or wording in last:
@@ -173,21 +174,3 @@ async def _translate(
     failed = await leg.translate(list(dict.fromkeys(sentences)), draft_for, None, keep)
     await leg.retry({each: failed[each] for each in failed if each in last}, draft_for, keep)
     return found
-
-
-async def _fit_articles(leg: Leg, terms: Terms, text: str) -> str:
-    """The model wrote each article before it had the term. Now it is asked which one goes with it."""
-    prompt = leg.prompt(terms.spelled_wording(leg))
-    groups = inflection_of(terms.language).articles
-    for start, end in sorted((span for spans in terms.spans(text).values() for span in spans), reverse=True):
-        before = text[:start].lower().replace("’", "'")
-        fitting = ((each, group) for group in groups for each in group if re.search(rf"\b{each}$", before))
-        article, group = max(fitting, key=lambda pair: len(pair[0]), default=("", ()))
-        opening, scores = text[: start - len(article)], {}
-        for other in group:
-            spelled = other.capitalize() if text[len(opening)].isupper() else other
-            score = sum(await leg.model.score(prompt, opening + spelled + text[start:end]))
-            scores[spelled] = score + _LEAST_GAIN * (other == article)
-        if scores:
-            text = opening + max(scores, key=scores.__getitem__) + text[start:]
-    return text
