@@ -33,6 +33,23 @@ _OPENINGS = {
     r"|import (?:[^\n]{1,200} from )?[\"']|export (?:const|default|function) [\w{(]+ ?[=({]"
     r"|(?:using|use) [\w.:]+;"
     r"|FROM \S+[:/]\S+(?: (?i:as) \S+)?\n",
+    "Python": rf"(?>[ru]?(\"\"\"|\'\'\')(?s:.*?)\1{_LEAD})?"
+    r"(?:from [\w.]+ import [\w(*]|(?:import [\w.]++(?:, [\w.]++)*+(?: as \w++)?\n\s*+){2}|__\w+__ ="
+    r"|(?:async )?def \w++\(|class [A-Z]\w*+(?:\([\w., =]*+\))?:\n\s++(?:\"\"\"|def |pass\n|\w++ ?[=:]))",
+    # A statement's first words, and then a semicolon before any sentence has ended.
+    "SQL": rf"(?:(?:--|\\[a-z])[^\n]*+{_LEAD})*+(?i:"
+    r"(?:create|alter|drop) (?:or replace |unique |temp(?:orary)? )?(?:table|index|view|function|schema"
+    r"|extension|type|database|trigger|sequence|operator) (?:if (?:not )?exists )?[^\s(;]++"
+    r"(?:;|\s*+\((?:\n|\)|\w++ (?:int|text|varchar|serial))"
+    r"|\s++(?:as\s++[(s]|add |alter |drop |rename |on \S++ ?\())"
+    r"|(?-i:(?:CREATE|ALTER|DROP|GRANT|REVOKE) (?:[A-Z]{2,}+ ){1,4}[a-z\"@])"
+    r"|insert into [^\s(]++\s*+(?:\(|values)|update \S++\s++set \w++ ?=|delete from \S++\s++where "
+    r"|select\s++(?:distinct )?(?:[\w.*()]++(?: as \w++)?,?\s*+){1,40}?"
+    r"(?<=\s)from \w[\w.]*+(?:;(?=\s*+(?:\Z|select|--))"
+    r"|(?: \w{1,2})?\s++(?:where \S++ ?(?:[=<>]|like |in )|(?:left |inner )?join |(?:order|group) by ))"
+    r")(?:(?<=;)|(?:'[^']*+'|(?![a-z]\.\s)[^;])*+;)",
+    "a style sheet": r"@(?:import|charset) ?(?:url\(|[\"'])|(?:@media[^{}\n]*+\{\s*+)?"
+    r"[.#:*@a-z][\w\s.#:,>*()\[\]=\"-]{0,300}+\{\s*+[a-z-][\w-]*+:[^{};\n]++(?:;|\}[^{}\s]++\{)",
 }
 _JSON_OBJECT = re.compile(rf"{_LEAD}(?:\[\s*+)*+\{{\s*+(?:\"[^\"\n]*+\"|'[^'\n]*+')\s*+:")
 _JSON_ARRAY = re.compile(
@@ -76,6 +93,10 @@ _SETTING = re.compile(
     r"(?:export )?(?:[a-z][\w.-]*+ *=|\w++[._-][\w.-]++ *=|[A-Za-z]\w++=)(?!=)|\[[^\]]++\]$"
 )
 _YAML_KEY = re.compile(r"(\s*+(?:- )?)([a-z_][\w./-]*+|[A-Z]+_\w++|\"[^\"]++\"):(?:\s|$)")
+_FIELD_NAME = re.compile(r"[A-Za-z_][\w.-]*+(?: [\w()%]++){0,2}")
+_CELL_VALUE = re.compile(
+    r' *+(?:[-+$€£]?\d[\w.:/%-]*+(?<!\.)|[^\s@]++@\S++|"[^"]*+(?<![.!?,])"|true|false) *+'
+)
 _YAML_OTHER = re.compile(r"\s|- |---$|\.\.\.$")
 
 
@@ -162,6 +183,8 @@ def _has_columns(lines: Sequence[str], separator: str) -> bool:
     except csv.Error:
         return False
     [(width, count)] = Counter(map(len, rows)).most_common(1) or [(0, 0)]
+    if separator != "\t" and _has_field_names(rows):
+        return True
     # A title may stand above the table, and a total or a note below it.
     if width < 2 or count < 2 or len(rows) - count > max(count // 2 if count < 6 else 3, len(rows) // 5):
         return False
@@ -182,5 +205,12 @@ def _has_columns(lines: Sequence[str], separator: str) -> bool:
     return (
         has_header
         and count > 2
-        and any(all(cell.strip().isdigit() for cell in column) for column in zip(*rows[1:], strict=True))
+        and any(all(map(_CELL_VALUE.fullmatch, column)) for column in zip(*rows[1:], strict=True))
     )
+
+
+def _has_field_names(rows: Sequence[Sequence[str]]) -> bool:
+    """Three names with no space after the separator are a header, even where rows lack their last cells."""
+    if len(rows) < 3 or len(rows[0]) < 3 or not all(map(_FIELD_NAME.fullmatch, rows[0])):
+        return False
+    return sum(1 < len(row) <= len(rows[0]) for row in rows) >= 0.8 * len(rows)
