@@ -20,11 +20,17 @@ Rule = Callable[[StateInline, bool], bool]
 
 # A raised number after a word or a punctuation mark refers to a note. After a unit or a digit it is a power.
 _FOOTNOTE = r"\[\^[^\]\s]{1,100}\]|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?\"”]))<sup>[^\s<>]{1,100}</sup>"
+# The rest of a Windows path, a TeX command, and TeX's maths.
+_BACKSLASHED = (
+    r"(?:\\[a-z](?:[\w.-]{0,100}\w)?(?:\{[^{}]{0,200}\})*+)++"
+    r"|\\[(\[](?=[^()\[\]]{0,500}?(?:[=^]|\\[a-z]))(?:(?!\\[(\[]).){1,500}?\\[)\]]"
+)
 _EXTENSION = re.compile(
     rf"{_FOOTNOTE}|<(code|kbd|samp|var|tt|script|style)\b[^<>]{{0,200}}>.{{0,2000}}?</\1>|<!--.{{0,2000}}?-->"
     r"|\$\$[^$]{1,500}\$\$|\$(?![\s\d])[^$\n]{1,200}(?<!\s)\$(?!\w)|\{\{[^{}]{0,200}\}\}|\{%[^{}]{0,200}%\}"
     r"|\[\[[^\[\]\n]{1,200}\]\](?![(\[])|\[TOC\](?![(\[])"
-    rf"|{SHORTCODE}|{ICU_MESSAGE}"
+    rf"|{SHORTCODE}|{ICU_MESSAGE}|{_BACKSLASHED}"
+    r"|\+\+[\w-]{1,20}(?:\+[\w-]{1,20}){1,4}\+\+|(?<= )\^[\w-]{1,100}\Z"  # keys, and the id of a block
     r"|<(su[bp])>[^\s<>]{1,20}</\2>",
     re.DOTALL | re.IGNORECASE,
 )
@@ -55,7 +61,7 @@ def make_parser(jsx: Rule | None = None) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_NESTING + 2})
     parser.enable(["table", "strikethrough"]).disable(["inline", "text_join", "fragments_join"])
     ruler = parser.inline.ruler
-    ruler.before("link", "extension", _extension)
+    ruler.before("escape", "extension", _extension)
     if jsx:
         ruler.before("link", "jsx", jsx)
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(""), strict=True):

@@ -46,6 +46,13 @@ _OWN_LINE = re.compile(rf"{_BOX}|\{{[%:][^{{}}]*\}}$")
 _NEW_LINE = re.compile(rf"{_ENTRY}|\*\*[A-Z][\w -]{{0,40}}(?::\*\*|\*\*:)")  # or a field, as in "**Date:**"
 _HAS_BODY = re.compile(r'(?:!!!|\?\?\?\+?) ?\w|=== "|(?P<note>\[\^[^\]\s]+\]: )')
 _BODY_INDENT = 4
+# Jekyll's and Hugo's code, a MyST target, mkdocstrings' options, and a table whose columns must line up.
+_VERBATIM_BLOCK = re.compile(
+    r"(\{(?:%-?|\{<) *+)(highlight|codeblock)\b(?:[^{]++|(?!\1(?:end|/)?\2)\{)*+\1(?:end|/)\2"
+    r"|\([\w:.-]++\)=$|::: \w++(?:\.\w++)++(?:\n {2,}\S.*+)*+$"
+    r"|(?P<grid>(?:\+[-=:]{2,}+)++\+(?:\n *[+|].*+)++)",
+    re.MULTILINE,
+)
 _LEAD = re.compile(rf"\[[ xX]\] +|{_ENTRY}|{_BOX}")
 _TRAIL = re.compile(r" \{[#.:][^{}]*\}$")
 
@@ -96,6 +103,7 @@ class Markdown(TextDocument):
         head = front_matter(text)
         text = "\n" * head.count("\n") + text[len(head) :]
         parser.block.ruler.before("reference", "indented_body", _indented_body)
+        parser.block.ruler.before("table", "verbatim_block", _verbatim_block, {"alt": ["paragraph"]})
         parser.options["inline_definitions"] = True
         blocks = _Blocks(text.split("\n"))
         parser.block.parse(text, parser, self._references, blocks)
@@ -109,6 +117,8 @@ class Markdown(TextDocument):
                     omissions.append(Omission(first + 1, "the text of an HTML block."))
                 elif token.type == "jsx" and jsx_has_prose(token.content):
                     omissions.append(Omission(first + 1, f"{JSX_PROSE}."))
+            elif token.map and token.type == "grid_table":
+                omissions.append(Omission(token.map[0] + 1, "a grid table."))
         passages: list[Passage] = []
         for tag, line, block in self._text_blocks(source, lines, blocks):
             found = self._parse_inline(block.text)
@@ -201,6 +211,14 @@ def _indented_body(state: StateBlock, line: int, end: int, silent: bool) -> bool
     state.blkIndent -= _BODY_INDENT
     state.push("body_close", "p", -1)
     return True
+
+
+def _verbatim_block(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    found = _VERBATIM_BLOCK.match(state.src, state.bMarks[line] + state.tShift[line])
+    if found and not silent:
+        state.line = min(end, line + found[0].count("\n") + 1)
+        state.push("grid_table" if found["grid"] else "verbatim", "", 0).map = [line, state.line]
+    return found is not None
 
 
 def _extension_breaks(rows: Sequence[str]) -> Iterator[int]:

@@ -191,3 +191,28 @@ async def test_tables_that_a_few_bytes_blow_up_are_refused():
 async def test_too_many_items_or_cells_are_refused(line):
     with pytest.raises(DocumentError, match="table bars, and the limit is 300,000"):
         await read_document(line.encode() * 80_000, "a.md")
+
+
+@pytest.mark.parametrize(
+    "syntax",
+    [
+        "\\newpage",
+        "C:\\Users\\anna\\notes.txt",
+        "\\ref{big house} \\(speed = way / time\\) \\[ \\sum big \\]",
+        "++ctrl+alt+del++ ^block-id",
+        "(first-steps)=",
+        "{% highlight python %}\ndef main():\n\n    return value\nprint it\n{% endhighlight %}",
+        "{{< highlight go >}}\nreturn value\n{{< /highlight >}}",
+        "::: shop.basket\n    options:\n      heading: false",
+    ],
+)
+async def test_the_syntax_of_other_dialects_is_kept(syntax):
+    output = await through(backwards, "a.md", f"See \\[this\\].\n\n{syntax}\n\nGood day.\n")
+    assert output == f"eeS \\[siht\\].\n\n{syntax}\n\ndooG yad.\n"
+
+
+async def test_a_grid_table_is_kept_and_named():
+    table = "+------+------+\n| Name | Size |\n+======+======+\n| Door | Big  |\n+------+------+\n"
+    assert await through(backwards, "a.md", f"{table}\nGood day.") == f"{table}\ndooG yad."
+    [omission] = (await read_document(f"Good day.\n\n{table}".encode(), "a.md")).omissions
+    assert omission.line == 3
