@@ -51,10 +51,11 @@ def plan_batch(paths: Sequence[Path], folder: Path, to: str | None, others: Coll
         source: target.with_stem(f"{target.stem}.{language}") if _real(target) == _real(source) else target
         for source, target in sources.values()
     }
+    named = set(paths)
     wanted = {
         source: target
         for source, target in wanted.items()
-        if source in paths or target.name == source.name or not _is_earlier_result(source, wanted)
+        if source in named or target.name == source.name or not _is_earlier_result(source, wanted)
     }
     taken = {_name(each) for each in (*wanted, *others)}
     jobs = []

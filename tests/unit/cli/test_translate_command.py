@@ -1,5 +1,6 @@
 """`inkhorn translate` with several files, a glossary, a memory and a review."""
 
+import re
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def translate(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(line):
-        models = [FunctionModel(lambda sentence: backwards(sentence).replace("250", ""))]
+        models = [FunctionModel(lambda sentence: re.sub(r"250|X1(?= fo)", "", backwards(sentence)))]
 
         @asynccontextmanager
         async def loaded_model(arguments):

@@ -55,6 +55,8 @@ class Memory(Mapping[str, str]):
 
     def join_known(self, pieces: Sequence[Passage]) -> list[Passage]:
         """Of gaps and sentences in turn, join those that one entry covers, as a long sentence's parts."""
+        if any(gap.text.strip() for gap in pieces[::2]) and self.recall((whole := _as_one(pieces))[1]):
+            return whole
         joined, first = [pieces[0]], 1
         while first < len(pieces):
             best, last = (pieces[first], first), first
@@ -74,6 +76,20 @@ class Memory(Mapping[str, str]):
         key = memory_key(text)
         index = bisect_left(self._sorted, key + "\0")
         return index < len(self._sorted) and self._sorted[index].startswith(key)
+
+
+def _as_one(pieces: Sequence[Passage]) -> list[Passage]:
+    """A gap, a sentence and a gap, with even a speaker's name or an ornament in the sentence."""
+    whole = join_pieces(pieces)
+    start, end = len(whole.text) - len(whole.text.lstrip()), len(whole.text.rstrip())
+    marks: list[list[Mark]] = [[], [], []]
+    for mark in whole.marks:
+        index = (mark.offset > start) + (mark.offset >= end)
+        marks[index].append(mark._replace(offset=mark.offset - (0, start, end)[index]))
+    texts = whole.text[:start], whole.text[start:end], whole.text[end:]
+    return [
+        Passage(text, tuple(own), whole.atoms, pieces[0].line) for text, own in zip(texts, marks, strict=True)
+    ]
 
 
 def memory_key(sentence: str) -> str:

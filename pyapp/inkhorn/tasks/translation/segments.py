@@ -121,6 +121,7 @@ class Bitext:
         layout: list[str] = []
         paused, language = time.monotonic(), find_language(reader.language)
         speakers, numbering = find_speakers(document, language), find_numbering(document, language)
+        speakers = {name for name in speakers if not (glossary and glossary.find(name, reader.language))}
         for index, passage in enumerate(document.passages):
             layout.append(document.preview_gap(index))
             pieces: list[Passage | Segment] = []

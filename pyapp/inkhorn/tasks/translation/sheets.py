@@ -30,6 +30,8 @@ _SAMPLE = 20_000  # characters, from which the separator is told
 # A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first. Where
 # semicolons separate cells, it starts one after each semicolon, whatever the file meant.
 _CELL_START, _FORMULA = r'((?:^|;)[\s"]*+)', r"(?='*+[=+\-@＝＋－＠])"
+# It would also save "1.200" as "1.2", and "5:30" as "05:30:00".
+_NUMBER = r"(?='*+[$£€(.,]? ?\d[\d\s.,:/%$£€)-]*+$)"
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|N/A|WERT!|NOM\?|ERROR!)|Err:\d{3}")
 
 
@@ -73,9 +75,17 @@ async def file_text(data: bytes, encoding: str | None) -> str:
 def write_sheet(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
     """With a byte order mark, without which Excel takes UTF-8 for its own code page."""
     output = io.StringIO()
-    guarded = ([re.sub(_CELL_START + _FORMULA, r"\1'", one_line(cell)) for cell in row] for row in rows)
+    guarded = ([_guard(one_line(cell)) for cell in row] for row in rows)
     csv.writer(output, delimiter=separator).writerows(guarded)
     return output.getvalue().encode("utf-8-sig")
+
+
+def _guard(cell: str) -> str:
+    return re.sub(f"{_CELL_START}{_FORMULA}|^{_NUMBER}", r"\1'", cell)
+
+
+def _unguard(cell: str) -> str:
+    return re.sub(f"{_CELL_START}'{_FORMULA}|^'{_NUMBER}", r"\1", cell)
 
 
 def read_sheet(text: str, pair: Pair) -> list[Row]:
@@ -101,15 +111,19 @@ def _fit(text: str, separator: str) -> int:
     return sum(2 + (separator == "\t" or not any(cell.startswith(" ") for cell in row)) for row in divided)
 
 
-def _cells(text: str, separator: str) -> list[list[str]]:
+def _cells(text: str, separator: str, quote: str = '"') -> list[list[str]]:
     table: list[list[str]] = []
     lines = io.StringIO(re.sub(r'(?<=")[ ]++(?=[\r\n]|\Z)', "", text), newline="")
     try:
-        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
-            table.append([re.sub(f"{_CELL_START}'{_FORMULA}", r"\1", one_line(cell)) for cell in cells])
+        for cells in csv.reader(
+            lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
+        ):
+            table.append([_unguard(one_line(cell)) for cell in cells])
             if len(table) > MOST_ENTRIES:
                 raise DocumentError(f"The file has over {MOST_ENTRIES:,} rows, which is the limit. Split it.")
     except csv.Error as error:
+        if separator == "\t" and quote == '"':  # many programs quote nothing in TSV
+            return _cells(text, separator, quote="\0")
         raise DocumentError(
             f"Row {len(table) + 1} cannot be read ({error}). A cell that has a quotation mark must be in "
             'quotation marks, with its own doubled, as in "a ""big"" one".'

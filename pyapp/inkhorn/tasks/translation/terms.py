@@ -84,7 +84,7 @@ class Terms:
                 word = f"X{used + len(meanings) + 1}"
                 meanings[word] = self.form(each)
             pieces += self.sentence[position : each.start], word
-            position = each.end
+            position = each.end + (word.endswith(".") and self.sentence[each.end :] == ".")
         return self._opened("".join(pieces) + self.sentence[position:]), meanings
 
     def spelled_wording(self, leg: Leg) -> str:
@@ -93,7 +93,11 @@ class Terms:
         return self.sentence if leg.model.tokenizer.unknown_id in leg.prompt(wording) else wording
 
     def reveal(self, text: str, meanings: Mapping[str, str]) -> str:
-        return self._opened(_STAND_IN.sub(lambda found: meanings.get(found[0], found[0]), text))
+        def meaning(found: re.Match[str]) -> str:
+            word = meanings.get(found[0], found[0])
+            return word.removesuffix(".") if text[found.end() :] == "." else word
+
+        return self._opened(_STAND_IN.sub(meaning, text))
 
     def _opened(self, text: str) -> str:
         """With a capital first, if the source has one. A name such as "iPhone" keeps its spelling."""

@@ -71,6 +71,8 @@ async def test_a_term_is_written_into_the_source_and_other_sentences_are_left_al
         ("Deposit paid, and the deposit is ours.", {"deposit": "gage"}, "Gage diap, dna eht gage si sruo."),
         ("PAY THE DEPOSIT TODAY", TERMS, "YAP EHT KAUTION YADOT"),
         ("ASK THE IT PEOPLE", TERMS, "KSA EHT EDV ELPOEP"),
+        ("We meet on Monday.", {"Monday": "Mo."}, "eW teem no Mo."),
+        ("TENANT: Go on.\n\nANNA: Why?\n\nANNA: Sit.", TERMS, "MIETER: oG no.\n\nANNA: yhW?\n\nANNA: tiS."),
         ("Deposit", TERMS, "Kaution"),
         ("Deposits:", TERMS, "Kautionen:"),
         ("Pay the security\ndeposit now.", TERMS, "yaP eht Mietkaution\nwon."),

@@ -27,6 +27,9 @@ async def through(name, content, memory):
         ("a.txt", "A *big* one.", {"A big one.": "Ein *großes* Stück."}, "Ein *großes* Stück."),
         ("a.txt", f"Go. {LONG} Go.", {LONG: "Kurz."}, "oG. Kurz. oG."),
         ("a.txt", "Go on. Sit down. Go on.", {"Go on. Sit down.": "Setz dich."}, "Setz dich. oG no."),
+        ("a.md", "**→ Go on**", {"→ Go on": "→ Weiter"}, "**→ Weiter**"),
+        ("a.srt", f"{CUE}BILL: Go on.\n", {"BILL: Go on.": "BILL: Weiter."}, f"{CUE}BILL: Weiter.\n"),
+        ("a.srt", f"{CUE}BILL: Go on.\n", {"Go on.": "Weiter."}, f"{CUE}BILL: Weiter.\n"),
         ("a.txt", "Núñez", {"Núñez": "Nunez"}, "Nunez"),
         (
             "a.md",

@@ -121,6 +121,19 @@ async def test_a_translators_tool_may_add_codes_dates_and_a_doctype():
     assert dict(await read_memory(data, to="de-AT")) == {"Hi, {name}": "Hallo {name}", "Go": "Geh"}
 
 
+async def test_a_number_stays_text_in_a_spreadsheet():
+    entries = {"1,200": "1.200", "5:30": "'5.30", "$5": "-5 $", "Room 5": "Zimmer 5"}
+    data = write_memory(entries, "m.csv", **PAIR)
+    assert [row[1] for row in rows_of(data)[1:]] == ["'1.200", "''5.30", "'-5 $", "Zimmer 5"]
+    assert dict(await read_memory(data)) == entries
+
+
+async def test_tsv_may_have_bare_quotation_marks():
+    assert dict(await read_memory(b'"Go," he said.\t"Geh", sagte er.')) == {
+        '"Go," he said.': '"Geh", sagte er.'
+    }
+
+
 async def test_no_cell_is_a_formula_and_any_text_comes_back():
     chance = random.Random(1)
     for _ in range(150):
