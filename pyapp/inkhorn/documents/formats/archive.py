@@ -39,13 +39,13 @@ class Archive:
             raise DocumentError(
                 f"The file is damaged ({as_text(error)}). Open it and save it again."
             ) from None
-        self._names = {name.lower(): name for name in self._zip.namelist()}
+        self._names = {name.lower().replace("\\", "/"): name for name in self._zip.namelist()}
 
     def names(self) -> list[str]:
         return self._zip.namelist()
 
     def find(self, name: str) -> str | None:
-        """The entry of this name, in whatever letter case."""
+        """The entry of this name, in whatever letter case and with either kind of slash."""
         return self._names.get(name.lower())
 
     def read_xml(self, *names: str) -> dict[str, bytes]:

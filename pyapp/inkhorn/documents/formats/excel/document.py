@@ -14,7 +14,7 @@ from inkhorn.documents.formats.excel.reader import NoteReader, StringReader
 from inkhorn.documents.formats.excel.sheet import Sheet, read_sheet
 from inkhorn.documents.formats.office import drawing
 from inkhorn.documents.formats.office.document import SEPARATOR, OfficeDocument
-from inkhorn.documents.formats.office.package import Package, open_archive
+from inkhorn.documents.formats.office.package import Package, link_id, open_archive
 from inkhorn.documents.formats.sheets import cells
 from inkhorn.documents.formats.sheets.areas import EVERY_SHEET, Area, Cell
 from inkhorn.documents.formats.xml.document import Translations
@@ -45,17 +45,25 @@ class _Excel(OfficeDocument):
         entries = workbook.find("sheets").children
         self._titles = [each.get("name") for each in entries]
         self._names = [
-            package.follow(main, each.attributes, f"sheet {each.get('name')}").part for each in entries
+            # A module of old macros is listed as a sheet, but has no part.
+            link_id(each.attributes)
+            and package.follow(main, each.attributes, f"sheet {each.get('name')}").part
+            for each in entries
         ]
-        if len(set(self._names)) < len(self._names):
+        if len(set(self._names) - {""}) < len(self._names) - self._names.count(""):
             raise DocumentError("The file is damaged: two sheets are the same. Open it and save it again.")
         self._strings = "".join(package.linked(main, "sharedStrings")[:1])
         kinds = (*_NOTES, "table", "pivotTable", "pivotCacheDefinition", "sharedStrings", "styles")
         seen = set[str]()
-        wanted = (each for root in (main, *self._names) for each in package.reached(root, kinds, seen))
+        wanted = (
+            each for root in (main, *self._names) if root for each in package.reached(root, kinds, seen)
+        )
         self._files = archive.read_xml(*wanted)
         check_size(self._files, archive.size, has_cells=True)
-        self._sheets = [read_sheet(name, self._files[name], index) for index, name in enumerate(self._names)]
+        self._sheets = [
+            read_sheet(name, self._files[name], index) if name else Sheet(Node())
+            for index, name in enumerate(self._names)
+        ]
         found = sum(len(sheet.shared) + len(sheet.inline) for sheet in self._sheets)
         check_limit(found, limits.MAX_TEXT_CELLS, "The workbook", "cells with text")
 
@@ -179,7 +187,7 @@ class _Excel(OfficeDocument):
         self, name: str, sheet: Sheet, translated: set[int], copies: dict[int, int]
     ) -> Iterator[Edit]:
         """A kept cell that shares its string with a translated one gets a copy of the original."""
-        xml = self._files[name]
+        xml = self._files.get(name, b"")
         for cell, (string, start) in sheet.shared.items():
             if string in translated and cell not in self._free:
                 tag, copy = start_tag(xml, start), copies.setdefault(string, len(self._shared) + len(copies))

@@ -69,7 +69,7 @@ class Package:
         if part in self._links:
             return self._links[part]
         links = self._links[part] = {}
-        folder, own = posixpath.split(part)
+        folder, own = posixpath.split(part.replace("\\", "/"))
 
         def visit(_path: list[str], attributes: Attributes) -> None:
             target = posixpath.join("/", folder, attributes.get("Target", "").replace("\\", "/"))

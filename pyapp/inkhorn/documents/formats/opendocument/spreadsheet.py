@@ -53,6 +53,7 @@ class SheetReader(OpenReader):
         self._formulas: list[tuple[str, Area]] = []
         self._styled: dict[str, list[Area]] = {}  # by a style with conditions
         self._validated: dict[str, list[Area]] = {}
+        self._copies: list[Area] = []
         self._settings: list[Element] = []
 
     def opened(self, element: Element) -> None:
@@ -87,6 +88,8 @@ class SheetReader(OpenReader):
                 self._area = area._replace(left=area.right + 1, right=area.right + count)
                 whole = self._area._replace(top=1, bottom=LAST_ROW)
             self._add_style(attribute(attributes, "default-cell-style-name"), whole)
+        elif name in ("table:table-source", "table:scenario"):
+            self._copies.append(Area(area.sheet))
         elif name in _SETTINGS:
             self._settings.append(element)
 
@@ -144,8 +147,8 @@ class SheetReader(OpenReader):
         texts: dict[Cell, str] = {}
         for each in self.text_cells:
             text = "\n".join(words for line in each.lines for words in lines.get(line, ()))
-            if each.value and each.value.split() != text.split():
-                kept.keep("show other text than they hold", [each.area])
+            if each.value and "".join(each.value.split()) != "".join(text.split()):
+                kept.keep("hold a text that they do not show as it is", [each.area])
             if text.strip().lower() in formulas.unknown_names:  # a formula may name a column by its label
                 kept.keep(cells.FORMULA, [each.area])
             texts |= dict.fromkeys(_cells_in(each.area), text or each.value)
@@ -160,6 +163,7 @@ class SheetReader(OpenReader):
         return {texts[cell] for cell in free}
 
     def _dependencies(self, formulas: Formulas) -> Iterator[tuple[str, list[Area]]]:
+        yield "belong to a scenario or to a linked file", self._copies
         yield from self._ranges(formulas)
         for formula, area in self._formulas:
             shift = area.seen_from(area)
