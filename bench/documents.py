@@ -120,7 +120,7 @@ def made_up(size):
 
 
 async def growth(rounds):
-    for size in (500, 5000):
+    for size in (300, 3000):
         for name, data in made_up(size).items():
             seconds = min([await read_and_write(data, name) for _ in range(rounds)])
             tracemalloc.start()

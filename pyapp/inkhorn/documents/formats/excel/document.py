@@ -30,7 +30,7 @@ from inkhorn.errors import DocumentError
 _NOTES = ("threadedComment", "comments", *drawing.LINKS)
 _MOST_LEVELS = 10  # of a chart's labels
 _HEADER_CODE = re.compile(r'&(?:"[^"]*+"|K\w{6}|.)')
-_WORDED_NUMBER_FORMAT = re.compile(rb'formatCode="[^"]*?&quot;[^"&\[]*?[a-z]{3}[^"&]*+&quot;')
+_WORDED_NUMBER_FORMAT = re.compile(rb'formatCode="[^"]{0,255}?&quot;[^"&\[]{0,50}?[a-z]{3}[^"&]{0,50}+&quot;')
 
 
 class _Excel(OfficeDocument):

@@ -85,7 +85,7 @@ class NoteReader(StringReader):
             if name != "x:comment":
                 self.threads.add(self.place)
         elif name == "x:text" and self.place in self.threads:
-            element.role = "skipped"  # a copy for old versions, which Excel writes anew from the thread
+            element.is_aside = True  # a copy of the thread, for other programs
         elif name in ("c:f", "x:author"):
             element.role = "skipped"
         elif name == "c:pt":

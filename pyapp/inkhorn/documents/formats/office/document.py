@@ -35,9 +35,12 @@ class OfficeDocument(XmlDocument):
 def with_drawing_language(xml: bytes, language: str) -> bytes:
     """Each run of DrawingML gets it, since no default holds for all of them."""
     prefixes = {prefix and prefix + b":" for prefix in _DRAWINGML.findall(xml)}
+    is_chart = b"chartSpace" in xml[:200]
 
     def change(tag: re.Match[bytes]) -> bytes:
-        if tag["prefix"] not in prefixes:
+        if tag["name"] == b"lang" and is_chart:
+            return with_attribute(tag[0], "val", language)
+        if tag["prefix"] not in prefixes or tag["name"] == b"lang":
             return tag[0]
         if tag["name"] == b"r":
             if tag[0].endswith(b"/>") or _RUN_PROPERTIES.match(xml, tag.end()):
@@ -48,4 +51,4 @@ def with_drawing_language(xml: bytes, language: str) -> bytes:
             return tag[0]
         return with_attribute(tag[0], "lang", language)
 
-    return rewrite_tags(xml, "r|rPr|endParaRPr|defRPr", change) if prefixes else xml
+    return rewrite_tags(xml, "r|rPr|endParaRPr|defRPr|lang", change) if prefixes else xml

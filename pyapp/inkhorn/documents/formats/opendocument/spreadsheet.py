@@ -121,7 +121,7 @@ class SheetReader(OpenReader):
             self.text_cells[-1].lines.append(self.line)
 
     def closed(self, element: Element) -> None:
-        if element.name in _CELLS:
+        if element.name in _CELLS and not self._in_shape():
             if self.text_cells and not (self.text_cells[-1].lines or self.text_cells[-1].value):
                 self.text_cells.pop()
         elif element.name == "text:p" and self._has_formula and LETTERS.search("".join(element.words)):
