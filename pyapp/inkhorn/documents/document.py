@@ -10,6 +10,9 @@ from inkhorn.documents.limits import MAX_LINES, check_limit
 from inkhorn.documents.text.passage import LINE_END, Passage
 from inkhorn.documents.text.protection import ICU_MESSAGE
 
+_BRACKETED = re.compile(r"(?<!\{)\{(?![%#])[^{}]{0,200}\}|<[A-Za-z][^<>=]{0,200}>")
+_PHRASE = re.compile(r'\b[^\W\d_]++,? [^\W\d_]++,? [^\W\d_]|"[^\W\d_]++,? [^\W\d_]')
+
 
 class Omission(NamedTuple):
     """Text that a reader sees but does not take as prose. Every task warns of it."""
@@ -63,7 +66,7 @@ class TextDocument(Document):
     def __init__(self, source: str, passages: Sequence[Passage], omissions: Iterable[Omission] = ()) -> None:
         self.source = source
         self.passages = passages
-        self.omissions = sorted({*omissions, *_icu_omissions(source, passages)})
+        self.omissions = sorted({*omissions, *_hidden_wording(source, passages)})
 
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup()
@@ -77,11 +80,15 @@ class TextDocument(Document):
         return apply_edits(self.source, self.edits(passages, language)).encode()
 
 
-def _icu_omissions(source: str, passages: Sequence[Passage]) -> Iterator[Omission]:
-    if "plural" in source or "select" in source:
-        for passage in passages:
-            if re.search(ICU_MESSAGE, passage.prose()):
-                yield Omission(passage.line, "the wording inside a {…, plural, …} or {…, select, …} message.")
+def _hidden_wording(source: str, passages: Sequence[Passage]) -> Iterator[Omission]:
+    """Placeholders and tags are hidden from the model, and so is prose that looks like one."""
+    if "{" not in source and "<" not in source:
+        return
+    for passage in passages:
+        if re.search(ICU_MESSAGE, passage.prose()):
+            yield Omission(passage.line, "the wording inside a {…, plural, …} or {…, select, …} message.")
+        elif any(map(_PHRASE.search, _BRACKETED.findall(passage.text))):
+            yield Omission(passage.line, "the words inside {…} or <…>.")
 
 
 def apply_edits(source: str, edits: Iterable[Edit]) -> str:
