@@ -1,11 +1,13 @@
 """Translation's known faults, with the real t5-small."""
 
+import ast
 import re
 
 import pytest
 
 from inkhorn import translate
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
+from tests.support.manual import examples
 
 
 async def test_characters_that_the_model_lacks_reach_the_result(t5_int8):
@@ -97,3 +99,10 @@ async def test_facts_come_out_with_their_value_and_without_a_warning(t5_int8, to
     for text, patterns in zip(output.split("\n\n"), FACTS.values(), strict=True):
         assert re.search(patterns[to == "fr"], text), text
     assert warnings == []
+
+
+@pytest.mark.parametrize("page", ["translating.md", "glossary.md"])
+async def test_the_manuals_examples_run(t5_int8, page, monkeypatch):
+    monkeypatch.setattr("inkhorn.tasks.translation.translator.DEFAULT_MODEL", t5_int8)
+    for example in examples(page, "python"):
+        await eval(compile(example, page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
