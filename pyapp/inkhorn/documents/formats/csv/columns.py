@@ -16,17 +16,19 @@ _MONTH = (
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _DAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
+_DATE = (
+    rf"(?=.*\d)(?:[\W\d_]|{_MONTH}|{_DAY}|(?<=\d)(?:st|nd|rd|th|[tz])|of|at"
+    r"|[ap]\.?m|utc|(?-i:[A-Z]{2,3}T))++"
+)
 _VALUE = re.compile(
-    rf"(?i:(?=.*\d)(?:[\W\d_]|{_MONTH}|{_DAY}|(?<=\d)(?:st|nd|rd|th|[tz])|of|at"
-    r"|[ap]\.?m|utc|gmt|[a-z]{1,2}[sd]?t\b)++"
-    r"|true|false|null|none|nil|nan|n/?a|#[a-z/\d]+[!?]?)"
-    r"|[\W\d]*\d ?[^\W\d]{1,3}\.?|[A-Z]{3} ?[\W\d]+"  # 12 kg, EUR 12.50
-    r"|(?=\S*(?:\d|_|\w[.:/\\]\w|[a-z][A-Z]))\S+|[A-Z]{1,5}"
-    r"|[A-Z\d -]*\d[A-Z\d -]*"  # AB-12, userName, SW1A 1AA
+    rf"(?i:{_DATE}|true|false|null|none|nil|nan|n/?a|#[a-z/\d]+[!?]?)"
+    r"|[\W\d]*\d ?(?i:[^\W\d]{1,2}|lbs|min|sec|hrs|pcs|kwh|mph|km/h)\.?"  # 12 kg
+    r"|(?=\S*(?:\d|_|\w[.:/\\]\w|[a-z][A-Z]))\S+|[A-Z]{1,3}"  # AB-12, userName, USD
+    r"|(?=.*\d)(?!.*[A-Z]{4})[A-Z\W\d]+"  # SW1A 1AA, EUR 12.50
 )
 _CODE_HEADER = re.compile(
     r"(?:.* )?(?:id|uuid|guid|key|code|sku|isbn|ean|slug|handle|ref|url|uri|link|path|file|filename|e ?mail"
-    r"|username|login|password|token|hash|locale|currency|symbol|ticker|identifier)s?"
+    r"|username|login|password|token|hash|locale|time ?zone|currency|symbol|ticker|identifier)s?"
 )
 _NAME_HEADER = re.compile(
     r"(?:.* )?(?:(?:first|last|full|middle|given|family|sur|fore|nick|user|vor|nach) ?name|by|who"
@@ -40,7 +42,7 @@ _PROSE_HEADER = re.compile(
     r"|review|caption"
     r"|headline|remark|feedback|task|word|term|phrase|(?:product|item|category|dish|course|task)(?: name)?)s?"
 )
-_KEY = re.compile(r"[a-z][a-z-]*")
+_KEY = re.compile(r"[a-z][a-z-]*|[A-Z]{4,6}")
 _PARTICLES = frozenset(("de", "van", "von", "der", "da", "di", "la", "le", "del", "bin", "al"))
 _ROWS_ABOVE_HEADER = 20
 _SAMPLE = 300  # cells of a column

@@ -39,6 +39,7 @@ class Scopes:
                 self._scopes[token.element] = _inherit(token.element, self[token.element.parent])
             elif token.kind == "text" and (scope := self[token.element]).is_wanted and not scope.is_code:
                 lengths[scope.language] += len(source[token.start : token.end].strip())
+        self._is_refused = not lengths.total()
         # Not the root's, which is often a template's and wrong.
         self._language = max(lengths, key=lengths.__getitem__, default="")
 
@@ -53,7 +54,7 @@ class Scopes:
         """Why its text is kept, unless that is what its writer asked for."""
         scope = self[element]
         if scope.is_code or not scope.is_wanted:
-            return ""
+            return 'the whole page, which has translate="no"' * (self._is_refused and not scope.is_code)
         return scope.reason or ("text that is marked as another language" if self._is_foreign(scope) else "")
 
     def prose_attributes(self, element: Element) -> Iterator[str]:
@@ -69,7 +70,7 @@ class Scopes:
         yield from (each for each in element.attributes if each in PROSE_ATTRIBUTES or each == own)
 
     def _is_foreign(self, scope: Scope) -> bool:
-        return bool(self._language and scope.language and scope.language != self._language)
+        return scope.language not in ("", self._language)
 
 
 def is_button(element: Element) -> bool:

@@ -22,13 +22,13 @@ _ATTRIBUTE = (
 )
 _ATTRIBUTES = re.compile(_ATTRIBUTE)
 # The code of a server's or a script's templates. Each ends before the next, so a search takes linear time.
-TEMPLATE = r"\{\{(?:(?!\{\{|\}\})[\s\S]){0,2000}+\}\}++|\{%(?:(?!\{%|%\})[\s\S]){0,2000}+%\}"
+TEMPLATE = r"\{\{(?:(?!\{\{|\}\}|</)[\s\S]){0,2000}+\}\}++|\{%(?:(?!\{%|%\}|</)[\s\S]){0,2000}+%\}"
 _MARKUP = re.compile(
     rf"<(?P<slash>/?)(?P<name>[A-Za-z][^{SPACE}/>]*+)"
     rf"(?:[{SPACE}]++|(?P<solidus>/)|{_ATTRIBUTE.replace('([^', '(?:[^')})*+(?P<closed>>?)"
     r"|(?P<comment><!--(?:-?>|.*?(?:--!?>|\Z)))"
     r"|(?P<cdata><!\[CDATA\[(?:.*?\]\]>|.*+))"
-    r"|(?P<code><\?(?:php|=).*?(?:\?>|\Z)|<%.*?(?:%>|\Z)|\{#[^{}]{0,2000}#\}|" + TEMPLATE + ")"
+    r"|(?P<code><\?(?:php|=).*?(?:\?>|\Z)|<%(?:(?!<%|%>).)*+%>|\{#[^{}]{0,2000}#\}|" + TEMPLATE + ")"
     r"|<!(?i:DOCTYPE)[^\[>]*+\[(?:.*?\]\s*+>|.*+)|<[!?/][^>]*+>?",
     re.DOTALL,
 )

@@ -18,7 +18,7 @@ from inkhorn.documents.text.passage import Passage
 
 _MODULE = re.compile(r"(?:import|export)(?=[ {*])")
 _SPACES = re.compile(r"[ \t]*+")
-_ONLY_CODE = re.compile(r"^[ \t>]*+[<{].*[>}][ \t\r]*+$", re.MULTILINE)
+_TAG_OR_EXPRESSION = re.compile(r"<[^<>]*+>|\{[^{}]*+\}")
 
 
 def read_mdx(source: str) -> TextDocument:
@@ -32,8 +32,10 @@ class _Mdx(Markdown):
     def spell(self, passage: Passage, original: Passage) -> str:
         text = spell_as_text(passage, original, self._parse_inline, always="{<")
         # A line that holds only tags and expressions would end its paragraph.
-        if "\n" in text and _ONLY_CODE.search(text):
-            unwrapped = replace(passage, marks=tuple(mark for mark in passage.marks if mark.kind != "wrap"))
+        if any(map(_is_only_code, text.splitlines()) if "\n" in text else ()):
+            inner = range(1, len(passage.text) - 1)
+            marks = (mark for mark in passage.marks if mark.kind != "wrap" or mark.offset not in inner)
+            unwrapped = replace(passage, marks=tuple(marks))
             text = spell_as_text(unwrapped, original, self._parse_inline, always="{<")
         return f"&#{ord(text[0])};{text[1:]}" if _MODULE.match(text) else text
 
@@ -57,6 +59,11 @@ class _Mdx(Markdown):
 
     def _can_break(self, above: str) -> bool:
         return above.count("{") <= above.count("}")
+
+
+def _is_only_code(line: str) -> bool:
+    rest, count = _TAG_OR_EXPRESSION.subn("", line)
+    return count > 0 and not rest.strip(" \t>")
 
 
 def _code_end(text: str, start: int) -> int | None:

@@ -48,6 +48,7 @@ async def test_places_are_cells_and_what_is_kept_is_named():
     [
         ("name,n\nAnna Lee,1\nBob,2\n", []),
         ("name,n\nRed chair,1\nSmall table,2\n", ["Red chair", "Small table"]),
+        ("1,TAKE 2 TABLETS\n2,1 cat\n3,SW1A 1AA\n4,3 May 10:00 CET\n", ["TAKE 2 TABLETS", "1 cat"]),
         ("key,text\nsave as,save\nquit,quit\n", ["save", "quit"]),
         ('1,=SUM(A1) & "in all"\n2,"{""a"": ""Good day""}"\n', []),
     ],

@@ -34,6 +34,7 @@ async def test_only_prose_changes_and_the_page_names_its_language():
             ["Anna Lee", "High Street", "We walked back home."],
         ),
         ('<a href="a">Home</a> | <a href="b">About us</a>', ["Home", "About us"]),
+        ("<p>Type <code>{{</code> or <% first.<p>Then <code>}}</code>", ["Type {{ or <% first.", "Then }}"]),
         ("<span>Price</span><span>Free</span>", ["Price", "Free"]),
         ('<i class="material-icons">home</i> Start', ["home Start"]),
         ("<svg><style>a{}</style><text>Red <tspan>dot</tspan></text><path d='M0'/></svg>", ["Red dot"]),
@@ -62,6 +63,10 @@ async def test_a_form_sends_what_it_sent_before():
         ">Red &amp; hot", ' value="Red &amp; hot">deR &amp; toh'
     ).replace("Blue", "eulB")
     assert [place for place, _ in await omissions_in("a.html", form)] == ["line 2", "line 3", "line 4"]
+
+
+async def test_a_page_that_forbids_all_translation_says_so():
+    assert "whole page" in (await omissions_in("a.html", '<html translate="no"><p>Good day</p>'))[0][1]
 
 
 async def test_a_quotation_in_another_language_is_kept_and_named():

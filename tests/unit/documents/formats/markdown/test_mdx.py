@@ -1,5 +1,6 @@
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -48,6 +49,15 @@ async def test_what_a_model_writes_stays_text():
     document = (await open_file(b"Trade is good if a < b.", "a.mdx")).document
     output = document.write([Passage("export ist {gut <3 hier")], "de")
     assert output == b"&#101;xport ist \\{gut \\<3 hier"
+
+
+async def test_components_keep_their_lines_and_no_expression_gets_one_of_its_own():
+    tabs = "<Tab>Red tab</Tab>\n<Tab>Big tab</Tab>"
+    assert await through(backwards, "a.mdx", tabs) == "<Tab>deR bat</Tab>\n<Tab>giB bat</Tab>"
+    document = (await open_file(b"Hello\ndear {name}", "a.mdx")).document
+    [passage] = document.passages
+    moved = replace(passage, text=f"Hallo {passage.text[-1]}")
+    assert document.write([moved], "de") == b"Hallo {name}"
 
 
 async def test_a_brace_that_nothing_closes_is_refused():
