@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -21,7 +21,7 @@ from inkhorn.documents.formats.xml.document import Translations
 from inkhorn.documents.formats.xml.parser import check_size
 from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.reader import LETTERS
-from inkhorn.documents.formats.xml.tags import Edit, rewrite_tags, start_tag, value_in, with_attribute
+from inkhorn.documents.formats.xml.tags import Edit, start_tag
 from inkhorn.documents.formats.xml.tree import Node, read_tree
 from inkhorn.documents.limits import check_limit
 from inkhorn.documents.text.passage import Passage
@@ -29,6 +29,7 @@ from inkhorn.errors import DocumentError
 
 _NOTES = ("threadedComment", "comments", *drawing.LINKS)
 _MOST_LEVELS = 10  # of a chart's labels
+_STRING_COUNT = re.compile(rb"""uniqueCount=["'](\d+)""")
 _HEADER_CODE = re.compile(r'&(?:"[^"]*+"|K\w{6}|.)')
 _WORDED_NUMBER_FORMAT = re.compile(rb'formatCode="[^"]{0,255}?&quot;[^"&\[]{0,50}?[a-z]{3}[^"&]{0,50}+&quot;')
 
@@ -108,11 +109,13 @@ class _Excel(OfficeDocument):
                 used = ((cell, by_number.get(text.string)) for cell, text in sheet.shared.items())
                 strings |= {cell: (self._strings, passage) for cell, passage in used if passage}
         for name, sheet in zip(self._names, self._sheets, strict=True):
+            parts[name] = XmlPart(self._files.get(name, b""))
             if sheet.inline:
                 parts[name] = part = reader.read_strings(name, self._files[name], sheet.inline)
                 own = ((sheet.inline.get(reader.strings.get(p.line, (-1,))[0]), p) for p in part.passages)
                 strings |= {cell: (name, passage) for cell, passage in own if cell}
 
+        self._readings = reader.readings
         kept, places = self._dependencies.kept, self._notes.places
         texts = {cell: passage.text for cell, (_, passage) in strings.items()}
         self._free = kept.choose(texts, places)
@@ -167,41 +170,34 @@ class _Excel(OfficeDocument):
             point -= length
         return False
 
-    def rewrite(self, translations: Translations) -> dict[str, bytes]:
-        changed = super().rewrite(translations)
-        if self._strings not in changed:
-            return changed
-        pairs = zip(self.parts[self._strings].passages, translations[self._strings], strict=True)
-        starts = [start for start, _ in self._shared]
-        translated = {bisect_left(starts, old.start) - 1 for old, new in pairs if old.text != new.text}
+    def edits(self, translations: Translations) -> Mapping[str, Iterable[Edit]]:
+        edits = {name: list(self._drop_readings(name, own)) for name, own in translations.items()}
+        if not self._strings:
+            return edits
+        starts, changes = [start for start, _ in self._shared], self.parts[self._strings].changes
+        translated = {bisect_left(starts, old.start) - 1 for old, _ in changes(translations[self._strings])}
+        # A kept cell that shares its string with a translated one gets a copy of the original.
         copies: dict[int, int] = {}
         for name, sheet in zip(self._names, self._sheets, strict=True):
-            if edits := list(self._point_at_copies(name, sheet, translated, copies)):
-                part = self.parts.get(name) or XmlPart(self._files[name])
-                changed[name] = part.write(translations.get(name, ()), edits) or part.xml
-        if copies:
-            changed[self._strings] = self._with_copies(changed[self._strings], list(copies))
-        return changed
+            for cell, (string, start) in sheet.shared.items():
+                if string in translated and cell not in self._free:
+                    xml, copy = self._files[name], copies.setdefault(string, len(starts) + len(copies))
+                    start = start_tag(xml, start).end()
+                    edits[name].append(Edit(start, xml.index(b"</", start), str(copy).encode()))
+        edits[self._strings] += self._add_copies(list(copies)) if copies else ()
+        return edits
 
-    def _point_at_copies(
-        self, name: str, sheet: Sheet, translated: set[int], copies: dict[int, int]
-    ) -> Iterator[Edit]:
-        """A kept cell that shares its string with a translated one gets a copy of the original."""
-        xml = self._files.get(name, b"")
-        for cell, (string, start) in sheet.shared.items():
-            if string in translated and cell not in self._free:
-                tag, copy = start_tag(xml, start), copies.setdefault(string, len(self._shared) + len(copies))
-                yield Edit(tag.end(), xml.index(b"</", tag.end()), str(copy).encode())
+    def _add_copies(self, strings: list[int]) -> Iterator[Edit]:
+        xml, end = self._files[self._strings], self._shared[-1][1]
+        yield Edit(end, end, b"".join(xml[slice(*self._shared[string])] for string in strings))
+        if found := _STRING_COUNT.search(xml, 0, self._shared[0][0]):
+            yield Edit(*found.span(1), str(len(self._shared) + len(strings)).encode())
 
-    def _with_copies(self, xml: bytes, strings: list[int]) -> bytes:
-        original, total = self._files[self._strings], str(len(self._shared) + len(strings))
-        end = len(xml) - (len(original) - self._shared[-1][1])
-        copies = b"".join(original[slice(*self._shared[string])] for string in strings)
-
-        def recount(tag: re.Match[bytes]) -> bytes:
-            return with_attribute(tag[0], "uniqueCount", total) if value_in(tag[0], "uniqueCount") else tag[0]
-
-        return rewrite_tags(xml[:end] + copies + xml[end:], "sst", recount)
+    def _drop_readings(self, name: str, translation: Sequence[Passage]) -> Iterator[Edit]:
+        """The reading above a Japanese word is stored with its place in the text, which is gone."""
+        if readings := self._readings.get(name):
+            for old, _ in self.parts[name].changes(translation):
+                yield from readings.get(old.start, ())
 
 
 def _choices(validation: Node) -> str:

@@ -7,6 +7,7 @@ from inkhorn.documents.formats.office.drawing import ALT_TEXT, DRAWING, DrawingR
 from inkhorn.documents.formats.xml.dialect import Dialect, roles
 from inkhorn.documents.formats.xml.part import Run, Text, XmlPart
 from inkhorn.documents.formats.xml.reader import Element
+from inkhorn.documents.formats.xml.tags import Edit
 from inkhorn.documents.formats.xml.tree import number
 from inkhorn.documents.text.passage import Passage
 
@@ -42,10 +43,11 @@ class StringReader(DrawingReader):
 
     def __init__(self) -> None:
         super().__init__(_EXCEL)
+        self.readings: dict[str, dict[int, list[Edit]]] = {}  # what removes them, by file and passage
 
     def read_strings(self, name: str, xml: bytes, inline: Mapping[int, object]) -> XmlPart:
         """`inline` has where a sheet's own strings start."""
-        self._inline = inline
+        self._inline, self._readings = inline, self.readings.setdefault(name, {})
         self.strings: dict[int, tuple[int, int]] = {}  # where each starts and ends, by its line
         part = self.read(name, xml)
         part.spell = _spell
@@ -54,6 +56,12 @@ class StringReader(DrawingReader):
     def opened(self, element: Element) -> None:
         if element.name == "x:v" and element.start in self._inline:
             element.role = "mixed"
+
+    def closed(self, element: Element) -> None:
+        super().closed(element)
+        if element.name == "x:rPh" and self.paragraph.texts:
+            removal = Edit(element.start, self.end_of(element), b"")
+            self._readings.setdefault(self.paragraph.texts[0].start, []).append(removal)
 
     def begin_paragraph(self) -> None:
         element = self.paragraph.element

@@ -68,7 +68,7 @@ def read_sheet(name: str, xml: bytes, index: int) -> Sheet:
             in_cell = False
         elif local == "v" and kind == "s" and formula is None:
             sheet.shared[Cell(index, row, column)] = SharedText(number("".join(words), -1), value_start)
-        elif local == "v" and kind == "str" and formula is None:
+        elif local == "v" and kind in ("str", "inlineStr") and formula is None:
             sheet.inline[value_start] = Cell(index, row, column)
         elif local == "v" and kind in ("s", "str") and (kind == "s" or LETTERS.search("".join(words))):
             sheet.worded_results.append(Cell(index, row, column))

@@ -1,7 +1,7 @@
 """OpenDocument files, which hold text, slides and sheets in the same elements."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from inkhorn.documents.document import Document
 from inkhorn.documents.formats.archive import ENCRYPTED, Archive
@@ -54,18 +54,12 @@ class _OpenDocument(XmlDocument):
                 reader.places.omit(reader.places.add(charts.place), _EMBEDDED)
         super().__init__(archive, parts, reader.places)
 
-    def rewrite(self, translations: Translations) -> dict[str, bytes]:
-        changed = super().rewrite({name: own for name, own in translations.items() if name != _CONTENT})
-        own = translations[_CONTENT]
-        if xml := self.parts[_CONTENT].write(own, self._edits(own)):
-            changed[_CONTENT] = xml
-        return changed
+    def edits(self, translations: Translations) -> Mapping[str, Iterable[Edit]]:
+        return {_CONTENT: self._content_edits(translations[_CONTENT])}
 
-    def _edits(self, translation: Sequence[Passage]) -> Iterator[Edit]:
+    def _content_edits(self, translation: Sequence[Passage]) -> Iterator[Edit]:
         part = self.parts[_CONTENT]
-        pairs = [
-            (old, new) for old, new in zip(part.passages, translation, strict=True) if old.text != new.text
-        ]
+        pairs = part.changes(translation)
         lines = {old.line for old, _ in pairs}
         for cell in self._text_cells:
             # The attribute would win over the translated paragraphs, which are the cell's value without it.

@@ -15,7 +15,7 @@ from inkhorn.documents.formats.xml.tags import (
 )
 from inkhorn.documents.formats.xml.tree import read_tree
 
-_FORMATTING = NAMESPACE.format("xsl-fo-compatible")
+_STYLE, _FORMATTING = NAMESPACE.format("style"), NAMESPACE.format("xsl-fo-compatible")
 _FAMILIES = {"text": "paragraph", "presentation": "graphic", "spreadsheet": "table-cell"}
 
 
@@ -31,10 +31,18 @@ def with_language(xml: bytes, locale: Locale) -> bytes:
 
 def with_default_language(name: str, xml: bytes, locale: Locale, kind: str) -> bytes:
     """The styles, with the language for all text that names none."""
-    root, style = read_tree(name, xml), prefix_for(xml, re.escape(NAMESPACE.format("style")))
+    root, style = read_tree(name, xml), prefix_for(xml, re.escape(_STYLE))
     styles, family = root.find("styles"), _FAMILIES[kind]
-    if not (styles and style):
+    if not styles:
         return xml
+    if not style:
+        tag = root.tag(xml)
+        declared = Edit(root.start, root.start + len(tag), tag[:-1] + f' xmlns:style="{_STYLE}">'.encode())
+        return (
+            xml
+            if b"xmlns:style" in tag
+            else with_default_language(name, edited(xml, [declared]), locale, kind)
+        )
     own = (each for each in styles.all("default-style") if attribute(each.attributes, "family") == family)
     default, markup = next(own, None), _named(f"<{style}text-properties/>".encode(), xml, locale).decode()
     if not default:
@@ -51,7 +59,7 @@ def with_default_language(name: str, xml: bytes, locale: Locale, kind: str) -> b
 
 def _named(tag: bytes, xml: bytes, locale: Locale) -> bytes:
     suffix = _suffix(locale)
-    namespace = NAMESPACE.format("style") if suffix else _FORMATTING
+    namespace = _STYLE if suffix else _FORMATTING
     if not (prefix := prefix_for(xml, re.escape(namespace))):
         prefix, tag = "fo:", with_attribute(tag, "xmlns:fo", namespace)
     settings = {"language": locale.language, "country": locale.country or "none"}

@@ -3,13 +3,14 @@
 import re
 from abc import abstractmethod
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from inkhorn.documents.document import Document
 from inkhorn.documents.formats.archive import Archive
 from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.places import Places
+from inkhorn.documents.formats.xml.tags import Edit
 from inkhorn.documents.text.passage import Mark, Passage
 from inkhorn.documents.text.segmenting import join_pieces
 
@@ -35,8 +36,15 @@ class XmlDocument(Document):
 
     def rewrite(self, translations: Translations) -> dict[str, bytes]:
         """The files that change."""
-        written = ((name, self.parts[name].write(own)) for name, own in translations.items())
+        edits = self.edits(translations)
+        written = (
+            (name, self.parts[name].write(own, edits.get(name, ()))) for name, own in translations.items()
+        )
         return {name: xml for name, xml in written if xml}
+
+    def edits(self, translations: Translations) -> Mapping[str, Iterable[Edit]]:
+        """What must change around the passages, by file."""
+        return {}
 
     @abstractmethod
     def declare(self, changed: dict[str, bytes], language: str) -> None:

@@ -148,9 +148,13 @@ class XmlPart:
         must_keep = text.run.is_trimmed and "xml:space" not in tag
         return run + (f"{tag[:-1]}{_KEEP_SPACES}>" if must_keep else tag), ""
 
+    def changes(self, passages: Iterable[Passage]) -> list[tuple[Passage, Passage]]:
+        """Each of its own that differs from its translation, with that."""
+        return [pair for pair in zip(self.passages, passages, strict=True) if pair[0].text != pair[1].text]
+
     def write(self, passages: Iterable[Passage], edits: Iterable[Edit] = ()) -> bytes | None:
         """None if nothing changes. `passages` stand for its own, in the file's order. `edits` are of tags."""
-        changes = [pair for pair in zip(self.passages, passages, strict=True) if pair[0].text != pair[1].text]
+        changes = self.changes(passages)
         starts = [original.start for original, _ in changes]
         edits = sorted(edits)
 

@@ -107,6 +107,12 @@ async def test_inline_rich_and_broken_text_is_translated_and_ids_are_not():
     assert ["Sheet1!B7" in each for each in warnings] == [True]
 
 
+async def test_a_translated_word_loses_the_reading_of_the_old_one():
+    word = '<r><t>Tokyo</t></r><rPh sb="0" eb="5"><t>toukyou</t></rPh>'
+    output, _ = await translated(excel_file({"Sheet1": {"A1": word, "A2": word, "B1": "=A2"}}), backwards)
+    assert words_in(output, "xl/strings.xml") == ["oykoT", "Tokyo", "toukyou"]
+
+
 async def test_what_looks_like_excels_escape_for_a_character_is_itself_escaped():
     output, _ = await translated(excel_file({"Sheet1": {"A1": "Some words"}}), lambda _: "Ein _x0041_")
     assert excel_texts(output) == {"A1": "Ein _x005F_x0041_"}
