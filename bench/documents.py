@@ -5,7 +5,7 @@ python -m bench.documents real FILE... --out DIR    t5-small; writes the results
 python -m bench.documents subtitles FILE.srt        against the same sentences as plain text
 python -m bench.documents scaling FILE.txt          a tenth of the text against all of it
 python -m bench.documents share FILE...             reading and writing, as a share of a translation
-python -m bench.documents growth                    made-up slides and sheets, and ten times as many
+python -m bench.documents growth                    made-up files of each kind, and ten times as many
 """
 
 import argparse
@@ -24,6 +24,7 @@ from inkhorn.documents.encoding import decode_text
 from inkhorn.documents.formats.table import read_document
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from tests.support import office_files
+from tests.support.sample_files import epub_file
 from tests.support.translating import FunctionModel, markdown_structure
 
 
@@ -116,6 +117,11 @@ def made_up(size):
         "a.odt": office_files.open_file("text", "".join(paragraphs)),
         "a.odp": office_files.open_file("presentation", "".join(map(page, paragraphs))),
         "a.ods": office_files.open_file("spreadsheet", sheet),
+        "a.html": "".join(f"<p>{line} <a href=a.html title=More>Read on</a>.\n" for line in lines).encode(),
+        "a.epub": epub_file(*("".join(f"<p>{line}</p>" for line in group) for group in groups)),
+        "a.mdx": "".join(f"<Note>\n  {line} It has {{count}} rooms.\n</Note>\n\n" for line in lines).encode(),
+        "a.csv": "".join(f"{number},{line},12.50\n" for number, line in enumerate(lines)).encode(),
+        "a.pot": "".join(f'msgid "{line} %s"\nmsgstr ""\n\n' for line in lines).encode(),
     }
 
 
