@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self, Unpack
 from weakref import WeakValueDictionary
 
-from inkhorn.decoding.forced import score_windows
+from inkhorn.decoding.forced import attend_in_batches, score_windows
 from inkhorn.decoding.loop import Generation
 from inkhorn.decoding.options import Options, Settings
 from inkhorn.decoding.prompts import Prompt, encode_prompts, to_ids
@@ -14,7 +14,7 @@ from inkhorn.decoding.search import SearchContext
 from inkhorn.decoding.settings import resolve, warn_of_unsupported
 from inkhorn.decoding.text import TokenTexts
 from inkhorn.errors import ModelError, OptionError
-from inkhorn.model.interface import CacheSlot, LanguageModel
+from inkhorn.model.interface import CacheSlot, Floats, LanguageModel
 from inkhorn.model.load_options import LoadOptions, check_load_options, export_options
 from inkhorn.model.loading import OpenModel, is_checkpoint, open_model
 from inkhorn.model.manifest import Manifest, Precision
@@ -96,6 +96,7 @@ class Model:
         self.tokenizer: Tokenizer = opened.tokenizer
         self._language_model: LanguageModel = opened.language_model
         self._traits = opened.language_model.traits
+        self.has_attention: bool = self._traits.has_attention  # for `attend`
         self._texts = TokenTexts(self.tokenizer, self._traits.vocab_size)
         self._in_use = _RefCount(self.manifest.name, opened.close)
         self._slot_users: WeakValueDictionary[int, Generation] = WeakValueDictionary()
@@ -176,6 +177,27 @@ class Model:
                 self._in_use.check()
                 logprobs += window
         return logprobs
+
+    async def attend(self, pairs: Sequence[tuple[Sequence[int], Sequence[int]]]) -> list[Floats | None]:
+        """For the ids of each prompt and its continuation, the attention of the heads that align words.
+
+        It is [continuation, heads, prompt], or None if the model has no such output or the pair does not fit.
+        """
+        traits, found = self._traits, dict[int, Floats]()
+        fitting = [
+            index
+            for index, (prompt, continuation) in enumerate(pairs if traits.has_attention else ())
+            if 0 < len(prompt) <= traits.max_prompt_tokens and len(continuation) < traits.max_positions
+        ]
+        prompts, continuations = (
+            [to_ids(pairs[index][side], self.tokenizer.encode, traits.vocab_size, name) for index in fitting]
+            for side, name in enumerate(("The prompt", "The continuation"))
+        )
+        with self._in_use, span("attend", "request", "decode"):
+            async for index, attention in attend_in_batches(self._language_model, prompts, continuations):
+                self._in_use.check()
+                found[fitting[index]] = attention
+        return [found.get(index) for index in range(len(pairs))]
 
     def check_options(self, **options: Unpack[Options]) -> Settings:
         """Raise the `OptionError` that `generate` would, without any work. Gives the values in effect."""

@@ -42,6 +42,8 @@ class LetterTokenizer:
 class FunctionModel:
     """`answer` gives a sentence's translation, or that and the model's confidence."""
 
+    has_attention = False
+
     def __init__(self, answer=backwards, targets=("de", "fr")):
         tasks = Tasks("en", dict.fromkeys(targets, ""))
         self.manifest = SimpleNamespace(name="function", family="t5", tasks=tasks, max_prompt_tokens=512)

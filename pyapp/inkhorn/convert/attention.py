@@ -2,7 +2,7 @@
 
 from inkhorn.convert.nodes import Nodes, Value
 
-_MASKED = -1e30
+MASKED = -1e30
 
 
 def attend(
@@ -18,7 +18,7 @@ def attend(
     scale: float,
 ) -> list[Value]:
     operands = (g("Reshape", queries, by_row), keys, values, None, lengths, bias)
-    attended = g("MultiHeadAttention", *operands, num_heads=heads, scale=scale, mask_filter_value=_MASKED)
+    attended = g("MultiHeadAttention", *operands, num_heads=heads, scale=scale, mask_filter_value=MASKED)
     return [g("Flatten", attended, axis=2)]
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from inkhorn.convert.alignment import choose_heads, with_alignment
 from inkhorn.convert.checkpoint import Checkpoint, Config, find_weight_files, read_json
 from inkhorn.convert.families import family_of
 from inkhorn.convert.hub import (
@@ -41,8 +42,15 @@ def write_checkpoint(source: str, precision: Precision, out: Path, snapshot: Pat
     check_limits(manifest)
     for file in manifest.tokenizer.files.values():
         check_file_size(str(folder / file), (folder / file).stat().st_size)
-    variant = TransformerBuilder(family(checkpoint), checkpoint, writer, precision).build()
-    return _finish(replace(manifest, variants={precision: variant}, origin=_origin(folder)), folder, writer)
+    spec = family(checkpoint)
+    variant = TransformerBuilder(spec, checkpoint, writer, precision).build()
+    manifest = _finish(
+        replace(manifest, variants={precision: variant}, origin=_origin(folder)), folder, writer
+    )
+    if spec.encoder is None:
+        return manifest
+    chosen = _wait_for(choose_heads(manifest, spec.decoder, out))
+    return with_alignment(manifest, chosen, spec.decoder.heads, out)
 
 
 def write_export(

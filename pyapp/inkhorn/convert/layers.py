@@ -217,8 +217,10 @@ class Decoder(Layers):
         g, attention = self.graph, self.prepared(attention)
         shape = ("prompts", self.heads.count, "source", self.heads.padded_size)
         key, value = (g.input(f"past.cross.{layer}.{role}", np.float32, *shape) for role in ("key", "value"))
-        queries = self.linear(x, attention.query), self._query_shape
-        return self.linear(self.attend_to_source(*queries, key, value), attention.output, rotate=False)
+        queries = self.linear(x, attention.query)
+        attended = self.attend_to_source(queries, self._query_shape, key, value)
+        g.output(f"cross.{layer}.query", queries, np.float32, "tokens", len(attention.query.weight))
+        return self.linear(attended, attention.output, rotate=False)
 
     def head(self, x: Value, table: Matrix, *, scale: float = 1.0, bias: Floats | None = None) -> None:
         """From the final hidden states to all outputs. Only the last `logit_count` positions get logits."""

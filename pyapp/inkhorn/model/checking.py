@@ -58,6 +58,8 @@ def check_plan(variant: Variant, sessions: Mapping[str, Session], *, has_encoder
         given, wanted = _contract(variant, phase, has_encoder)
         stages = variant.stages_of(phase)
         producers = _producers(stages, given)
+        if variant.cache_style == "in_place" and "attention" in producers:
+            wanted["attention"] = _Form("floats", "f", 4)
         _check_outputs(stages, sessions, producers, wanted)
         for stage in stages:
             order.add(stage.name, *_check_inputs(stage, sessions, producers, given))

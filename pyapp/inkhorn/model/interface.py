@@ -18,6 +18,7 @@ Output = Literal[
     "best_ids",  # [rows, last]: for greedy search, in which the logits need not leave the runtime
     "best_logprobs",  # [rows, last]
     "hidden",  # [rows, last, width]; needs `has_hidden_states`
+    "attention",  # [rows, last, heads, source]: of the heads that align words; needs `has_attention`
 ]
 Outputs = dict[Output, NDArray[Any]]
 
@@ -29,6 +30,7 @@ class Traits:
     max_prompt_tokens: int
     max_positions: int  # the decoder's prefix and the new tokens together
     has_hidden_states: bool = True
+    has_attention: bool = False
     can_join: bool = True  # rows at different positions can share a cache
     can_draft: bool = True  # several tokens in one step are cheap, and the cache can be cut back
     cache_bytes_per_token: int = 50_000  # in one row; a small model's, where the graphs do not tell
@@ -43,7 +45,7 @@ class Cache(Protocol):
         """What each row has read."""
 
     def run(self, tokens: Ints, outputs: tuple[Output, ...], last: int) -> Outputs:
-        """`LanguageModel.step`, except that "hidden" has every new position and `last` may be 0."""
+        """`LanguageModel.step`, but "hidden" and "attention" have every new position, and `last` may be 0."""
 
     def can_resume(self, plan: object) -> bool:
         """Whether a new request to the model with this plan can go on from here."""
@@ -94,7 +96,7 @@ class LanguageModel(Protocol):
     def step(self, cache: Cache, tokens: Ints, outputs: tuple[Output, ...], *, last: int = 1) -> Outputs:
         """Append `tokens` [rows, n] to the cache, and give `outputs` for the `last` positions.
 
-        Several tokens in one step need a cache of one row.
+        Several tokens in one step need a cache of one row, or one of our own that has read nothing yet.
         """
 
     async def yield_to_loop(self) -> None:

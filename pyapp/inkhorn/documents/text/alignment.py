@@ -1,85 +1,145 @@
-"""Which place in a translation corresponds to a place in its source.
+"""Which words of a translation render which words of its source.
 
-The model gives no alignment. What both sides share (names, numbers, punctuation, protected text, and phrases
-that were translated on their own) pins some places; between those, position is taken to be proportional.
+A model's attention says so. Without it, what both sides share (names, numbers, punctuation and protected
+text) pins some places, and between those, position is taken to be proportional.
 """
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import groupby
 
-from inkhorn.documents.text.passage import ATOMS
-from inkhorn.documents.text.protection import Span, protected_spans
+import numpy as np
+from numpy.typing import NDArray
 
-_TOKEN = re.compile(r"[^\W_]+|\S")
-WORD = re.compile(rf"[^\W_]+(?:['’-][^\W_]+)*|[{ATOMS}]")
-# Where Markdown lets emphasis begin and end, which is also where it looks right.
-OPENING = re.compile(rf"(?<!\S)(?=\S)|(?<![\w{ATOMS}])(?=[\w{ATOMS}])")
-CLOSING = re.compile(rf"(?<=\S)(?!\S)|(?<=[\w{ATOMS}])(?![\w{ATOMS}])")
-_NUMBER = re.compile(r"\d+(?:[.,:]\d+| \d{3}(?!\d))+")
-PUNCTUATION = " ,.;:!?"
-_LEAST_LIKENESS = 0.55
+from inkhorn.documents.text.protection import Span
 
+Shares = NDArray[np.floating]  # [words of the translation, words of the source]
+Pair = tuple[Span, Span]  # in the source, and in the translation
 Pin = tuple[int, int]  # an offset in the source, and the same place in the translation
 
-
-def inside_words(text: str) -> set[int]:
-    spans = [found.span() for kind in (WORD, _NUMBER) for found in kind.finditer(text)]
-    spans += protected_spans(text)
-    return {offset for start, end in spans for offset in range(start + 1, end)}
+_LEAST_SHARE = 0.3
 
 
-def find_pins(source: str, translation: str, found: Mapping[Span, Span]) -> list[Pin]:
-    pins = [(0, 0), (len(source), len(translation))]
-    of_phrases = (pin for here, there in found.items() for pin in zip(here, there, strict=True))
-    for pin in (*of_phrases, *_shared_pins(source, translation)):
-        index = bisect_left(pins, (pin[0], -1))
-        if index and pin[0] < pins[index][0] and pins[index - 1][1] <= pin[1] <= pins[index][1]:
-            pins.insert(index, pin)
-    return pins
+@dataclass(frozen=True)
+class Alignment:
+    """How much of each word of the translation comes from each word of the source. In all, at most 1."""
+
+    source: list[Span]
+    translation: list[Span]
+    shares: Shares
+
+    def pairs(self) -> list[Pair]:
+        """The words that belong together, in the order of the source."""
+        shares = self.shares
+        if not shares.size:
+            return []
+        is_best = (shares == shares.max(axis=1, keepdims=True)) | (shares == shares.max(axis=0))
+        linked = np.argwhere((is_best & (shares >= _LEAST_SHARE)).T)
+        return [(self.source[here], self.translation[there]) for here, there in linked]
 
 
-def find_phrases(source: str, translation: str, phrases: Mapping[str, str]) -> dict[Span, Span]:
-    """For each phrase of the source, the words of the translation that are most like its own."""
-    if not phrases:
-        return {}
-    unbreakable = inside_words(translation)
-    starts, ends = (
-        [each.start() for each in edge.finditer(translation) if each.start() not in unbreakable]
-        for edge in (OPENING, CLOSING)
-    )
-    found = {}
-    for phrase, translated in phrases.items():
-        whole = re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", source)
-        start = whole.start() if whole else source.find(phrase)
-        best = (_LEAST_LIKENESS, 0, 0)
-        for wanted in {translated.lower().strip(PUNCTUATION), phrase.lower()}:
-            matcher = SequenceMatcher(None, b=wanted, autojunk=False)
-            for left in starts:
-                distance = abs(left / len(translation) - start / len(source))
-                for right in ends[bisect_right(ends, left) : bisect_right(ends, left + 2 * len(wanted) + 4)]:
-                    matcher.set_seq1(translation[left:right].lower())
-                    if matcher.real_quick_ratio() > best[0] and matcher.quick_ratio() > best[0]:
-                        best = max(best, (matcher.ratio() - 0.1 * distance, left, right))
-        if best[2]:
-            found[start, start + len(phrase)] = best[1], best[2]
-    return found
+def is_written_without_spaces(character: str) -> bool:
+    return character.isalpha() and "\u2e80" <= character < "\uac00"
 
 
-def _shared_pins(source: str, translation: str) -> Iterator[Pin]:
-    ours, theirs = list(_TOKEN.finditer(source)), list(_TOKEN.finditer(translation))
-    matcher = SequenceMatcher(None, [each[0] for each in ours], [each[0] for each in theirs], autojunk=False)
-    for first, their_first, count in matcher.get_matching_blocks():
+def word_spans(text: str) -> list[Span]:
+    """Runs of letters and digits. Any other sign is a word of its own, and so is a Chinese character."""
+
+    def joins(character: str) -> bool:
+        is_letter = unicodedata.category(character)[0] in "LMN" or character in "\xad\u200c\u200d"
+        return is_letter and not is_written_without_spaces(character)
+
+    spans: list[Span] = []
+    for is_run, together in groupby(range(len(text)), lambda offset: joins(text[offset])):
+        run = list(together)
+        spans += [(run[0], run[-1] + 1)] if is_run else [(at, at + 1) for at in run if not text[at].isspace()]
+    return spans
+
+
+def words_within(words: Sequence[Span], span: Span) -> slice:
+    """Those that overlap it."""
+    first = bisect_left(words, span[0] + 1, key=lambda word: word[1])
+    return slice(first, bisect_left(words, span[1], key=lambda word: word[0]))
+
+
+def locate_pairs(source: str, translation: str, known: Iterable[tuple[str, str]]) -> list[Pair]:
+    """Where texts stand that are known to render each other. One that is found too often is left out."""
+    counts, texts = Counter(known), [source, translation]
+    pairs: list[Pair] = []
+    for pair in sorted(counts, key=lambda pair: -len(pair[0])):
+        found = [_occurrences(part, text) for part, text in zip(pair, texts, strict=True)]
+        if len(found[0]) == len(found[1]) == counts[pair]:
+            pairs += zip(*found, strict=True)
+            for side, spans in enumerate(found):
+                for start, end in spans:
+                    texts[side] = texts[side][:start] + "\0" * (end - start) + texts[side][end:]
+    return sorted(pairs)
+
+
+def _occurrences(part: str, text: str) -> list[Span]:
+    """As a whole word if it is one anywhere. A pattern for each part would take longer to compile."""
+    spans, end = [], 0
+    while part and (start := text.find(part, end)) >= 0:
+        spans.append((start, end := start + len(part)))
+    whole = [(a, b) for a, b in spans if not (text[a - 1 : a].isalnum() or text[b : b + 1].isalnum())]
+    return whole or spans
+
+
+def align_words(
+    source: str, translation: str, fixed: Sequence[Pair] = (), attention: Shares | None = None
+) -> Alignment:
+    """`fixed` spans render each other, whatever the `attention` between the texts' `word_spans` says."""
+    ours, theirs = word_spans(source), word_spans(translation)
+    our_words, their_words = [source[a:b] for a, b in ours], [translation[a:b] for a, b in theirs]
+    if not (ours and theirs):
+        return Alignment(ours, theirs, np.zeros((len(theirs), len(ours))))
+    shares = _in_proportion(source, translation, ours, theirs) if attention is None else attention.copy()
+    blocks = [(words_within(ours, here), words_within(theirs, there)) for here, there in fixed]
+    blocks += ((slice(a, a + 1), slice(b, b + 1)) for a, b in _copied(our_words, their_words))
+    for columns, rows in blocks:
+        if our_words[columns] == their_words[rows]:
+            block: Shares = np.eye(len(our_words[columns]))
+        else:
+            block = shares[rows, columns] + 1e-3
+            block /= block.sum(axis=1, keepdims=True)
+        shares[rows], shares[:, columns] = 0, 0
+        shares[rows, columns] = block
+    return Alignment(ours, theirs, shares)
+
+
+def _copied(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Numbers, acronyms, names and atoms that stand once on each side."""
+    for here, word in enumerate(ours):
+        is_name = len(word) > 2 and word[0].isupper() and (here > 0 or word.isupper())
+        is_atom = unicodedata.category(word[0]) == "Co"
+        if (is_name or word.isdigit() or is_atom) and ours.count(word) == theirs.count(word) == 1:
+            yield here, theirs.index(word)
+
+
+def _in_proportion(source: str, translation: str, ours: Sequence[Span], theirs: Sequence[Span]) -> Shares:
+    here, there = zip(*find_pins(source, translation), strict=True)
+    starts, ends = np.transpose(ours)
+    lefts, rights = np.interp(np.transpose(theirs), there, here)[..., None]
+    overlaps = np.maximum(np.minimum(ends, rights) - np.maximum(starts, lefts), 0)
+    shares: Shares = overlaps / np.maximum(overlaps.sum(axis=1, keepdims=True), 1e-9)
+    return shares
+
+
+def find_pins(source: str, translation: str) -> list[Pin]:
+    """Both ends, and the edges of the words that both sides have in the same order."""
+    ours, theirs = word_spans(source), word_spans(translation)
+    words = [source[a:b] for a, b in ours], [translation[a:b] for a, b in theirs]
+    pins = [(0, 0)]
+    for first, their_first, count in SequenceMatcher(None, *words, autojunk=False).get_matching_blocks():
         for one, other in zip(ours[first : first + count], theirs[their_first:], strict=False):
             # "in" and a comma can be the same by chance.
-            is_common = one[0] in ",.-'" or (one[0].islower() and len(one[0]) < 4)
-            distance = abs(one.start() / len(source) - other.start() / len(translation))
+            is_common = re.fullmatch(r"[,.'-]|[a-z]{1,3}", source[slice(*one)])
+            distance = abs(one[0] / len(source) - other[0] / len(translation))
             if count > 2 or not is_common or distance < 0.12:
-                yield from ((one.start(), other.start()), (one.end(), other.end()))
-
-
-def estimate_offset(pins: Sequence[Pin], offset: int) -> float:
-    index = min(bisect_right(pins, offset, key=lambda pin: pin[0]), len(pins) - 1)
-    (left, their_left), (right, their_right) = pins[index - 1], pins[index]
-    return their_left + (offset - left) * (their_right - their_left) / (right - left)
+                pins += zip(one, other, strict=True)
+    return [*pins, (len(source), len(translation))]

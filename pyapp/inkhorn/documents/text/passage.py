@@ -1,7 +1,7 @@
 """A run of prose, with its markup held apart so that a model sees only words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -30,6 +30,25 @@ class Mark(NamedTuple):
     @property
     def is_break(self) -> bool:
         return self.kind in ("wrap", "cut")
+
+
+def pair_marks(marks: Sequence[Mark]) -> dict[int, int]:
+    """The index of each closing mark by that of its opening one, if all marks between them pair up too."""
+    closers: dict[int, int] = {}
+    opened: list[int] = []
+    for index, mark in enumerate(marks):
+        if mark.kind == "open" or (mark.kind == "edge" and re.match(r"<[A-Za-z][^<>]*(?<!/)>$", mark.markup)):
+            opened.append(index)
+        elif mark.kind == "close" and opened and _tag_name(marks[opened[-1]]) == _tag_name(mark):
+            closers[opened.pop()] = index
+        elif mark.kind not in ("wrap", "loose"):
+            opened.clear()
+    return closers
+
+
+def _tag_name(mark: Mark) -> str:
+    found = re.match(r"</?(\w+)", mark.markup)
+    return found[1].lower() if found else ""
 
 
 class Atom(NamedTuple):

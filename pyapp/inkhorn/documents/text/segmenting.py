@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from inkhorn.documents.text.passage import ATOMS, Mark, Passage
+from inkhorn.documents.text.passage import ATOMS, Mark, Passage, pair_marks
 from inkhorn.documents.text.protection import Span, protected_spans
 from inkhorn.documents.text.sentences import sentence_spans
 
@@ -31,16 +31,30 @@ def split_passage(
     edges.append(len(text))
 
     marks: list[list[Mark]] = [[] for _ in edges[1:]]
-    for mark in passage.marks:
-        index = min(bisect_right(edges, mark.offset), len(marks)) - 1
-        if index % 2 and mark.offset == edges[index]:
-            index -= 1  # what stands at a sentence's edge stays there
+    for mark, index in zip(passage.marks, _piece_indices(passage.marks, edges), strict=True):
         marks[index].append(mark._replace(offset=mark.offset - edges[index]))
     pieces, line = [], passage.line
     for index, own in enumerate(marks):
         pieces.append(Passage(text[edges[index] : edges[index + 1]], tuple(own), passage.atoms, line))
         line += sum(mark.markup.count("\n") or mark.markup.count("\r") for mark in own if mark.is_break)
     return pieces
+
+
+def _piece_indices(marks: Sequence[Mark], edges: Sequence[int]) -> list[int]:
+    """What stands at a sentence's edge stays there, unless it encloses a part of the sentence."""
+    indices = []
+    for mark in marks:
+        index = min(bisect_right(edges, mark.offset), len(edges) - 1) - 1
+        indices.append(index - (index % 2 and mark.offset == edges[index]))
+    for first, last in pair_marks(marks).items():
+        left, right = indices[first], indices[last]
+        if right == left + 1:
+            is_in_sentence = (
+                marks[last].offset == edges[right] if left % 2 else marks[first].offset == edges[right]
+            )
+            if is_in_sentence:
+                indices[first : last + 1] = [left if left % 2 else right] * (last + 1 - first)
+    return indices
 
 
 def join_pieces(pieces: Sequence[Passage]) -> Passage:

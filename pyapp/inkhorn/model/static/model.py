@@ -1,12 +1,13 @@
 """A model on our own graphs. Its cache stays inside ONNX Runtime, and each row has its own length."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from inkhorn.model.interface import Cache, Floats, Ints, Output, Outputs
+from inkhorn.model.manifest import Manifest
 from inkhorn.model.plan import StagePlan
 from inkhorn.model.prefill import GraphModel, common_length
 from inkhorn.model.static.buffers import Buffers, assign_rows
@@ -18,6 +19,10 @@ _GROWTH = 1.125
 
 
 class StaticModel(GraphModel):
+    def __init__(self, manifest: Manifest, plan: StagePlan, engine: Engine) -> None:
+        super().__init__(manifest, plan, engine)
+        self.traits = replace(self.traits, has_attention="attention" in plan.ports_giving("later"))
+
     async def _encode(self, prompts: Sequence[Sequence[int]]) -> Cache:
         cross = await CrossCache.encode(self._plan, self._engine, prompts)
         return StaticCache(self._plan, self._engine, len(prompts), cross, room=0)

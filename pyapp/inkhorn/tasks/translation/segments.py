@@ -3,7 +3,7 @@
 import time
 import unicodedata
 from asyncio import sleep
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
@@ -43,7 +43,6 @@ class Segment:
     source: str
     sentence: Passage = field(repr=False)
     masked: Masked = field(repr=False)
-    phrases: dict[str, Masked] = field(repr=False)
     text: str = ""  # the translation so far
     state: Literal["waiting", "running", "done", "kept"] = "waiting"
     place: str = ""  # what a person would look for, such as "slide 2"
@@ -59,7 +58,7 @@ class Segment:
     outcome: Outcome | None = field(default=None, repr=False)
     choice: Outcome | None = field(default=None, repr=False)  # a person's, which goes before the model's
     translation: Passage | None = field(default=None, repr=False)
-    phrase_translations: Mapping[str, str] = field(default_factory=dict, repr=False)
+    awaits_alignment: bool = False  # its marks stand only in proportion so far
 
     @property
     def is_finished(self) -> bool:
@@ -152,9 +151,8 @@ class Bitext:
         correction = memory.recall(sentence) if memory else None
         if not (masked.needs_translation or correction or terms or _has_replacements(sentence, masked)):
             return None
-        phrases = {phrase: reader.mask(phrase) for phrase in _marked_phrases(sentence)}
         shown = self._document.preview(sentence)
-        segment = Segment(len(self.segments), sentence.line, "", shown, sentence, masked, phrases)
+        segment = Segment(len(self.segments), sentence.line, "", shown, sentence, masked)
         segment.place, segment.correction = self.place(sentence.line), correction
         segment.terms, segment.hidden_terms = terms, hidden_terms
         self.segments.append(segment)
@@ -184,6 +182,7 @@ class Bitext:
             segment.text, segment.state = "", "waiting"
             segment.level, segment.reasons = "ok", ()
             segment.outcome = segment.translation = None
+            segment.awaits_alignment = False
 
     def show(self, segment: Segment, text_so_far: str) -> None:
         segment.state, segment.text = "running", self.restore(segment, text_so_far)
@@ -202,6 +201,7 @@ class Bitext:
 
     def finish(self, segment: Segment, outcome: Outcome) -> None:
         segment.outcome, segment.level, segment.reasons = outcome, outcome.level, outcome.reasons
+        segment.awaits_alignment = False
         if segment.correction:
             self._correct(segment, segment.correction)
         elif outcome.text is None:
@@ -216,11 +216,21 @@ class Bitext:
             self._check_terms(segment, outcome.text)
         if segment.translation and (objection := self._document.objection(segment.translation)):
             segment.translation, segment.level, segment.reasons = None, "kept", (objection,)
+            segment.awaits_alignment = False
         segment.state = "kept" if segment.translation is None else "done"
         segment.text = self._document.preview(segment.translation or segment.sentence)
 
+    def move_marks(self, segment: Segment, translation: Passage) -> None:
+        """The same words, with the marks where an alignment puts them."""
+        segment.translation, segment.awaits_alignment = translation, False
+        segment.text = self._document.preview(translation)
+
     def _write(self, segment: Segment, text: str) -> None:
-        segment.translation = _carry_marks(segment.sentence, text, segment.phrase_translations)
+        segment.translation = _carry_marks(segment.sentence, text)
+        # Line wraps need none: lines of even length matter more than the words beside them.
+        segment.awaits_alignment = segment.translation not in (None, segment.sentence) and any(
+            mark.kind not in ("wrap", "loose") for mark in segment.sentence.marks
+        )
         if segment.translation is None:
             segment.level, segment.reasons = (
                 "kept",
@@ -269,20 +279,12 @@ def _has_replacements(sentence: Passage, masked: Masked) -> bool:
 
 
 # Most typed text has no marks, so start-up does not import `placement`.
-def _marked_phrases(sentence: Passage) -> list[str]:
-    if not sentence.marks:
-        return []
-    from inkhorn.documents.text.placement import marked_phrases
-
-    return marked_phrases(sentence)
-
-
-def _carry_marks(sentence: Passage, translation: str, phrases: Mapping[str, str]) -> Passage | None:
+def _carry_marks(sentence: Passage, translation: str) -> Passage | None:
     if not sentence.marks:
         return Passage(translation, (), sentence.atoms)
     from inkhorn.documents.text.placement import carry_marks
 
-    return carry_marks(sentence, translation, phrases)
+    return carry_marks(sentence, translation)
 
 
 class _SentenceReader:

@@ -1,6 +1,6 @@
 """One pass over a bitext: recall what is known, translate the rest, and report as it goes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice, pairwise
 
 from inkhorn.decoding.results import Chunk, OnToken
@@ -51,10 +51,11 @@ class TranslationPass:
                 corrected.append(segment)
                 continue
             outcome = self._recall(segment.masked)
-            if outcome is None or self._unknown_phrases([segment]):
+            if outcome is None:
                 self._waiting.setdefault(segment.masked.text, []).append(segment)
             else:
                 self._accept(segment, outcome)
+        await self._place_marks(ask_model=False)
         await self._report(bitext.segments)
         await self.correct(corrected)
         await self._hold_terms(draft_for)
@@ -65,21 +66,23 @@ class TranslationPass:
             if start < end and not self._is_stopped:
                 await self._translate_window(sentences[start:end], draft_for)
                 await self._hold_terms(draft_for)
+                await self._place_marks()
         unplaced: list[str] = []
         if self._route.direct.forced and not self._is_stopped:
             from inkhorn.tasks.translation.forcing import force_words
 
             changed, unplaced = await force_words(bitext, self._route.direct)
             await self._report(changed)
+        await self._place_marks()
         await self._warn(on_warning, unplaced)
 
     async def correct(self, segments: list[Segment]) -> None:
         """Finish segments that have a person's correction. The model only helps to place their marks."""
         if segments:
-            await self._translate_phrases(segments)
             for segment in segments:
                 self._finish(segment, Outcome(None))
             await self._report(segments)
+            await self._place_marks()
 
     async def _warn(self, on_warning: OnWarning | None, unplaced: Sequence[str]) -> None:
         bitext = self._bitext
@@ -101,7 +104,6 @@ class TranslationPass:
         self, window: Sequence[str], draft_for: Callable[[str], Sequence[int]]
     ) -> None:
         leg = self._route.direct
-        await self._translate_phrases(segment for each in window for segment in self._waiting[each])
         sentences = []
         for sentence in window:
             if outcome := self._recall(self._waiting[sentence][0].masked):
@@ -128,30 +130,12 @@ class TranslationPass:
         if not self._is_stopped:
             await leg.retry(failed, draft_for, self._settle)
 
-    async def _translate_phrases(self, segments: Iterable[Segment]) -> None:
-        """A link's text, translated alone, shows where the link belongs. Nobody sees it: no guard."""
-        if phrases := self._unknown_phrases(segments):
-            for phrase, result in zip(phrases, await self._route.direct.generate(phrases), strict=True):
-                self._cache.keep(self._phrase_setting, phrase, Outcome(result.text))
+    async def _place_marks(self, *, ask_model: bool = True) -> None:
+        if any(segment.awaits_alignment for segment in self._bitext.segments):
+            from inkhorn.tasks.translation.alignment import place_marks  # most typed text has no marks
 
-    @property
-    def _phrase_setting(self) -> str:
-        return f"phrase {self._route.setting}"
-
-    def _unknown_phrases(self, segments: Iterable[Segment]) -> list[str]:
-        phrases = dict.fromkeys(
-            masked.text for segment in segments for masked in segment.phrases.values() if masked.has_words
-        )
-        return [phrase for phrase in phrases if self._cache.recall(self._phrase_setting, phrase) is None]
-
-    def _phrase_translations(self, segment: Segment) -> Mapping[str, str]:
-        found = {
-            phrase: masked.restore(outcome.text or "")
-            for phrase, masked in segment.phrases.items()
-            if (outcome := self._cache.recall(self._phrase_setting, masked.text))
-        }
-        terms = {segment.masked.text[each.start : each.end]: each.translation for each in segment.terms}
-        return {phrase: terms.get(phrase, translation) for phrase, translation in found.items()}
+            if (changed := await place_marks(self._bitext, ask_model=ask_model)) and ask_model:
+                await self._report(changed)
 
     async def _settle(self, sentence: str, outcome: Outcome) -> None:
         self._cache.keep(self._route.setting, sentence, outcome)
@@ -195,7 +179,6 @@ class TranslationPass:
                 await self._report(segments)
 
     def _finish(self, segment: Segment, outcome: Outcome) -> None:
-        segment.phrase_translations = self._phrase_translations(segment)
         self._bitext.finish(segment, segment.choice or outcome)
         self._finished += 1
 

@@ -133,7 +133,7 @@ async def test_what_a_model_writes_stays_text_whatever_the_source_has():
         form = chance.choice(["{}", "{} | k\nl m n o p q", "# {}", "- {}", "| {} |\n|---|"])
         document = await read_document(form.format(source).encode(), "a.md")
         [passage] = document.passages
-        output = document.write([carry_marks(passage, answer, {})], "de").decode()
+        output = document.write([carry_marks(passage, answer)], "de").decode()
         expected = parser.render(form.format("@").replace(" | k\nl m n o p q", ""))
         assert parser.render(output).split() == expected.replace("@", html.escape(answer)).split(), output
 
