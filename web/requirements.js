@@ -24,7 +24,7 @@
       refuse(
         'This page needs a web server. In its folder, run "inkhorn serve ." or "python -m http.server".'
       );
-    } else if (!window.WebAssembly || !window.Promise.withResolvers) {
+    } else if (!window.WebAssembly || !window.Promise.withResolvers || !window.Intl.Segmenter) {
       refuse("This browser is too old for Inkhorn. Update it, or use a current Chrome, Edge or Firefox.");
     } else if (failure) {
       refuse(failure);

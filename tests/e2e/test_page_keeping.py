@@ -85,7 +85,7 @@ async def test_a_file_and_its_translation_last_as_long_as_the_browser_tab_and_no
         assert await visitor.wait() == "Stopped."
         left = await visitor.find(".sentence[data-ghost]").count()
         await expect(visitor.find("#target-note")).to_have_text(
-            f"Unfinished: it was stopped. Not translated yet: {left} of {len(LINES)} sentences."
+            f"Unfinished: you stopped it. Not translated yet: {left} of {len(LINES)} sentences."
         )
         assert await visitor.find(".sentence:empty").count() == left, "no half sentence is shown"
         await visitor.button("Copy").click()
@@ -208,7 +208,12 @@ async def test_a_file_chosen_before_the_first_reload_and_what_an_earlier_release
         "sessionStorage": {"draft:source": HOUSE, "draft:summarize-input": NEWS},
         "localStorage": {
             "language": "fr",
-            "settings": {"translate": {"values": {"strategy": "beam"}, "summary": "Strategy: Beam search"}},
+            "settings": {
+                "translate": {
+                    "values": {"strategy": "constrained", "force_words": "caution"},
+                    "summary": "Strategy: Constrained beam search · Required words: caution",
+                }
+            },
         },
     }
     await context.add_init_script(
@@ -240,3 +245,6 @@ async def test_a_file_chosen_before_the_first_reload_and_what_an_earlier_release
     await expect(page.get_by_test_id("source")).to_have_value(HOUSE)
     await expect(page.locator("#summarize-input")).to_have_value(NEWS)
     await expect(page.locator("#settings-summary")).to_have_text("Strategy: Beam search")
+    await expect(page.locator("#required-words")).to_contain_text("no longer applied: caution")
+    await expect(page.locator("body")).to_have_attribute("data-state", "ready")
+    await expect(page.get_by_test_id("target")).not_to_contain_text("caution")

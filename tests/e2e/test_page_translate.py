@@ -142,14 +142,11 @@ async def test_settings_alternatives_doubts_and_the_timeline(browser, site_url):
         await visitor.translate("We bought a new car.")
         await visitor.unfold("settings")
         strategy = visitor.setting("Strategy")
-        await expect(strategy.locator("option")).to_have_count(7)
+        await expect(strategy.locator("option")).to_have_count(6)
         for label in await strategy.locator("option").all_text_contents():
             await strategy.select_option(label=label)
             assert await visitor.read(), label
-        await strategy.select_option(label="Constrained beam search")
-        await visitor.setting("Required words").fill("Fahrzeug")
-        await visitor.keyboard.press("Enter")
-        assert "Fahrzeug" in await visitor.read()
+        await strategy.select_option(label="Beam search")
         await visitor.setting("Beams").fill("many")
         await visitor.keyboard.press("Enter")
         assert "“Beams” must be" in await visitor.wait("error")
@@ -174,10 +171,10 @@ async def test_settings_alternatives_doubts_and_the_timeline(browser, site_url):
 
         nonsense = "xkcd qwrt zzz plonk the the the of of blah."
         await visitor.translate(f"{HOUSE}\n\n{nonsense}")
-        await expect(visitor.find(".sentence.doubtful")).to_have_count(1)
+        await expect(visitor.find(".sentence:is([data-level=doubtful], [data-level=kept])")).to_have_count(1)
         await visitor.find("#doubts").get_by_role("button", name="Line 3").click()
         await expect(visitor.find("#inspector-source")).to_have_text(nonsense)
-        await expect(visitor.find("#inspector-warning")).to_be_visible()
+        await expect(visitor.find("#inspector-verdict")).to_be_visible()
 
         await visitor.translate("The room was clean but the breakfast was cold.")
         await visitor.button("Alternatives").click()

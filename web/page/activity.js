@@ -1,7 +1,7 @@
 /** The one job that the page is working on. A new job replaces it, and Stop ends it. */
 
 import { getEngine, lifecycle } from "./connection.js";
-import { box, button } from "./dom.js";
+import { button } from "./dom.js";
 import { errorMessage, formatPercent, formatWait, modelName } from "./format.js";
 import { isStored } from "./models.js";
 import { hideNotice, showProblem } from "./notices.js";
@@ -146,6 +146,17 @@ function showPace(doing, { fraction, seconds_left: left, tokens_per_second: spee
 }
 
 /**
+ * Shows short work that may be refused, and so must not replace a job that is running.
+ * @param {string} tab
+ * @param {string} doing
+ * @param {Promise<unknown>} work
+ */
+export function showWork(tab, doing, work) {
+  if (!running) void run({ tab, doing, work: () => work.then(() => "Ready.") });
+  return work;
+}
+
+/**
  * Ends this tab's job, if it has one, because its input is gone.
  * @param {string} tab
  */
@@ -162,16 +173,6 @@ export function rest(tab) {
 export function refuse(message) {
   if (running || starting) showProblem(message);
   else end("failed", message);
-}
-
-/**
- * Why a job did not finish, to follow "Unfinished: ".
- * @param {Outcome} outcome
- * @param {string} [interrupter]
- */
-export function describeEnding(outcome, interrupter) {
-  if (interrupter) return `it was interrupted by the ${box(`${interrupter}-tab`).textContent} tab.`;
-  return outcome === "failed" ? "it ended with an error." : "it was stopped.";
 }
 
 function stop() {

@@ -11,7 +11,7 @@ import { startSummarize } from "./summarize.js";
 import { onTabChange, startTabs } from "./tabs.js";
 import { startTimeline } from "./timeline.js";
 import { acceptDrops } from "./transfer.js";
-import { startTranslate, translationModel } from "./translate.js";
+import { startTranslate, translationModel } from "./translate/tab.js";
 
 startActivity();
 preload(translationModel());

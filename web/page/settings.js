@@ -153,6 +153,7 @@ function reset() {
   /** @param {Settings} settings */
   const apply = (settings) => {
     store(tab, settings.values, settings.summary);
+    showFormerRequiredWords();
     listeners.get(tab)?.();
     void drawForm();
   };
@@ -162,7 +163,37 @@ function reset() {
   );
 }
 
+/** Translations once took Required words. Those that were saved are still shown, but not as a setting. */
+function showFormerRequiredWords() {
+  const { values = {}, summary = "" } = saved.read().translate ?? {};
+  const words = values.force_words?.trim() ?? "";
+  box("required-words").hidden = !words;
+  setText(box("required-words-list"), words);
+  const current = summary
+    .split(" · ")
+    .filter((part) => !part.startsWith("Required words: "))
+    .map((part) => part.replace("Constrained beam search", "Beam search"))
+    .join(" · ");
+  if (values.strategy === "constrained") store("translate", { ...values, strategy: "beam" }, current);
+  else if (current !== summary) store("translate", values, current);
+}
+
+function forgetRequiredWords() {
+  /** @param {string} words */
+  const keep = (words) => {
+    store("translate", { ...settingsOf("translate"), force_words: words }, saved.read().translate?.summary);
+    showFormerRequiredWords();
+  };
+  const { force_words: words } = settingsOf("translate");
+  keep("");
+  box("source").focus();
+  offerUndo("settings", "The required words are forgotten.", () => keep(words));
+}
+
 export function startSettings() {
+  showFormerRequiredWords();
+  saved.onChange(showFormerRequiredWords);
+  button("required-words-forget").addEventListener("click", forgetRequiredWords);
   panel.addEventListener("toggle", drawForm);
   lifecycle.addEventListener("started", drawForm);
   // Work that is running or done here is left alone: the new values count from the next request.

@@ -102,11 +102,12 @@ export class Source {
     return this.file?.choices ?? this.#typedChoices;
   }
 
-  /** @param {Choice} choice */
+  /** @param {Choice | Pick<Choice, "to" | "offset">} choice with no record, it takes back the one at its place */
   choose(choice) {
-    const others = this.choices.filter(({ to, offset }) => to !== choice.to || offset !== choice.offset);
-    if (this.file) this.file.choices = [...others, choice];
-    else this.#typedChoices = [...others, choice];
+    const choices = this.choices.filter(({ to, offset }) => to !== choice.to || offset !== choice.offset);
+    if ("record" in choice) choices.push(choice);
+    if (this.file) this.file.choices = choices;
+    else this.#typedChoices = choices;
     saveDrafts();
   }
 

@@ -1,18 +1,19 @@
 /** The Summarise tab. */
 
-import { describeEnding, isBusy, rest, run } from "./activity.js";
+import { isBusy, rest, run } from "./activity.js";
 import { box, button, find, followEnd, onControlEnter, setText } from "./dom.js";
 import { keepRecord } from "./kept-state.js";
 import { ModelPicker } from "./models.js";
 import { settingsOf } from "./settings.js";
 import { Source } from "./source.js";
 import { copyText } from "./transfer.js";
+import { unfinishedNote } from "./unfinished.js";
 
 /**
  * @typedef {object} Summary
  * @property {string} text
  * @property {string} of the fingerprint of what it summarises
- * @property {string} unfinished why it is, or "" if it is finished
+ * @property {string} unfinished the note that says why it is, or "" if it is finished
  * @property {string[]} notes
  */
 
@@ -43,7 +44,7 @@ function fingerprint() {
 /** Why the summary must not be taken as that of the text beside it, if there is a reason. */
 function caveat() {
   if (summary.text && summary.of !== fingerprint()) return "Out of date: this summarises an earlier text.";
-  return isWriting || !summary.unfinished ? "" : `Unfinished: ${summary.unfinished}`;
+  return isWriting ? "" : summary.unfinished;
 }
 
 /** @param {Summary} next */
@@ -72,7 +73,7 @@ function summarize() {
   if (!source.file && !source.text.trim()) return field.focus();
   let earlier = NONE;
   /** @type {Summary} */
-  const mine = { ...NONE, of: fingerprint(), unfinished: "the page was reloaded." };
+  const mine = { ...NONE, of: fingerprint(), unfinished: unfinishedNote("left") };
   void run({
     tab: "summarize",
     doing: source.file ? `Summarising ${source.file.name}…` : "Summarising…",
@@ -98,7 +99,7 @@ function summarize() {
     },
     onEnd(outcome, interrupter) {
       isWriting = false;
-      if (outcome !== "done") mine.unfinished = describeEnding(outcome, interrupter);
+      if (outcome !== "done") mine.unfinished = unfinishedNote(outcome, interrupter);
       // Until there are new words, the earlier summary stays.
       show(summary.text || outcome === "failed" ? summary : mine);
       if (summary === mine && earlier.text && !earlier.unfinished && earlier.text !== mine.text)

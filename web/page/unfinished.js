@@ -1,5 +1,7 @@
 /** How a result says that it is not whole. */
 
+import { box } from "./dom.js";
+
 const REASONS = {
   writing: "it is being written in another tab, or that tab was closed",
   stopped: "you stopped it",
@@ -11,5 +13,12 @@ const REASONS = {
 
 /** @typedef {keyof typeof REASONS} Unfinished */
 
-/** @param {Unfinished | undefined} reason */
-export const unfinishedNote = (reason) => (reason ? `Unfinished: ${REASONS[reason]}.` : "");
+/**
+ * @param {Unfinished | undefined} reason
+ * @param {string} [interrupter] the tab whose work took its place
+ */
+export function unfinishedNote(reason, interrupter) {
+  if (interrupter)
+    return `Unfinished: it was interrupted by the ${box(`${interrupter}-tab`).textContent} tab.`;
+  return reason ? `Unfinished: ${REASONS[reason]}.` : "";
+}

@@ -77,7 +77,14 @@ async def test_no_refusal_of_a_form_names_an_option(strategy):
 
 def test_required_words_bring_their_beams():
     assert settings.options_for("prompt", {"force_words": "Haus"})["num_beams"] == 4
-    assert "num_beams" not in settings.options_for("translate", {"force_words": "Haus"})
+
+
+@pytest.mark.parametrize("strategy", settings.STRATEGIES)
+def test_required_words_that_were_saved_for_translations_are_not_applied(strategy):
+    saved = {"strategy": strategy, "force_words": "Haus"}
+    assert settings.options_for("translate", saved) == settings.options_for(
+        "translate", {"strategy": strategy}
+    )
 
 
 def test_the_time_left_counts_only_this_runs_work():

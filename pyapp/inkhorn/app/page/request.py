@@ -1,7 +1,7 @@
 """What all of the page's requests share: a loaded model, a trace, and reports on the way."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -11,7 +11,7 @@ from inkhorn.app.page.labels import naming_fields
 from inkhorn.app.page.pace import Pace
 from inkhorn.app.pool import using
 from inkhorn.decoding.results import Chunk, Result
-from inkhorn.runtime.progress import Progress
+from inkhorn.runtime.progress import OnProgress, Progress
 from inkhorn.tasks.warning import SegmentWarning
 
 Emit = Callable[[object], object]
@@ -52,15 +52,20 @@ class Request:
             self.notes.append("Not every required word could be used.")
 
 
+def using_alone(model: str, on_progress: OnProgress | None = None) -> AbstractAsyncContextManager[Model]:
+    """The model, with nothing left of what handlers kept for another."""
+    for key in [key for key in _kept if key[0] != model]:
+        del _kept[key]
+    return using(model, on_progress=on_progress)
+
+
 @asynccontextmanager
 async def open_request(emit: Emit, model: str, title: str) -> AsyncIterator[Request]:
     def report_loading(progress: Progress) -> None:
         emit({"type": "loading", "loaded": progress.loaded, "total": progress.total})
 
-    for key in [key for key in _kept if key[0] != model]:
-        del _kept[key]
     with timeline.recording(title), naming_fields():
-        async with using(model, on_progress=report_loading) as loaded:
+        async with using_alone(model, report_loading) as loaded:
             request = Request(model, loaded, emit, Pace(emit))
             request.pace.start_at(0)
             yield request

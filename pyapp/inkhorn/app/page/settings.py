@@ -60,7 +60,8 @@ _LONGEST_ANSWER = 400
 _VALUES: dict[str, object] = {"max_new_tokens": _LONGEST_ANSWER, "num_return_sequences": 1}
 # The other tasks decide these themselves.
 _ONLY_IN = dict.fromkeys(("max_new_tokens", "min_new_tokens", "stop_strings"), ("chat", "prompt")) | {
-    "num_return_sequences": ("prompt",)
+    "num_return_sequences": ("prompt",),
+    "force_words": ("summarize", "chat", "prompt"),  # A translation has the glossary.
 }
 
 
@@ -81,7 +82,11 @@ def _strategy(name: str) -> Preset:
 
 
 async def describe(emit: Emit, task: str, strategy: str) -> list[Field]:
-    strategies = [(name, entry.label) for name, entry in STRATEGIES.items()]
+    strategies = [
+        (name, entry.label)
+        for name, entry in STRATEGIES.items()
+        if name != "constrained" or task in _ONLY_IN["force_words"]
+    ]
     endings = [(value, label) for value, (label, _) in _EARLY_STOPPING.items()]
     return [
         Field("strategy", "Strategy", "How the next token is chosen.", choices=strategies),
@@ -111,8 +116,6 @@ def options_for(task: str, settings: Mapping[str, str]) -> dict[str, Any]:
             options[name] = value
     if "force_words" in options and "num_beams" in strategy.fixed:
         options["num_beams"] = _BEAMS_FOR_REQUIRED_WORDS
-        if task == "translate":  # It brings its own beams, for just the sentences that take a word.
-            del options["num_beams"]
     return options
 
 

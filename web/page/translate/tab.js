@@ -1,19 +1,28 @@
 /** The Translate tab. */
 
-import { describeEnding, isBusy, rest, run } from "./activity.js";
-import { lifecycle, liveEngine } from "./connection.js";
-import { box, button, find, make, setText } from "./dom.js";
-import { count, errorMessage, languageName } from "./format.js";
+import { activity, isBusy, rest, run } from "../activity.js";
+import { lifecycle, liveEngine } from "../connection.js";
+import { box, button, find, make, setText } from "../dom.js";
+import { count, errorMessage, languageName } from "../format.js";
+import { isStored, ModelPicker, siteModel, wasRemoved } from "../models.js";
+import { showProblem } from "../notices.js";
+import { Saved } from "../saved.js";
+import { onSettingsChange, settingsOf } from "../settings.js";
+import { Source } from "../source.js";
+import { currentTab, onTabChange } from "../tabs.js";
+import { copyText, saveFile } from "../transfer.js";
+import { unfinishedNote } from "../unfinished.js";
+import { flush } from "../vault.js";
+import { Counterparts } from "./counterparts.js";
+import { Glossary } from "./glossary.js";
 import { Inspector } from "./inspector.js";
 import { addToJournal, replayJournal } from "./journal.js";
-import { ModelPicker, siteModel, wasRemoved } from "./models.js";
-import { showProblem } from "./notices.js";
-import { Saved } from "./saved.js";
-import { onSettingsChange, settingsOf } from "./settings.js";
-import { Source } from "./source.js";
-import { copyText, saveFile } from "./transfer.js";
-import { TranslationView } from "./translation-view.js";
-import { flush } from "./vault.js";
+import { Phrasebook } from "./phrasebook.js";
+import { PhrasebookPanel } from "./phrasebook-panel.js";
+import { startReview } from "./review.js";
+import { SentenceEditor } from "./sentence-editor.js";
+import { SourceView } from "./source-view.js";
+import { TargetView } from "./target-view.js";
 
 // Each keystroke sends the whole text. Only a very long one is worth waiting for the next key.
 const LONG_TEXT = 10_000;
@@ -31,13 +40,26 @@ const source = new Source("translate", field, (cause) => {
   if (cause !== "typing") view.clear(); // Reading takes a while, and what is shown is not its translation.
   translate();
 });
-const view = new TranslationView((index) => button("inspector-open").disabled || inspector.open(index));
+const pair = () => `${field.lang}>${language.value}`;
+const view = new TargetView();
+const sourceView = new SourceView(view, () => Boolean(source.file));
+const counterparts = new Counterparts(view, sourceView, align);
 const inspector = new Inspector(view, () => ({ model: picker.value, job }), keepChoice);
+const editor = new SentenceEditor(view, correct);
+const glossary = new Glossary(view, counterparts, pair, translateInPlace);
+const corrections = new Phrasebook("corrections");
+const correctionsPanel = new PhrasebookPanel(corrections, "correction", pair, translateInPlace);
 
 /** Numbers the inputs, so that Python never answers about an earlier one. */
 let job = 0;
 /** Whether the engine failed before it had answered the latest input. */
 let cutShort = false;
+/** Whether another browser tab has changed the glossary or the corrections since the latest input. */
+let isBehind = false;
+/** The languages of what the view shows. */
+let shownPair = "";
+/** @type {AbortController | undefined} for the alignments of the latest input */
+let aligning;
 /** @type {Promise<{name: string, data: Uint8Array<ArrayBuffer>}> | undefined} */
 let download;
 
@@ -51,6 +73,13 @@ function listLanguages() {
   language.value = [wanted, "de"].find((code) => model.languages.includes(code)) ?? model.languages[0];
   field.lang = model.sourceLanguage ?? "";
   setText(box("source-language"), field.lang ? languageName(field.lang) : "Text");
+  document.body.dataset.source = field.lang;
+  drawPhrasebooks();
+}
+
+function drawPhrasebooks() {
+  glossary.draw();
+  correctionsPanel.draw();
 }
 
 /** @param {{result?: boolean, note?: string, action?: string}} what the pane holds, lacks, and offers for it */
@@ -58,6 +87,7 @@ function offer({ result = false, note = "", action = "" }) {
   button("target-copy").disabled = !result;
   button("download").disabled = !result || Boolean(source.file && !download);
   button("inspector-open").disabled = !result || !view.segments.length || !liveEngine();
+  for (const id of ["marks-previous", "marks-next"]) button(id).disabled = button("inspector-open").disabled;
   button("translate-resume").hidden = !action;
   setText(button("translate-resume"), action);
   setText(box("target-note"), note);
@@ -85,16 +115,74 @@ function keepChoice(index, record) {
 }
 
 /**
+ * The next job may replace the one that shows this, but the correction is made all the same.
+ * @param {number} index
+ * @param {string} text
+ */
+async function correct(index, text) {
+  const [shown, languages] = [job, shownPair];
+  const place = { to: target.lang, offset: view.offsetOf(index) };
+  const work = async () => {
+    const engine = await liveEngine();
+    if (!engine) throw new Error("The engine has stopped. Restart it, and save again.");
+    const request = { job: shown, index, text, kept: corrections.json(languages) };
+    const { change, segments } = await engine.call("page.sentence.correct", request);
+    correctionsPanel.change(languages, change);
+    if (shown !== job) return;
+    source.choose(place);
+    view.update(segments);
+    view.settle();
+    if (view.selected === index) inspector.show(index);
+    fetchDownload();
+  };
+  const done = work();
+  const kept = () => (corrections.isSaved ? "It is kept on this device." : "It could not be saved.");
+  const status = () => [`Sentence corrected. ${kept()}`, describeMarks()].join(" ").trim();
+  void run({ tab: "translate", doing: "Correcting…", work: () => done.then(status) });
+  return done;
+}
+
+/** @param {number} index */
+function uncorrect(index) {
+  const languages = shownPair;
+  const saved = editor.save();
+  void run({
+    tab: "translate",
+    doing: "Deleting the correction…",
+    async work({ call }) {
+      await saved;
+      const change = await call("page.sentence.uncorrect", { job, index, kept: corrections.json(languages) });
+      correctionsPanel.change(languages, change, "The correction was deleted.");
+      translateInPlace();
+      return "";
+    },
+  });
+}
+
+/**
+ * This is no job: it replaces none, and pointing must not start an engine or download a model.
+ * @param {number} index
+ */
+async function align(index) {
+  const [shown, signal] = [job, aligning?.signal];
+  const engine = isStored(picker.value) && (await liveEngine());
+  if (!engine) throw new Error("The model is not at hand.");
+  return engine.call("page.sentence.align", { job: shown, index }, { signal });
+}
+
+function describeMarks() {
+  const { length } = view.marked;
+  return length ? `Please check ${count(length, "marked sentence")}.` : "";
+}
+
+/**
  * @param {string | undefined} name the file's
  * @param {string[]} notes
  */
 function describeResult(name, notes) {
   const but = view.untranslated && `, except for ${view.untranslated}`;
   const done = name ? `${name} is translated${but && `${but},`} and ready to download.` : `Translated${but}.`;
-  const doubts = view.doubts.length;
-  return [done, doubts && `Please check ${count(doubts, "marked sentence")}.`, ...notes]
-    .filter(Boolean)
-    .join(" ");
+  return [done, describeMarks(), ...notes].filter(Boolean).join(" ");
 }
 
 /** Fetched as soon as there is one, so that a finished file outlives the worker. */
@@ -106,6 +194,8 @@ function fetchDownload() {
 }
 
 async function saveTranslation() {
+  await editor.save();
+  if (editor.isOpen) return; // It says why the correction was refused.
   try {
     const state = view.unfinished.length ? ".unfinished" : "";
     const { name, data } = (await download) ?? {
@@ -118,10 +208,31 @@ async function saveTranslation() {
   }
 }
 
-function translate() {
+async function copyTranslation() {
+  await editor.save();
+  if (!editor.isOpen) await copyText(target, view.text, caveat());
+}
+
+/** After a change to the glossary or the corrections, the person goes on from the same sentence. */
+function translateInPlace() {
+  translate(view.selected);
+}
+
+/** Work here is not interrupted for what another browser tab did, nor is stopped work taken up. */
+function catchUp() {
+  const isAtRest = !isBusy() && !editor.isOpen && liveEngine() && button("translate-resume").hidden;
+  if (isBehind && isAtRest && currentTab() === "translate" && view.segments.length) translateInPlace();
+}
+
+/** @param {number} [selected] the sentence that stays in the inspector */
+function translate(selected) {
   const { file, text } = source;
-  cutShort = false;
-  inspector.close();
+  const corrected = editor.save();
+  cutShort = isBehind = false;
+  aligning?.abort();
+  aligning = new AbortController();
+  if (selected === undefined) inspector.close();
+  else inspector.wait();
   button("source-clear").hidden = !file && !text;
   if (!file && !text) {
     rest("translate");
@@ -144,13 +255,16 @@ function translate() {
     async work(task) {
       const request = { model: picker.value, job, to: language.value, settings: settingsOf("translate") };
       if (!file && isLong) await new Promise((wake) => setTimeout(wake, LONG_TEXT_PAUSE_MS));
-      await replayJournal(task.engine);
+      await Promise.all([replayJournal(task.engine), corrected]);
       task.signal.throwIfAborted();
+      const languages = pair();
+      const books = { glossary: glossary.book.json(languages), corrections: corrections.json(languages) };
       /** @param {any} event */
       const draw = (event) => {
         if (event.type === "journal") return addToJournal(event.lines);
         if (event.type === "update") return view.update(event.segments);
         laidOut = true;
+        shownPair = languages;
         target.lang = request.to;
         target.classList.remove("outdated");
         target.classList.toggle("document", Boolean(file));
@@ -158,7 +272,7 @@ function translate() {
       };
       const choices = source.choices.filter(({ to }) => to === request.to);
       const { notes } = await source.send((input) =>
-        task.call("page.translation.translate", { ...request, ...input, choices }, draw),
+        task.call("page.translation.translate", { ...request, ...input, ...books, choices }, draw),
       );
       if (isLong) await flush(); // It is not done until a reload would keep it.
       return describeResult(file?.name, notes);
@@ -176,10 +290,13 @@ function translate() {
       if (outcome === "done") offer({ result: true });
       else if (outcome === "failed" && !laidOut) offer({ action: liveEngine() ? "Translate again" : "" });
       else {
-        const note = `Unfinished: ${describeEnding(outcome, interrupter)} ${caveat()}`.trim();
+        const note = `${unfinishedNote(outcome, interrupter)} ${caveat()}`.trim();
         offer({ result: laidOut, note, action: "Continue" });
         void flush();
       }
+      if (outcome === "done" && selected !== undefined && view.segments[selected]) inspector.show(selected);
+      else inspector.close();
+      editor.resume();
     },
   });
 }
@@ -190,6 +307,7 @@ export function startTranslate() {
   listLanguages();
   language.addEventListener("change", () => {
     savedLanguage.write(language.value);
+    drawPhrasebooks();
     translate();
   });
   button("source-clear").addEventListener("click", () => {
@@ -200,13 +318,21 @@ export function startTranslate() {
     target.focus();
     translate();
   });
-  button("target-copy").addEventListener("click", () => copyText(target, view.text, caveat()));
+  button("target-copy").addEventListener("click", copyTranslation);
   button("download").addEventListener("click", saveTranslation);
   onSettingsChange("translate", translate);
+  startReview({ view, sourceView, inspector, editor, glossary, uncorrect });
+  for (const book of [glossary.book, corrections])
+    book.addEventListener("foreign", () => {
+      isBehind = true;
+      catchUp();
+    });
+  activity.addEventListener("idle", () => queueMicrotask(catchUp));
+  onTabChange(catchUp);
   lifecycle.addEventListener("reset", () => {
     if (!view.segments.length || target.ariaBusy === "true") return;
     inspector.close();
-    button("inspector-open").disabled = true;
+    for (const id of ["inspector-open", "marks-previous", "marks-next"]) button(id).disabled = true;
     button("translate-resume").hidden = false;
     setText(button("translate-resume"), "Translate again");
   });

@@ -1,7 +1,7 @@
 /** The sentences that this browser tab has translated. A new engine is told them, and goes on from there. */
 
-import { lifecycle } from "./connection.js";
-import { keep, restored } from "./vault.js";
+import { lifecycle } from "../connection.js";
+import { keep, restored } from "../vault.js";
 
 // The number is the format of Python's lines. Only the last page is ever written again.
 const NAME = "journal-1:";
@@ -31,7 +31,7 @@ export function addToJournal(lines) {
   if (pages.length > MOST_PAGES) keep(NAME + pages.shift()?.number, undefined);
 }
 
-/** @param {import("./connection.js").Engine} engine */
+/** @param {import("../connection.js").Engine} engine */
 export function replayJournal(engine) {
   const lines = () => pages.map((page) => page.lines).join("");
   // If this fails, the sentences are only translated again.
