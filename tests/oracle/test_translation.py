@@ -68,6 +68,7 @@ async def test_a_forced_word_that_has_no_place_bends_nothing(t5_int8):
     [
         ("de", "The car is red.", {"car": "Wagen"}, "Der Wagen ist rot."),
         ("de", "The owner's name is here.", {"owner": "Inhaberin"}, "der Inhaberin"),
+        ("de", "I came by car.", {"car": "Wagen"}, "mit dem Wagen"),
         ("fr", "The tenant pays the deposit.", {"deposit": "caution"}, "la caution"),
         ("fr", "The size of the widget is fixed.", {"widget": "élément"}, "de l'élément"),
     ],

@@ -10,8 +10,13 @@ from inkhorn.tasks.translation.leg import Leg
 _LEAST_GAIN = 1.0  # of log-probability, for another article to replace the one that the model wrote
 
 
-async def fit_articles(leg: Leg, prompt: Sequence[int], text: str, words: Iterable[Span]) -> str:
-    """The model wrote each article before it had the word. Now it is asked which one goes with it."""
+async def fit_articles(
+    leg: Leg, prompt: Sequence[int], text: str, words: Iterable[Span], *, were_seen: bool = False
+) -> str:
+    """The model wrote each article before it had the word. Now it is asked which one goes with it.
+
+    If the words `were_seen` in its source, it knows no more now than then, unless a rule narrows the choice.
+    """
     inflection = inflection_of(leg.to)
     forms = [(article, group) for group in inflection.articles for article in group]
     for start, end in sorted(words, reverse=True):
@@ -20,7 +25,7 @@ async def fit_articles(leg: Leg, prompt: Sequence[int], text: str, words: Iterab
         article, group = max(fitting, key=lambda each: len(each[0]), default=("", ()))
         rules = [allowed for shape, allowed in inflection.agreement if re.search(shape, word)]
         choices = [each for each in group if all(re.search(allowed, each) for allowed in rules)]
-        if not choices:
+        if not choices or (were_seen and not rules):
             continue
         opening, scores = text[: start - len(article)], {}
         for other in choices:

@@ -1,19 +1,12 @@
-"""Make a glossary's terms hold in a translation, and keep the sentence around them whole.
-
-The model's own wording stays if it has the terms. Otherwise their translations are written into the source:
-a model copies a word of the target language, and builds the sentence to suit it. A term that it changes even
-so goes behind a stand-in.
-"""
+"""The terms of one sentence: their forms, the source with them in it, and whether a translation has them."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from inkhorn.documents.text.protection import Span, stand_ins
 from inkhorn.languages.inflection import Inflection, inflection_of
-from inkhorn.tasks.translation.articles import fit_articles
-from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.glossary import Occurrence
 from inkhorn.tasks.translation.leg import Leg
 
@@ -131,50 +124,3 @@ def _pattern(form: str, inflection: Inflection, is_plural: bool) -> str:
         words[0] = f"(?:{words[0]}|{form[0].upper()}{words[0][len(vowels.get(form[0], form[0])) :]})"
     inside = r"[^\W\u2e80-\U0010ffff]"
     return rf"(?<!{inside})" + r"\s".join(words) + rf"(?!{inside})"
-
-
-async def hold_terms(
-    leg: Leg, own: Sequence[tuple[Terms, Outcome]], draft_for: Callable[[str], Sequence[int]]
-) -> list[Outcome]:
-    """For each sentence, a translation that has its terms. If none is found, the model's own."""
-    outcomes = [outcome for _, outcome in own]
-    unknown, encode = leg.model.tokenizer.unknown_id, leg.model.tokenizer.encode
-    hidden: dict[int, set[Occurrence]] = {}
-    for index, (terms, _) in enumerate(own):
-        bare, meanings = terms.wording(terms.occurrences)
-        if not any(map(str.isalpha, _STAND_IN.sub("", bare))):  # a heading or a cell that is only a term
-            outcomes[index] = Outcome(terms.reveal(bare, meanings))
-        else:
-            hidden[index] = {each for each in terms.occurrences if unknown in encode(terms.form(each))}
-    while hidden:
-        wordings = {index: own[index][0].wording(each) for index, each in hidden.items()}
-        last = {wordings[index][0] for index, each in hidden.items() if each >= {*own[index][0].occurrences}}
-        found = await _translate(leg, [wording for wording, _ in wordings.values()], last, draft_for)
-        for index, (wording, meanings) in wordings.items():
-            terms, outcome = own[index][0], found.get(wording, Outcome(None))
-            text = outcome.text and terms.reveal(outcome.text, meanings)
-            missing = {*terms.missing(text)}
-            if text and not missing:
-                words = (span for spans in terms.spans(text).values() for span in spans)
-                text = await fit_articles(leg, leg.prompt(terms.spelled_wording(leg)), text, words)
-                changed = outcome._replace(text=text, token_ids=(), logprobs=None)
-                outcomes[index] = outcome if text == outcome.text else changed
-            if not missing or wording in last:
-                del hidden[index]
-            else:
-                hidden[index] |= missing - hidden[index] or {*terms.occurrences}
-    return outcomes
-
-
-async def _translate(
-    leg: Leg, sentences: Sequence[str], last: Collection[str], draft_for: Callable[[str], Sequence[int]]
-) -> dict[str, Outcome]:
-    """A sentence that fails the checks is tried again only if this is its `last` wording."""
-    found: dict[str, Outcome] = {}
-
-    async def keep(sentence: str, outcome: Outcome) -> None:
-        found[sentence] = outcome
-
-    failed = await leg.translate(list(dict.fromkeys(sentences)), draft_for, None, keep)
-    await leg.retry({each: failed[each] for each in failed if each in last}, draft_for, keep)
-    return found

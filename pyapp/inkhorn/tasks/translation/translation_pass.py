@@ -167,7 +167,7 @@ class TranslationPass:
 
     async def _hold_terms(self, draft_for: Callable[[str], Sequence[int]]) -> None:
         while self._lacking and not self._is_stopped:
-            from inkhorn.tasks.translation.terms import hold_terms
+            from inkhorn.tasks.translation.holding import hold_terms
 
             waiting = [self._lacking.pop(key) for key in list(islice(self._lacking, _WINDOW))]
             own = [(self._bitext.terms(segments[0]), outcome) for outcome, segments in waiting]
