@@ -30,7 +30,7 @@ def _declined(*stems: str) -> tuple[tuple[str, ...], ...]:
 _INFLECTIONS = {
     "en": Inflection(
         singulars=(
-            (r"(?<=\w\w[^s])s$", ""),
+            (r"(?<=\w[^s])s$", ""),
             (r"(?<=\w[sxzo]|[cs]h)es$", ""),
             (r"(?<=\w\w)ies$", "y"),
             (r"(?<=.l|ea|ie)ves$", "f"),
@@ -39,7 +39,10 @@ _INFLECTIONS = {
             (r"men$", "man"),
             (r"(?<=child)ren$", ""),
         ),
-        false_plurals=("news", "goods", "means", "does", "hers", "ours", "yours", "theirs", "besides"),
+        false_plurals=(
+            *("news", "goods", "means", "besides", "does", "has", "was", "yes"),
+            *("his", "its", "hers", "ours", "yours", "theirs"),
+        ),
         possessive="s",
         endings=("s", "es"),
         plurals=((r"(?<=[^aeiou])y$", "ies"), (r"(?<=ss|[cs]h|.x)$", "es"), (r"(?<![sfo])(?<!man)$", "s")),

@@ -118,7 +118,7 @@ def _singulars(word: str, language: str) -> set[str]:
 def _choose_term(terms: list[str], written: str, is_plural: bool) -> str | None:
     """The one with the text's own capitals, so that "Bill" and "bill" can have different translations."""
     for term in terms:
-        if written == term or (is_plural and written[: len(term) - 1] == term[:-1]):
+        if written == term or (is_plural and written.startswith(term.removesuffix("y"))):
             return term
     others = (term for term in terms if not (term.isupper() and len(term) <= _LONGEST_ACRONYM))
     return min(others, key=lambda term: not term.islower(), default=None)
