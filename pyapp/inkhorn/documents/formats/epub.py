@@ -104,19 +104,19 @@ class _Book(Document):
                 continue
             seen.add(name)
             if kind == _NCX_TYPE or "nav" in item.get("properties").split():
-                self._add(name, "the contents", _is_label if kind == _NCX_TYPE else None)
+                self._add(name, "the contents", _is_label if kind == _NCX_TYPE else bool)
             elif is_read:
                 chapters += 1
-                self._add(name, f"chapter {chapters}", None, is_chapter=True)
+                self._add(name, f"chapter {chapters}", is_chapter=True)
             else:
-                self._add(name, as_text(posixpath.basename(name)), None)
+                self._add(name, as_text(posixpath.basename(name)))
 
     def _add(
-        self, name: str, place: str, only: Callable[[Element], bool] | None, is_chapter: bool = False
+        self, name: str, place: str, is_read: Callable[[Element], bool] = bool, is_chapter: bool = False
     ) -> None:
         source = self._text(name)
         try:
-            page = Page(source, True, only, self._lines + 1)
+            page = Page(source, True, is_read, self._lines + 1)
         except DocumentError as error:
             raise DocumentError(f"In the book's {as_text(name)}: {error}") from None
         self._characters += sum(len(passage.text) for passage in page.passages)

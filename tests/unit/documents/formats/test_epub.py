@@ -55,6 +55,12 @@ async def test_a_book_that_was_zipped_by_hand_gets_its_type_first_and_stored():
     assert output[30:58] == b"mimetypeapplication/epub+zip"
 
 
+async def test_a_title_that_names_its_language_is_translated():
+    package = part_of(epub_file(""), "book/a.opf").replace("<dc:title>", '<dc:title xml:lang="en">')
+    output = await through(backwards, "a.epub", epub_file("", extra={"book/a.opf": package}))
+    assert '<dc:title xml:lang="de">ehT rood<' in part_of(output, "book/a.opf")
+
+
 async def test_entities_are_not_expanded_and_an_old_encoding_becomes_utf8():
     page = '<?xml version="1.0" encoding="latin1"?><!DOCTYPE a [<!ENTITY a "&a;&a;">]><p>Süß &a; tea</p>'
     book = epub_file("", extra={"book/text/part 0.xhtml": page.encode("latin1")})

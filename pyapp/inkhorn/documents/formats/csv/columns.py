@@ -75,9 +75,8 @@ def judge_cells(rows: Sequence[Sequence[Cell]]) -> Iterator[Verdict]:
             if value.startswith("=") or is_json(value):
                 yield Verdict(index, column, "formulas and JSON data")
             elif has_header and index == top:
-                yield Verdict(
-                    index, column, "headers that a program may look for" * bool(_KEY.fullmatch(value))
-                )
+                is_key = value.islower() and _KEY.fullmatch(value) is not None
+                yield Verdict(index, column, "headers that a program may look for" * is_key)
             elif is_apart or kinds.get(column, "prose") == "prose" or _is_sentence(value):
                 yield Verdict(index, column)
             else:

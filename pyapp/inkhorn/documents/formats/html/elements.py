@@ -46,7 +46,7 @@ PROSE_META = frozenset(
 )
 
 # An end tag does not reach out of these.
-SCOPES = _names("table td th caption template object")
+SCOPES = _names("table td th caption template object foreignobject")
 _PARAGRAPH = (("p",), (*SCOPES, "button"))
 _CELL = (_names("td th caption"), ("table",))
 _ROW = (("tr",), ("table",))

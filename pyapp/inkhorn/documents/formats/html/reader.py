@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html.entities import html5
 
 from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits, line_finder
@@ -44,15 +44,15 @@ def read_html(source: str) -> TextDocument:
 
 
 class Page(TextDocument):
-    """`only` limits the prose to the elements that it accepts. Lines are numbered from `first_line`."""
+    """`is_read` limits the prose to the elements that it accepts. Lines are numbered from `first_line`."""
 
     def __init__(
-        self, source: str, is_xml: bool, only: Callable[[Element], bool] | None = None, first_line: int = 1
+        self, source: str, is_xml: bool, is_read: Callable[[Element], bool] = bool, first_line: int = 1
     ) -> None:
         self._was_marked = source.startswith(BYTE_ORDER_MARK)
         self.source = source = source.removeprefix(BYTE_ORDER_MARK)
         tokens = tokenize(source, is_xml)
-        scopes = Scopes(tokens, source)
+        scopes = Scopes(tokens, source, is_read)
         self._line_at = line_finder(source, first_line)
         self._declarations = Declarations(source, tokens, is_xml)
         self._entities: dict[str, str] = {}  # the file's own spelling of signs, such as &nbsp;
@@ -63,15 +63,15 @@ class Page(TextDocument):
         self.heading = ""
 
         def translates(element: Element) -> bool:
-            return scopes.translates(element) and (only is None or only(element))
+            return scopes.translates(element) and is_read(element)
 
         passages: list[Passage] = []
-        for element in filter(only, self.elements):
+        for element in filter(is_read, self.elements):
             passages += (self._attribute(element, name) for name in scopes.prose_attributes(element))
         self._with_language = [
             each
             for each in self.elements
-            if (only is None or only(each) or each.first == self.elements[0].first)
+            if (is_read(each) or each.first == self.elements[0].first)
             and any(name in each.attributes for name in LANGUAGE_ATTRIBUTES)
             and scopes.translates(each)
         ]
@@ -81,7 +81,7 @@ class Page(TextDocument):
                 self._asides.add(passage.start)
             self._note_holder(element, passage)
         wanted = (each for each in passages if not _NO_PROSE.fullmatch(each.text))
-        omissions = () if only else self._omissions(tokens, scopes)
+        omissions = self._omissions((each for each in tokens if is_read(each.element)), scopes)
         super().__init__(source, sorted(wanted, key=lambda each: each.start), omissions)
 
     def prose(self) -> str:
@@ -199,7 +199,7 @@ class Page(TextDocument):
                 self.heading = " ".join(passage.prose().split())
             holder = holder and holder.parent
 
-    def _omissions(self, tokens: Sequence[Token], scopes: Scopes) -> Iterator[Omission]:
+    def _omissions(self, tokens: Iterable[Token], scopes: Scopes) -> Iterator[Omission]:
         """Each kind is named once, since a page that has it mostly has it often."""
         found: defaultdict[str, dict[Element, int]] = defaultdict(dict)
         for kind, start, end, element, name in tokens:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
-from inkhorn.documents.formats.html.elements import INLINE, PIECES, RAW_TEXT
+from inkhorn.documents.formats.html.elements import INLINE, PIECES
 from inkhorn.documents.formats.html.syntax import SPACE, Element, Token
 from inkhorn.documents.text.passage import MarkKind
 from inkhorn.documents.text.sentences import ends_sentence
@@ -32,10 +32,11 @@ class Run(NamedTuple):
 class RunFinder:
     def __init__(self, source: str, tokens: Sequence[Token], translates: Callable[[Element], bool]) -> None:
         self._source, self._tokens, self._translates = source, tokens, translates
+        self._with_words = {each.element for each in tokens if self._is_text(each)}
         # Running counts, so that what an element holds is known without a walk through it.
         self._texts = [0, *accumulate(map(self._is_text, tokens))]
         self._prose = [0, *accumulate(self._is_text(each) and translates(each.element) for each in tokens)]
-        self._blocks = [0, *accumulate(map(_is_block, tokens))]
+        self._blocks = [0, *accumulate(map(self._is_block, tokens))]
 
     def runs(self) -> Iterator[Run]:
         items: list[Item] = []
@@ -70,7 +71,7 @@ class RunFinder:
             return Item("cut", start, end), index
         if kind == "start" and (whole := self._whole(element, before)):
             return whole, element.last or index
-        if not name or _is_block(token) or not self._translates(element):
+        if not name or self._is_block(token) or not self._translates(element):
             return None, index
         if element.last is None or kind == "stray":
             return Item("edge", start, end), index
@@ -79,7 +80,7 @@ class RunFinder:
     def _whole(self, element: Element, before: Sequence[Item]) -> Item | None:
         """An inline element that is carried in one piece: code, a picture, a raised number."""
         first, last, name = element.first, element.last, element.name
-        if last is None or not _is_inline(element):
+        if last is None or not self._is_inline(element):
             return None
         start, end = self._tokens[first].start, self._tokens[last].end
         has_prose = self._prose[last] > self._prose[first]
@@ -107,18 +108,18 @@ class RunFinder:
     def _is_text(self, token: Token) -> bool:
         return token.kind in ("text", "cdata") and bool(self._source[token.start : token.end].strip(SPACE))
 
+    def _is_inline(self, element: Element) -> bool:
+        if element.name not in INLINE and ("-" in element.name or ":" in element.name):
+            return element.parent in self._with_words  # a page's own element, which stands among words
+        # A line of SVG's text has its own position.
+        return element.name in INLINE and not (
+            element.name == "tspan" and {"x", "y"} & element.attributes.keys()
+        )
 
-def _is_inline(element: Element) -> bool:
-    # A line of SVG's text has its own position.
-    return element.name in INLINE and not (element.name == "tspan" and {"x", "y"} & element.attributes.keys())
-
-
-def _is_block(token: Token) -> bool:
-    if token.kind == "stray":
-        return token.name not in INLINE
-    return (
-        bool(token.name) and token.name != "br" and (token.name in RAW_TEXT or not _is_inline(token.element))
-    )
+    def _is_block(self, token: Token) -> bool:
+        if token.kind == "stray":
+            return token.name not in INLINE
+        return token.name not in ("", "br") and not self._is_inline(token.element)
 
 
 def _split(items: Sequence[Item]) -> Iterator[Sequence[Item]]:

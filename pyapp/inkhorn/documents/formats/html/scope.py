@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from inkhorn.documents.formats.html.declarations import LANGUAGE_ATTRIBUTES
@@ -31,14 +31,16 @@ class Scope(NamedTuple):
 
 
 class Scopes:
-    def __init__(self, tokens: Sequence[Token], source: str) -> None:
+    def __init__(self, tokens: Sequence[Token], source: str, is_read: Callable[[Element], bool]) -> None:
         self._scopes: dict[Element | None, Scope] = {}
         lengths: Counter[str] = Counter()
         for token in tokens:
             if token.kind == "start":
                 self._scopes[token.element] = _inherit(token.element, self[token.element.parent])
-            elif token.kind == "text" and (scope := self[token.element]).is_wanted and not scope.is_code:
-                lengths[scope.language] += len(source[token.start : token.end].strip())
+            elif token.kind == "text" and is_read(token.element):
+                scope = self[token.element]
+                if scope.is_wanted and not scope.is_code:
+                    lengths[scope.language] += len(source[token.start : token.end].strip())
         self._is_refused = not lengths.total()
         # Not the root's, which is often a template's and wrong.
         self._language = max(lengths, key=lengths.__getitem__, default="")

@@ -70,6 +70,7 @@ class Token(NamedTuple):
 def tokenize(source: str, is_xml: bool) -> list[Token]:
     tokens: list[Token] = []
     tree = _OpenElements()
+    is_strict = source.startswith("<?xml")  # many a page calls itself XHTML, and leaves its <p> open
     position = 0
     while found := _MARKUP.search(source, position):
         start, end = found.span()
@@ -90,7 +91,7 @@ def tokenize(source: str, is_xml: bool) -> list[Token]:
             ended = tree.close(name, len(tokens))
             tokens.append(Token("end" if ended else "stray", start, end, ended or tree.current, name))
             continue
-        parent = tree.current if is_xml else tree.make_room(name)
+        parent = tree.current if is_strict else tree.make_room(name)
         is_foreign = name in FOREIGN or (parent.is_foreign and parent.name != "foreignobject")
         attributes = dict(reversed(list(_attributes(source, found.end("name"), end - 1))))
         element = Element(name, parent, attributes, start, len(tokens), None, is_foreign)

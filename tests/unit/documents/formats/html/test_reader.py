@@ -35,6 +35,8 @@ async def test_only_prose_changes_and_the_page_names_its_language():
         ),
         ('<a href="a">Home</a> | <a href="b">About us</a>', ["Home", "About us"]),
         ("<p>Type <code>{{</code> or <% first.<p>Then <code>}}</code>", ["Type {{ or <% first.", "Then }}"]),
+        ("<my-tab>Red</my-tab><my-tab>Go <my-link>there</my-link> now</my-tab>", ["Red", "Go there now"]),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><p translate="no">Kept<p>Read', ["Read"]),
         ("<span>Price</span><span>Free</span>", ["Price", "Free"]),
         ('<i class="material-icons">home</i> Start', ["home Start"]),
         ("<svg><style>a{}</style><text>Red <tspan>dot</tspan></text><path d='M0'/></svg>", ["Red dot"]),
