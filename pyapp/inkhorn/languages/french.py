@@ -40,6 +40,7 @@ FRENCH = Language(
             "percent": "pour cent|p. 100|pourcent",
             "mile": "mile|miles|milles",
             "inch": "po",
+            "acre": "acre|acres",
             "kilogram": "kilo|kilos",
             "year": "année|années",
             "USD": "dollar|dollars",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from inkhorn.documents.text.protection import stand_ins
@@ -71,12 +72,12 @@ def _signs_of_invention(
         yield Finding("the model gave no words", "kept")
     if stand_ins(text) != stand_ins(sentence):
         yield Finding("the model lost or repeated a link, a placeholder or a symbol", "kept")
-    if _is_untranslated(ours, theirs, source):
+    reworded = [fact for fact in read_facts(sentence, source) if fact.plain]
+    asked = _WORD.findall(reduce(blank, (fact.span for fact in reworded), sentence))
+    if _is_untranslated(asked if theirs == asked else ours, theirs, source):
         yield Finding("the model answered in the source language", "kept")
     # Digits are shorter than the words that they stand for.
-    saved = sum(
-        fact.span[1] - fact.span[0] - len(fact.plain) for fact in read_facts(sentence, source) if fact.plain
-    )
+    saved = sum(fact.span[1] - fact.span[0] - len(fact.plain or "") for fact in reworded)
     ratio = (_size(text) + 10) / (_size(sentence) - saved + 10)
     if not min(calibration.usual_length) <= ratio <= max(calibration.usual_length):
         is_possible = min(calibration.possible_length) <= ratio <= max(calibration.possible_length)
@@ -89,9 +90,8 @@ def _signs_of_invention(
 def _changes(sentence: str, text: str, source: Language, target: Language) -> Iterator[Finding]:
     for reason, fact in compare_facts(sentence, text, source, target):
         yield Finding(reason, "doubtful", fact)
-    rest = sentence  # the "half" of "half past eight" has been looked at
-    for fact in read_facts(sentence, source):
-        rest = blank(rest, fact.span) if fact.is_firm else rest
+    # The "half" of "half past eight" has been looked at.
+    rest = reduce(blank, (fact.span for fact in read_facts(sentence, source) if fact.is_firm), sentence)
     for reason in changes_of_meaning(rest, text, source, target):
         yield Finding(reason, "doubtful")
     if has_lost_quotes(sentence, text):
@@ -128,7 +128,8 @@ def _is_untranslated(ours: list[str], theirs: list[str], language: Language) -> 
     # Names and titles are rightly copied, and have capitals.
     small = [word for word in theirs if word.islower()]
     longer = [word for word in small if len(word) > 2]
-    if theirs == ours and (len(ours) > 3 or (longer and len(ours) > 1)):
+    is_prose = longer or not {*language.own_function_words, *language.shared_function_words}.isdisjoint(small)
+    if theirs == ours and (len(ours) > 3 or (is_prose and len(ours) > 1)):
         return True
     copied = sum(word in ours for word in longer)
     if copied >= 2 and (copied >= 0.5 * len(theirs) or (copied > 2 and copied >= 0.8 * len(longer))):

@@ -46,6 +46,10 @@ async def test_a_manifest_without_thresholds_gets_those_of_its_kind_of_model(fam
     assert (await outcome_of(model, "The house is old."))[0].level == level
 
 
+async def test_a_short_sentence_that_comes_back_with_only_its_time_reworded_is_not_translated():
+    assert (await outcome_of(FunctionModel(str), "Wake me at half past six."))[0].level == "kept"
+
+
 async def test_a_date_that_can_be_read_in_two_ways_is_copied_and_marked():
     outcome, _ = await outcome_of(FunctionModel(lambda _: "Es ist am X1 fällig."), "It is due on 03/04/2025.")
     assert (outcome.text, outcome.level) == ("Es ist am 03/04/2025 fällig.", "unsure")

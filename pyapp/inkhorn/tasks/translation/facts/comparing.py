@@ -126,8 +126,5 @@ def _is_meant(fact: Fact, meant: set[Meaning]) -> bool:
 
 
 def _is_new_unit(unit: str, sentence: str, source: Language) -> bool:
-    """A language may well add "years" to an age."""
-    alike = (unit, "GBP") if unit == "pound" else (unit,)
-    return unit not in (*DURATIONS, "times") and not any(
-        mentions(fold(sentence), each, source) for each in alike
-    )
+    """A language may well add "years" to an age, and French "livres" are books too."""
+    return unit not in (*DURATIONS, "times", "pound") and not mentions(fold(sentence), unit, source)

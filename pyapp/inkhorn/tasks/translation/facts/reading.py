@@ -210,7 +210,7 @@ class _Reader:
             elif form in table.periods:
                 yield Fact("period", table.periods[form], span, is_firm=span[0] > first_count)
             elif span[0] > first_count and (period := self._period(word)):
-                yield period
+                yield period._replace(other_meanings=numbers(1))  # "in about an hour"
             elif form in table.implied and self._folded[span[0]] != "\0":
                 first, *others = numbers(*table.implied[form])
                 yield Fact(*first, span, False, tuple(others))

@@ -55,7 +55,8 @@ def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
         end -= 1  # the full stop of "p.m." ends the sentence too
     is_digital = re.fullmatch(r"\d+:\d+", text[start:end])
     plain = None if is_digital or clock.has_24_hours else digital(value)
-    return Fact("time", value, (start, end), other_meanings=tuple(others), plain=plain)
+    is_firm = not (clock.has_24_hours and hour == 1 and text[start].isalpha())  # "une heure et demie"
+    return Fact("time", value, (start, end), is_firm, other_meanings=tuple(others), plain=plain)
 
 
 def _range_start(digits: str, closing: Fact, facts: Sequence[Fact], language: Language) -> Fact | None:
