@@ -19,6 +19,7 @@ from inkhorn.documents.formats.html.declarations import (
 from inkhorn.documents.formats.html.runs import Item, RunFinder
 from inkhorn.documents.formats.html.scope import Scopes, is_sent
 from inkhorn.documents.formats.html.syntax import SPACE, TEMPLATE, Element, Token, tokenize
+from inkhorn.documents.formats.markdown.front_matter import prose_fields
 from inkhorn.documents.limits import MAX_HTML_TAGS, check_limit
 from inkhorn.documents.text.passage import Passage, PassageBuilder
 
@@ -217,6 +218,9 @@ class Page(TextDocument):
                     reason, text = "the text in a form's field, which the form sends", element.get("value")
                 elif name == "iframe":
                     reason, text = "the page inside a frame", element.get("srcdoc")
+            elif kind == "code" and self.source.startswith("---", start):
+                keys = (key for _, key in prose_fields(self.source[start:end]))
+                reason, text = "the prose in the front matter", " ".join(keys)
             elif kind == "declaration" and "<!ENTITY" in (text := self.source[start:end]):
                 reason, text = "the entities of the DOCTYPE", " ".join(re.findall(r'"([^"]*+)"', text))
             if reason and element not in found[reason] and has_words(html.unescape(text[:2000])):

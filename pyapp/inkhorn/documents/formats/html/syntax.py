@@ -29,6 +29,7 @@ _MARKUP = re.compile(
     r"|(?P<comment><!--(?:-?>|.*?(?:--!?>|\Z)))"
     r"|(?P<cdata><!\[CDATA\[(?:.*?\]\]>|.*+))"
     r"|(?P<code><\?(?:php|=).*?(?:\?>|\Z)|<%(?:(?!<%|%>).)*+%>|\{#[^{}]{0,2000}#\}|" + TEMPLATE + ")"
+    r"|(?P<front_matter>\A---[ \t\r]*+\n(?=[\w-]++:|---|#).*?(?<=\n)---)"
     r"|<!(?i:DOCTYPE)[^\[>]*+\[(?:.*?\]\s*+>|.*+)|<[!?/][^>]*+>?",
     re.DOTALL,
 )
@@ -113,7 +114,7 @@ def tokenize(source: str, is_xml: bool) -> list[Token]:
 def _kind(found: re.Match[str], is_xml: bool) -> Literal["cdata", "comment", "code", "declaration"]:
     if found["cdata"] and is_xml:
         return "cdata"
-    if found["code"]:
+    if found["code"] or found["front_matter"]:
         return "code"
     return "declaration" if found[0][:5].lower() in ("<!doc", "<?xml") else "comment"
 

@@ -71,6 +71,12 @@ async def test_a_page_that_forbids_all_translation_says_so():
     assert "whole page" in (await omissions_in("a.html", '<html translate="no"><p>Good day</p>'))[0][1]
 
 
+async def test_the_front_matter_of_a_site_generator_is_kept_and_its_prose_is_named():
+    page = "---\r\nlayout: default\r\ntitle: Our team\r\n---\r\nGood day"
+    assert await through(backwards, "a.html", page) == page.replace("Good day", "dooG yad")
+    assert await omissions_in("a.html", page) == [("line 1", "the prose in the front matter.")]
+
+
 async def test_a_quotation_in_another_language_is_kept_and_named():
     page = '<html lang="en"><p lang="en-GB">She said good morning to all.</p><p lang="fr">Bonjour</p>'
     output = await through(backwards, "a.html", page)
