@@ -181,6 +181,22 @@ async def test_a_choice_stays_at_its_place_and_output_says_what_it_lacks(browser
         assert "page.md is translated, except for 1 listed item," in await visitor.wait()
         await expect(visitor.find("#doubts")).to_contain_text("Line 3: Kept untranslated")
 
+        await visitor.drop({"guessed.txt": "The café’s door is “open” – come in.".encode("cp1252")})
+        await visitor.wait()
+        await expect(visitor.page.get_by_label("Encoding")).to_be_visible()
+
+        # An Undo from before a file was opened does not lose that file, and belongs to its own tab.
+        await visitor.button("Close the file").click()
+        await visitor.drop({"later.txt": CAR.encode()})
+        for name in ("guessed.txt", "later.txt"):
+            await visitor.button("Undo").click()
+            await expect(visitor.find("#translate-file-card")).to_contain_text(name)
+        await expect(visitor.page.get_by_label("Encoding")).to_have_count(0)
+        await visitor.go_to("Prompt")
+        await expect(visitor.button("Undo")).to_have_count(0)
+        await visitor.go_to("Translate")
+        await expect(visitor.button("Undo")).to_be_visible()
+
         await visitor.drop({"old.txt": "The café is big. ".encode() + "The café is big.".encode("cp1252")})
         refusal = await visitor.wait("error")
         assert "choose its encoding" in refusal and "--" not in refusal and "=" not in refusal

@@ -9,6 +9,7 @@ import { count } from "./format.js";
 import { keepRecord } from "./kept-state.js";
 import { hideNotice, offerUndo, showNotice } from "./notices.js";
 import { keepDraft, saveDrafts } from "./saved.js";
+import { currentTab, onTabChange } from "./tabs.js";
 import { receiveFiles } from "./transfer.js";
 import { keep, restored } from "./vault.js";
 
@@ -19,7 +20,7 @@ import { keep, restored } from "./vault.js";
  * @property {string} id
  * @property {string} name
  * @property {number} size
- * @property {string} [encoding] "" once the reader has been unsure of it, until the person chooses one
+ * @property {string} [encoding] "" if it is unknown or a guess, until the person chooses one
  * @property {Choice[]} choices
  * @property {Blob} [content]
  */
@@ -37,6 +38,10 @@ const MOST_UNDOS = 10;
 const tooLarge = (subject, found, limit, unit) =>
   `${subject} is too large: it has ${count(found, unit)}, and the limit is ${limit.toLocaleString("en")}. ` +
   "Split it into smaller parts.";
+
+/** @param {ArrayBuffer} bytes which have a NUL if they are a binary file's, or UTF-16 */
+const isEncodingGuessed = (bytes) =>
+  !new Uint8Array(bytes).includes(0) && new TextDecoder().decode(bytes).includes("\ufffd");
 
 export class Source {
   /** @type {OpenFile | undefined} */
@@ -92,6 +97,7 @@ export class Source {
       else this.#onChange("typing");
     });
     receiveFiles(this.#tab, (file) => this.#open(file));
+    onTabChange(() => this.#showUndo());
   }
 
   get text() {
@@ -130,6 +136,7 @@ export class Source {
     const bytes = await file.content?.arrayBuffer().catch(() => undefined);
     if (!bytes)
       throw new Error(`${file.name} cannot be read. It is a folder, or it has changed since it was opened.`);
+    if (isEncodingGuessed(bytes)) this.#offerEncodings(file);
     try {
       return await call({
         name: file.name,
@@ -137,12 +144,16 @@ export class Source {
         encoding: file.encoding || undefined,
       });
     } catch (error) {
-      if (error instanceof Error && error.name === "EncodingError" && file.encoding === undefined) {
-        file.encoding = "";
-        this.#drawCard();
-      }
+      if (error instanceof Error && error.name === "EncodingError") this.#offerEncodings(file);
       throw error;
     }
+  }
+
+  /** @param {OpenFile} file */
+  #offerEncodings(file) {
+    if (file.encoding !== undefined) return;
+    file.encoding = "";
+    this.#drawCard();
   }
 
   /**
@@ -156,7 +167,7 @@ export class Source {
 
   #showUndo() {
     const last = this.#undos.at(-1);
-    if (!last) return;
+    if (!last || currentTab() !== this.#tab) return hideNotice(`undo:${this.#tab}`);
     const undo = () => {
       this.#undos.pop();
       last.undo();
@@ -226,16 +237,24 @@ export class Source {
   /** @param {OpenFile | undefined} file */
   #replaceFile(file) {
     const old = this.file;
-    if (old) {
-      const restoreResult = this.#snapshot();
-      this.offerUndo(file ? `${file.name} has replaced ${old.name}.` : `${old.name} was closed.`, () => {
-        this.#setFile(old);
-        this.#onChange("undo");
-        restoreResult();
-      });
-    }
+    if (old) this.#offerBack(old, file);
     this.#setFile(file);
     this.#onChange("file", Boolean(old));
+  }
+
+  /**
+   * @param {OpenFile} old
+   * @param {OpenFile | undefined} file what takes its place
+   */
+  #offerBack(old, file) {
+    const restoreResult = this.#snapshot();
+    this.offerUndo(file ? `${file.name} has replaced ${old.name}.` : `${old.name} was closed.`, () => {
+      // Undoing would in turn lose a file that has been opened meanwhile.
+      if (this.file && this.file !== file) this.#offerBack(this.file, old);
+      this.#setFile(old);
+      this.#onChange("undo");
+      restoreResult();
+    });
   }
 
   /** @param {OpenFile | undefined} file */
