@@ -101,6 +101,13 @@ async def test_a_new_deploy_is_offered_never_mixes_and_fetches_no_weights_again(
         assert translation
         assert engine_worker(old).url.startswith(old_folder)
 
+        await old.evaluate(
+            "() => { window.setItem = Storage.prototype.setItem; Storage.prototype.setItem = null; }"
+        )
+        await old.get_by_role("button", name="Update").click()
+        await expect(old.locator("#notices")).to_contain_text("cannot be saved for the update")
+        await old.evaluate("() => { Storage.prototype.setItem = setItem; }")
+
         async with old.expect_navigation():
             await old.get_by_role("button", name="Update").click()
         await expect(old.get_by_test_id("source")).to_have_value(ENGLISH)

@@ -140,5 +140,7 @@ async function update() {
   // Asking again also tells the service worker to wait for a slow host, instead of opening the stored version.
   if (!(await isOutdated())) return showUpdate("The new version could not be reached. Check the network.");
   await reload();
-  offerUpdate();
+  showUpdate(
+    "Your work cannot be saved for the update. Copy or download what you need, then reload the page.",
+  );
 }
