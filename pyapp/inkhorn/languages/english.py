@@ -42,7 +42,8 @@ ENGLISH = Language(
         },
         counting_one=r"(?<!\bno )(?<!\bthe )(?<!this )(?<!that )(?<!which )(?<!any )(?<!every )(?<!each )"
         r"one (?!(?:of|another|day|to|that|who|which|in|on|at|by|for|with|and|or|is|was|has|had|can|could"
-        r"|must|should|would|will|may|might|does|thing|way|time|more|last|point|side|i|you|we|they)\b)[a-z]",
+        r"|must|should|would|will|may|might|does|thing|way|time|more|last|point|side|i|you|we|they"
+        r"|\w*[^su\W]s)\b)[a-z]",
         ordinal_suffix="st|nd|rd|th",
         labels=words(
             "version versions release build update firmware section sections subsection sec clause clauses "

@@ -15,6 +15,10 @@ def pair_quotes(sentence: str, translation: str) -> str:
     if not (ours or theirs):
         return translation
     pairs = _pairs(sentence, ours)
+    if len(theirs) == 1 and pairs == [(0, 1)] and len(ours) == 2:
+        comma = "," * sentence.endswith(",", 0, ours[1].start())
+        translation = _closed(translation, theirs[0], comma + sentence[ours[1].end() :])
+        theirs = list(_MARK.finditer(translation))
     if len(theirs) != len(ours):
         return _recount(sentence, translation, ours, theirs, has_lone_marks=2 * len(pairs) < len(ours))
     forms = [mark[0] for mark in ours]
@@ -31,6 +35,22 @@ def pair_quotes(sentence: str, translation: str) -> str:
 def has_lost_quotes(sentence: str, translation: str) -> bool:
     """Whether a quotation that goes on in another sentence would be left open, or one is opened anew."""
     return (len(_MARK.findall(sentence)) - len(_MARK.findall(translation))) % 2 == 1
+
+
+def _closed(translation: str, mark: re.Match[str], rest: str) -> str:
+    """Models often open a quotation and forget to close it. `rest` follows it in the source."""
+    closer = _CLOSERS.get(mark[0].strip())
+    if not closer or not _opens(translation, mark):
+        return translation
+    if not rest.strip(".,!?"):
+        end = len(translation.rstrip(".,!?")) if rest else len(translation)
+    else:  # before ", she said"
+        commas = [found.start() for found in re.finditer(", ", translation) if found.start() > mark.end()]
+        after = rest.count(", ", 1)
+        if mark.start() > 0 or not rest.startswith(",") or len(commas) <= after:
+            return translation
+        end = commas[-1 - after]
+    return translation[:end] + closer + translation[end:]
 
 
 def _pairs(sentence: str, marks: list[re.Match[str]]) -> list[tuple[int, int]]:

@@ -85,7 +85,9 @@ def test_a_lost_or_added_negation_and_an_opposite_are_noticed(to, text, good, ba
         ('He said: "Go home.', "Il dit : « Rentre.", 'Il dit : "Rentre.'),
         ("It is “new” here.", "Es ist „neu» hier.", "Es ist „neu“ hier."),
         ("It is “new” here.", "C'est « neuf » ici.", "C'est « neuf » ici."),
-        ("“Go home.”", "« Rentre.", "“Rentre.”"),
+        ("“Go home.”", "« Rentre.", "« Rentre. »"),
+        ("“Go home.”", "Rentre. »", "“Rentre.”"),
+        ("“Go, now,” he said.", "« Va, vite, dit-il.", "« Va, vite », dit-il."),
         ("Go home.", "Rentre. »", "Rentre."),
     ],
 )

@@ -44,6 +44,7 @@ def test_any_number_that_cldr_spells_is_read_back(code):
         ("dial five five nine", [5, 5, 9]),
         ("$4.7bn or £5m or fifty grand", [4_700_000_000, 5_000_000, 50_000]),
         ("No one saw the one at Studio Five.", []),
+        ("One gets one glass.", [1]),
         ("It takes five to ten days.", [5, 10]),
     ],
 )
