@@ -77,6 +77,7 @@ async def test_tabs_breaks_fields_and_powers_keep_their_places_and_each_run_gets
         ((600, 400), "<a:bodyPr/>", 100, 100),
         ((200, 30), "<a:bodyPr><a:spAutoFit/></a:bodyPr>", 50, 56),  # two lines fit into one's height
         ((200, 30), '<a:bodyPr wrap="none"><a:noAutofit/></a:bodyPr>', 50, 55),
+        ((200, 30), '<a:bodyPr wrap="none"/>', 50, 55),
         ((600, 400), '<a:bodyPr><a:normAutofit fontScale="70000"/></a:bodyPr>', 70, 70),
     ],
 )
@@ -84,6 +85,7 @@ async def test_text_that_grows_stores_the_scale_at_which_it_fits(size, body, lea
     output, _ = await translated(slides_file(shape(line("The house is very old"), size, body)), twice)
     [(kind, scale)] = re.findall(r'<a:(\w+Auto[fF]it)(?: fontScale="(\d+)")?', part_of(output, SLIDE))
     assert kind == "normAutofit"
+    assert 'wrap="none"' not in part_of(output, SLIDE)
     assert least <= int(scale or 100_000) / 1000 <= most
 
 

@@ -140,7 +140,14 @@ def _fit_shape(xml: bytes, before: Node, shape: Node, stretch: Size, template: T
     if extent := next(filter(None, (each.find("spPr", "xfrm", "ext") for each in (shape, *ancestors))), None):
         across, down = _TEXT_AREAS.get(shape.find("spPr", "prstGeom").get("prst"), (1, 1))
         box = _box(extent, Size(stretch.width * across, stretch.height * down), bodies)
-        scale = text.scale_for(box, scale, wraps=_inherited(bodies, "wrap") != "none")
+        wraps, old_scale = _inherited(bodies, "wrap") != "none", scale
+        scale = text.scale_for(box, old_scale, wraps=wraps)
+        was_inside = text_size(text.old, None, old_scale, min(FONT_WIDTHS)).width <= box.width
+        if scale < old_scale and was_inside and not wraps:
+            # LibreOffice works out its own scale, and only for text that is too high.
+            head = bodies[0].tag(xml).rstrip(b"/>")
+            start = bodies[0].start
+            yield Edit(start, start + len(head), with_attribute(head + b">", "wrap", "square")[:-1])
     settings = f' fontScale="{round(scale * _FULL_SCALE)}"' * (scale < 1)
     if (spacing := _share(autofit.get("lnSpcReduction"))) < 1:
         settings += f' lnSpcReduction="{round(spacing * _FULL_SCALE)}"'

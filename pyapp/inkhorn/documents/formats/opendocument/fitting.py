@@ -6,7 +6,15 @@ from itertools import count
 
 from inkhorn.documents.formats.opendocument.reader import NAMESPACE
 from inkhorn.documents.formats.xml.parser import attribute
-from inkhorn.documents.formats.xml.tags import Edit, edited, end_tag, prefix_for, start_tag, with_attribute
+from inkhorn.documents.formats.xml.tags import (
+    Edit,
+    edited,
+    end_tag,
+    prefix_for,
+    start_tag,
+    value_in,
+    with_attribute,
+)
 from inkhorn.documents.formats.xml.tree import Node, read_tree
 
 _FAMILIES = {"presentation": "presentation", "drawing": "graphic"}  # by the namespace that names a style
@@ -47,6 +55,8 @@ def _shrinking(xml: bytes, old: Node | None, key: tuple[str, str], name: str, st
     tag = properties.tag(xml) if properties else f"<{style}graphic-properties/>".encode()
     for setting in ("fit-to-size", "auto-grow-height", "auto-grow-width"):
         tag = with_attribute(tag, draw + setting, "false")
+    if value_in(tag, "wrap-option"):  # only text that is too high is shrunk
+        tag = with_attribute(tag, "wrap-option", "wrap")
     tag = with_attribute(tag, f"{style}shrink-to-fit", "true")
     if not old:
         family, parent = key
