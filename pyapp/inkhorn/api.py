@@ -1,6 +1,7 @@
 """`load` and `Model`: where decoding meets a model."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Self, Unpack
 from weakref import WeakValueDictionary
@@ -272,6 +273,8 @@ async def load(
 
     Another tool's ONNX export runs as it is.
     """
+    if not isinstance(source, str | PathLike):
+        raise OptionError(f"source must be a folder, a URL or a Hub id, not {type(source).__name__}.")
     check_load_options(precision, options)
     check_callbacks(on_progress=on_progress)
     with span("load", "request", "set up"):

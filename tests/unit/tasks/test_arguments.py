@@ -70,3 +70,9 @@ async def test_a_file_may_be_named_by_a_path_and_have_its_encoding_named():
     assert await summarize(model, "# Łódź".encode("cp852"), name=Path("a.md"), encoding="cp852") == "Łódź"
     with pytest.raises(OptionError, match="decoded already"):
         await summarize(model, "Łódź", encoding="cp852")
+
+
+@pytest.mark.parametrize("source", [None, b"some/model", ["some/model"]])
+async def test_what_cannot_name_a_model_is_not_looked_up(source):
+    with pytest.raises(OptionError, match="source must be a folder"):
+        await inkhorn.load(source)
