@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextvars import ContextVar
 from datetime import datetime
 from functools import lru_cache, wraps
-from time import perf_counter
+from time import process_time
 from typing import Any, NoReturn
 
 from jinja2 import Template, TemplateError, nodes
@@ -34,14 +34,14 @@ class _Budget:
     """What one rendering may use. It grows with the conversation, and is far above what a template needs."""
 
     def __init__(self, messages: Sized) -> None:
-        self._free_steps = 100 + 20 * len(messages)  # a pause of the machine alone refuses nothing
-        self._deadline = perf_counter() + 0.4 + 0.001 * len(messages)
+        self._free_steps = 100 + 20 * len(messages)  # in a browser, a pause counts as work
+        self._deadline = process_time() + 0.4 + 0.001 * len(messages)
         self._largest = 100_000 + 500 * len(messages) + 8 * _size(messages)
         self._written = self._products = 0
 
     def step(self) -> None:
         self._free_steps -= 1
-        if self._free_steps < 0 and perf_counter() > self._deadline:
+        if self._free_steps < 0 and process_time() > self._deadline:
             raise SecurityError("it loops, or takes far too long.")
 
     def hold(self, value: object) -> object:
