@@ -14,6 +14,7 @@ _CANDIDATES = (
     *(f"cp{page}" for page in (*range(1250, 1258), 866, 874, 932, 949)),
     *("koi8-r", "gb18030", "big5hkscs", "euc-jp"),
 )
+_ISO_CANDIDATES = ("iso8859-2", "iso8859-5", "iso8859-7")
 _LEAST_CONFIDENCE = 0.05
 _LEAST_WESTERN_CONFIDENCE = 0.01  # Windows-1252 is by far the most common, so less evidence will do
 _ADVICE = "Save it as UTF-8, or name its encoding, such as windows-1252, with encoding= or --encoding."
@@ -69,8 +70,8 @@ async def _decode_detected(data: bytes) -> str:
     import chardet
 
     sample = _evidence(data)
-    # Where Windows-1250 has its quotes and dashes, ISO-8859-2 has control codes, which chardet overlooks.
-    candidates = _CANDIDATES if re.search(rb"[\x80-\x9f]", sample) else (*_CANDIDATES, "iso8859-2")
+    # Where Windows has its quotes and dashes, ISO 8859 has control codes, which chardet overlooks.
+    candidates = _CANDIDATES if re.search(rb"[\x80-\x9f]", sample) else (*_CANDIDATES, *_ISO_CANDIDATES)
     found = chardet.detect(sample, include_encodings=candidates, no_match_encoding=None, compat_names=False)
     encoding = found["encoding"]
     if encoding is None and found["mime_type"] != "text/plain":

@@ -39,6 +39,8 @@ ENGLISH = "The train leaves in the morning, and we will be on it. " * 6000
         ("windows-1253", "Το τρένο φεύγει το πρωί από τον σταθμό."),
         ("windows-1254", "Bugün hava çok güzel, değil mi?"),
         ("iso-8859-2", POLISH),
+        ("iso-8859-5", "Поезд отправляется утром с главного вокзала."),
+        ("iso-8859-7", "Η Άννα φεύγει το πρωί από τον σταθμό. Άρα θα αργήσει."),
         ("shift-jis", "今日は晴れです。明日は雨です。"),
         ("utf-16-le", "There is no byte order mark here."),
         ("utf-8", ENGLISH + "Café"),
