@@ -107,3 +107,13 @@ async def test_the_manuals_examples_run(t5_int8, page, monkeypatch):
     monkeypatch.setattr("inkhorn.tasks.translation.translator.DEFAULT_MODEL", t5_int8)
     for example in examples(page, "python"):
         await eval(compile(example, page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
+
+
+@pytest.mark.parametrize("foreign", ["Сегодня хорошая погода.", "今天天气很好。", "यह घर बहुत पुराना है।"])
+async def test_a_script_that_the_model_lacks_is_kept_with_a_warning(t5_int8, foreign):
+    text, warnings = f"Good morning.\n\n{foreign}\n\nNúñez\n\nhttps://example.org/погода\n", []
+    translation = await translate(t5_int8, text, "de", on_warning=warnings.append)
+    assert translation == text.replace("Good morning", "Guten Morgen")
+    assert [(each.line, each.reason) for each in warnings] == [
+        (3, "Kept untranslated: the model cannot read this script.")
+    ]

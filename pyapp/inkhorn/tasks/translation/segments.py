@@ -1,5 +1,6 @@
 """A document cut into segments, and the state of each."""
 
+import re
 import time
 import unicodedata
 from asyncio import sleep
@@ -10,9 +11,9 @@ from typing import TYPE_CHECKING, Literal
 from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
-from inkhorn.documents.document import Document
+from inkhorn.documents.document import Document, Omission
 from inkhorn.documents.text.passage import Passage
-from inkhorn.documents.text.protection import Masked, Span, mask
+from inkhorn.documents.text.protection import Masked, Span, mask, protected_spans
 from inkhorn.documents.text.segmenting import join_pieces, split_passage
 from inkhorn.errors import OptionError
 from inkhorn.languages.tables import find_language
@@ -118,6 +119,7 @@ class Bitext:
     ) -> "Bitext":
         bitext, reader = cls(document), _SentenceReader(model, max_prompt_tokens, glossary)
         layout: list[str] = []
+        unread: set[Omission] = set()
         paused, language = time.monotonic(), find_language(reader.language)
         speakers, numbering = find_speakers(document, language), find_numbering(document, language)
         speakers = {name for name in speakers if not (glossary and glossary.find(name, reader.language))}
@@ -136,10 +138,13 @@ class Bitext:
                 else:
                     layout.append(document.preview(piece))
                     pieces.append(piece)
+                    if number % 2 and _is_in_another_script(piece.text):
+                        unread.add(Omission(piece.line, "the model cannot read this script."))
                 if time.monotonic() - paused > _SECONDS_BETWEEN_PAUSES:
                     await sleep(0.001)  # lets "stop" in
                     paused = time.monotonic()
             bitext._passages.append(pieces)
+        bitext.omissions = sorted([*document.omissions, *unread], key=lambda each: each.line)
         bitext.tail = "".join(layout) + document.preview_gap(len(document.passages))
         return bitext
 
@@ -266,6 +271,13 @@ class Bitext:
 
 def _words(passage: Passage) -> str:
     return " ".join(filter(None, passage.prose().replace("\n", " ").split(" ")))
+
+
+def _is_in_another_script(text: str) -> bool:
+    """For a text with no word that the model can read. "Núñez" and "μΩ" do not count."""
+    for start, end in reversed(protected_spans(text)):
+        text = text[:start] + text[end:]
+    return re.search(r"(?:[^\W\d_\x00-\u036f\u1e00-\u2bff]\W{0,2}){3}|[\u3040-\ud7af]", text) is not None
 
 
 def _overlap(one: Span, other: Span) -> bool:
