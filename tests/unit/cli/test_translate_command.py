@@ -123,3 +123,11 @@ def test_a_mistake_is_refused_and_changes_nothing(translate, line, message):
     status, out, err = translate(line)
     assert (status, out, contents()) == (1, "", files)
     assert message in err
+
+
+def test_an_empty_output_name_is_not_taken_for_the_current_folder(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write({"a.txt": "Go on."})
+    assert main(["translate", "a.txt", "--to", "de", "-o", ""]) == 1
+    assert "-o is empty" in capsys.readouterr().err
+    assert contents(".") == {"a.txt": "Go on."}

@@ -67,6 +67,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if not arguments.output:
+        raise OptionError("The name after -o is empty. Give a file or a folder.")
     files, output = arguments.files or [STANDARD], Path(arguments.output)
     is_folder = arguments.output.endswith(("/", os.sep)) or (output != STANDARD and output.is_dir())
     if is_folder or len(files) > 1 or (files != [STANDARD] and files[0].is_dir()):
