@@ -128,6 +128,6 @@ def test_a_mistake_is_refused_and_changes_nothing(translate, line, message):
 def test_an_empty_output_name_is_not_taken_for_the_current_folder(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     write({"a.txt": "Go on."})
-    assert main(["translate", "a.txt", "--to", "de", "-o", ""]) == 1
+    assert status_of(["translate", "a.txt", "--to", "de", "-o", ""]) == 1
     assert "-o is empty" in capsys.readouterr().err
     assert contents(".") == {"a.txt": "Go on."}
