@@ -42,7 +42,7 @@ _LONGEST_SILENCE = 3.0  # seconds inside one sentence
 _LONGEST_RUN = 250  # characters; automatic captions have no full stops
 
 
-class _Line(NamedTuple):
+class _CueLine(NamedTuple):
     number: int
     start: int  # of the words, inside the tags and dashes around them
     end: int
@@ -103,7 +103,7 @@ def read_subtitles(source: str) -> TextDocument:
         raise DocumentError(
             "The file has no subtitles: no line has times such as 00:00:01,000 --> 00:00:04,000."
         )
-    lines: list[_Line] = []
+    lines: list[_CueLine] = []
     data: list[int] = []
     for _, together in groupby(_cue_lines(source, is_vtt), lambda line: line.cue):
         cue = list(together)
@@ -115,7 +115,7 @@ def read_subtitles(source: str) -> TextDocument:
     return (_WebVtt if is_vtt else _Subtitles)(source, passages, _omissions(data, lines, source))
 
 
-def _omissions(data: Sequence[int], lines: Sequence[_Line], source: str) -> Iterator[Omission]:
+def _omissions(data: Sequence[int], lines: Sequence[_CueLine], source: str) -> Iterator[Omission]:
     """Each kind is named once, since a file that has it mostly has it in every cue."""
     readings = [line.number for line in lines if "<rt" in source[line.start : line.line_end]]
     for numbers, what in ((data, "cues that hold JSON data"), (readings, "the readings above ruby text")):
@@ -123,7 +123,7 @@ def _omissions(data: Sequence[int], lines: Sequence[_Line], source: str) -> Iter
             yield Omission(numbers[0], f"{what} ({len(numbers):,} in all).")
 
 
-def _cue_lines(source: str, is_vtt: bool) -> Iterator[_Line]:
+def _cue_lines(source: str, is_vtt: bool) -> Iterator[_CueLine]:
     spans = list(line_spans(source))
     timings = [_TIMING.match(source, *span) for span in spans]
     cue, cue_start, times, after_blank = 0, 0, None, False
@@ -151,7 +151,7 @@ def _cue_lines(source: str, is_vtt: bool) -> Iterator[_Line]:
             is_new_voice = bool(_NEW_VOICE.match(line) or _LABEL.match(words))
             last = first + sum(map(len, parts))
             dots = len(lead["dots"] or "")
-            yield _Line(index + 1, first, last, words, end, cue, cue_start, times, is_new_voice, dots)
+            yield _CueLine(index + 1, first, last, words, end, cue, cue_start, times, is_new_voice, dots)
 
 
 def _seconds(clock: str, fraction: str | None) -> float:
@@ -159,7 +159,7 @@ def _seconds(clock: str, fraction: str | None) -> float:
     return (whole + float(f"0.{fraction or 0}")) * (-1 if "-" in clock else 1)
 
 
-def _runs(lines: Sequence[_Line]) -> Iterator[Sequence[_Line]]:
+def _runs(lines: Sequence[_CueLine]) -> Iterator[Sequence[_CueLine]]:
     """Lines that share a sentence."""
     first = length = 0
     for index, line in enumerate(lines):
@@ -170,7 +170,7 @@ def _runs(lines: Sequence[_Line]) -> Iterator[Sequence[_Line]]:
             first, length = index + 1, 0
 
 
-def _runs_on(line: _Line, following: Sequence[_Line], length: int) -> bool:
+def _runs_on(line: _CueLine, following: Sequence[_CueLine], length: int) -> bool:
     below = following[0]
     if below.is_new_voice or line.words.endswith((")", "]")) or line.words == below.words:
         return False
@@ -194,7 +194,7 @@ def _runs_on(line: _Line, following: Sequence[_Line], length: int) -> bool:
     )
 
 
-def _passage(source: str, lines: Sequence[_Line], is_vtt: bool) -> Passage:
+def _passage(source: str, lines: Sequence[_CueLine], is_vtt: bool) -> Passage:
     builder = PassageBuilder()
     end = lines[0].start
     for index, line in enumerate(lines):
