@@ -131,3 +131,18 @@ def test_an_empty_output_name_is_not_taken_for_the_current_folder(tmp_path, monk
     assert status_of(["translate", "a.txt", "--to", "de", "-o", ""]) == 1
     assert "-o is empty" in capsys.readouterr().err
     assert contents(".") == {"a.txt": "Go on."}
+
+
+def test_links_to_a_heading_in_another_result_still_arrive(translate):
+    kept = "[5](gone.md#go-on) [6](https://a.org/sub/b.md#go-on) `[7](sub/b.md#go-on)` [8](sub/b.md#own)"
+    links = "[1](sub/b.md#{0}) [2](./sub/b#{0}) [3](<c d.mdx#{1}>) [4](c%20d.mdx#{1})\n\n[9]: a.md#{2}"
+    write(
+        {
+            "in/a.md": f"# Top\n\n{kept} {links.format('go-on', 'sit', 'top')}",
+            "in/sub/b.md": "# Go on\n\n## Stay {#own}\n\nSee [it](../a.md#top) or [me](#go-on).",
+            "in/c d.mdx": "# Sit",
+        }
+    )
+    assert translate("in -o out")[0] == 0
+    assert contents("out")["a.md"] == f"# poT\n\n{kept} {links.format('og-no', 'tis', 'pot')}"
+    assert contents("out")["sub/b.md"].endswith("eeS [ti](../a.md#pot) ro [em](#og-no).")

@@ -208,7 +208,9 @@ async def _translate_jobs(
     arguments: argparse.Namespace, run: _Run, jobs: list[Job]
 ) -> list[tuple[Path, str]]:
     """Gives the files that failed. One bar counts files, since their sentences are not known beforehand."""
-    failed = []
+    from inkhorn.cli.links import HeadingLinks
+
+    failed, links = [], HeadingLinks(arguments.encoding)
     with ProgressBar("Translating", unit="%") as bar:
 
         def advance(done: int, progress: Progress) -> None:
@@ -217,20 +219,23 @@ async def _translate_jobs(
         for done, job in enumerate(jobs):
             try:
                 name = f"input.{arguments.format}" if arguments.format else job.source.name
+                data = read_input(job.source)
                 result = await run.translate(
-                    read_input(job.source),
+                    data,
                     name,
                     on_progress=partial(advance, done),
                     on_warning=lambda warning, job=job: show_warning(f"{job.source}: {warning}"),
                 )
                 job.target.parent.mkdir(parents=True, exist_ok=True)
                 write_output(job.target, result.data)
+                await links.note(data, name, result.data, job.target)
             except (DocumentError, InputTooLongError, OSError) as error:
                 failed.append((job.source, _reason(error, job)))
                 continue
             run.count(result)
             if job.is_renamed:
                 report(f"inkhorn: {job.source} went to {job.target}, since another file has its name.")
+    await links.mend()
     return failed
 
 

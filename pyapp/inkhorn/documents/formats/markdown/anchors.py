@@ -6,8 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
-# In a link, a link's definition or a tag.
-FRAGMENT = re.compile(r"""(?:\]\(\s*+<?|\]:\s*+<?|\b(?:href|to)=["'])#([^\s()<>"']++)""")
+# In a link, a link's definition or a tag. A colon would make the file's name a web address.
+FRAGMENT = re.compile(
+    r"""(?:\]\(\s*+<?|\]:\s*+<?|\b(?:href|to)=["'])"""
+    r"""(?P<file>[^\s()<>"'#:]{0,500}+|(?<=<)[^\n<>#:]{1,500}+)#(?P<name>[^\s()<>"']++)"""
+)
 
 
 def renamed_anchors(before: Sequence[str], after: Sequence[str]) -> dict[str, str]:
@@ -24,9 +27,13 @@ def new_fragment(fragment: str, anchors: Mapping[str, str]) -> str:
 
 
 def with_new_fragments(markup: str, anchors: Mapping[str, str]) -> str:
-    return FRAGMENT.sub(
-        lambda found: found[0].removesuffix(found[1]) + new_fragment(found[1], anchors), markup
-    )
+    """In the links to its own file."""
+
+    def relinked(found: re.Match[str]) -> str:
+        name = found["name"]
+        return found[0] if found["file"] else found[0].removesuffix(name) + new_fragment(name, anchors)
+
+    return FRAGMENT.sub(relinked, markup)
 
 
 def _anchors(headings: Iterable[str]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.token import Token
 
-from inkhorn.documents.document import Edit, Omission, TextDocument, line_spans
+from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits, line_spans
 from inkhorn.documents.formats.markdown.anchors import (
     FRAGMENT,
     new_fragment,
@@ -92,7 +92,7 @@ class Markdown(TextDocument):
         self._parser = parser
         self._references: dict[str, object] = {}
         self._headings: list[int] = []  # of the passages, those whose words make an anchor
-        self._links: list[re.Match[str]] = []  # to a place in this file
+        self._links: list[re.Match[str]] = []  # to a place in this file or another
         lines = list(line_spans(source))
         text = LINE_END.sub("\n", source)
         leads = "".join(_MARKERS.findall(text))
@@ -139,9 +139,7 @@ class Markdown(TextDocument):
         return spell_as_text(passage, original, self._parse_inline)
 
     def edits(self, passages: Sequence[Passage], language: str | None) -> list[Edit]:
-        before, after = (
-            [each[index].prose() for index in self._headings] for each in (self.passages, passages)
-        )
+        before, after = self.headings, [passages[index].prose() for index in self._headings]
         if not self._links or before == after:
             return super().edits(passages, language)
         anchors = renamed_anchors(before, after)
@@ -150,8 +148,21 @@ class Markdown(TextDocument):
             marks = (each._replace(markup=with_new_fragments(each.markup, anchors)) for each in passage.marks)
             return replace(passage, marks=tuple(marks))
 
-        links = (Edit(*found.span(1), new_fragment(found[1], anchors)) for found in self._links)
+        links = self._link_edits(lambda file: {} if file else anchors)
         return [*super().edits(list(map(relinked, passages)), language), *links]
+
+    @property
+    def headings(self) -> list[str]:
+        """Those whose words make an anchor."""
+        return [self.passages[index].prose() for index in self._headings]
+
+    def relinked(self, anchors_in: Callable[[str], Mapping[str, str]]) -> str:
+        """The source with new anchors in its links. `anchors_in` gets a file's name as a link spells it."""
+        return apply_edits(self.source, self._link_edits(anchors_in))
+
+    def _link_edits(self, anchors_in: Callable[[str], Mapping[str, str]]) -> Iterator[Edit]:
+        for found in self._links:
+            yield Edit(*found.span("name"), new_fragment(found["name"], anchors_in(found["file"])))
 
     def _parse_inline(self, text: str) -> list[InlineMarkup]:
         return find_inline_markup(self._parser, text, self._references)
