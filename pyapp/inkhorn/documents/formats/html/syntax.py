@@ -16,16 +16,22 @@ from inkhorn.documents.limits import MAX_HTML_NESTING
 from inkhorn.errors import DocumentError
 
 SPACE = " \t\n\r\f"
-_ATTRIBUTE = (
-    rf"([^{SPACE}/>][^{SPACE}/>=]*+)"
-    rf"""(?:[{SPACE}]*+=[{SPACE}]*+(?:"([^"]*+)"?|'([^']*+)'?|([^{SPACE}>]*+)))?"""
-)
-_ATTRIBUTES = re.compile(_ATTRIBUTE)
 # The code of a server's or a script's templates. Each ends before the next, so a search takes linear time.
 TEMPLATE = r"\{\{(?:(?!\{\{|\}\}|</)[\s\S]){0,2000}+\}\}++|\{%(?:(?!\{%|%\}|</)[\s\S]){0,2000}+%\}"
+# Within a tag, such code may hold quotation marks and ">", which end nothing. None of it spans two tags.
+_CODE = (
+    r"(?:\{\{(?:[^{}<\n]|<\s){0,500}+\}\}|\{%(?:[^%<]|<[\s=]|%(?!\})){0,500}+%\}"
+    r"|<\?(?:php|=)(?:[^?<]|<[\s=]|\?(?!>)){0,500}+\?>|<%(?:[^%<]|<[\s=]|%(?!>)){0,500}+%>)"
+)
+_ATTRIBUTE = (
+    rf"((?:{_CODE}|[^{SPACE}/>])(?:[^{SPACE}/>={{<]++|{_CODE}|[{{<])*+)(?:[{SPACE}]*+=[{SPACE}]*+"
+    rf"""(?:"((?:[^"{{<]++|{_CODE}|[{{<])*+)"?|'((?:[^'{{<]++|{_CODE}|[{{<])*+)'?"""
+    rf"|((?:[^{SPACE}>{{<]++|{_CODE}|[{{<])*+)))?"
+)
+_ATTRIBUTES = re.compile(_ATTRIBUTE)
 _MARKUP = re.compile(
     rf"<(?P<slash>/?)(?P<name>[A-Za-z][^{SPACE}/>]*+)"
-    rf"(?:[{SPACE}]++|(?P<solidus>/)|{_ATTRIBUTE.replace('([^', '(?:[^')})*+(?P<closed>>?)"
+    rf"(?:[{SPACE}]++|(?P<solidus>/)|{_ATTRIBUTE.replace('((?:', '(?:(?:')})*+(?P<closed>>?)"
     r"|(?P<comment><!--(?:-?>|.*?(?:--!?>|\Z)))"
     r"|(?P<cdata><!\[CDATA\[(?:.*?\]\]>|.*+))"
     r"|(?P<code><\?(?:php|=).*?(?:\?>|\Z)|<%(?:(?!<%|%>).)*+%>|\{#[^{}]{0,2000}#\}|" + TEMPLATE + ")"

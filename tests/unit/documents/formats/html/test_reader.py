@@ -163,3 +163,17 @@ async def test_random_pages_keep_their_tags_whatever_a_model_writes(seed):
     soup = soup.replace("<![CDATA[a <b]]>", "a < b")
     assert await through(str, "a.html", soup) == soup
     assert _tags(await through(writing_markup(seed), "a.html", soup)) == _tags(soup)
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        '<a title="{% trans "A dog" %}" href=a.html>',
+        '<a {% if count > 1 %}href="more"{% endif %}>',
+        '<a href="<?php echo $page->get("home"); ?>" title="<?= $title ?>">',
+        '<a href=<%= link("home") %> title="{{ name | default("A dog") }}">',
+        '<a data-open="{{" href="a.html">',
+    ],
+)
+async def test_a_templates_code_inside_a_tag_does_not_end_it(tag):
+    assert await through(backwards, "a.html", f"<p>{tag}Go on</a> }}}}") == f"<p>{tag}oG no</a> }}}}"
