@@ -26,6 +26,11 @@ _VALUE = re.compile(
     r"|(?=\S*(?:\d|_|\w[.:/\\]\w|[a-z][A-Z]))\S+|[A-Z]{1,3}"  # AB-12, userName, USD
     r"|(?=.*\d)(?!.*[A-Z]{4})[A-Z\W\d]+"  # SW1A 1AA, EUR 12.50
 )
+# "Yes/No", unlike a time zone
+_CHOICE = re.compile(
+    r"(?!(?:Africa|America|Antarctica|Arctic|Asia|Atlantic|Australia|Canada|Etc|Europe|Indian|Pacific)/)"
+    r"[A-Z][a-z]+(?:/[A-Z]?[a-z]+)+"
+)
 _CODE_HEADER = re.compile(
     r"(?:.* )?(?:id|uuid|guid|key|code|sku|isbn|ean|slug|handle|ref|url|uri|link|path|file|filename|e ?mail"
     r"|username|login|password|token|hash|locale|time ?zone|currency|symbol|ticker|identifier)s?"
@@ -92,6 +97,8 @@ def _has_prose(value: str) -> bool:
         return False
     # Scripts without spaces make one word of a sentence.
     is_value = len(value) <= _LONGEST_VALUE and max(value) < "\u2e80" and _VALUE.fullmatch(value)
+    if is_value and _CHOICE.fullmatch(value):
+        return True
     return not is_value and (value[:2].isalpha() or has_words(value[:2000]) or is_json(value))
 
 

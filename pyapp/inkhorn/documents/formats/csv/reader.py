@@ -4,19 +4,24 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
-from inkhorn.documents.document import Edit, Omission, TextDocument
+from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits
 from inkhorn.documents.encoding import BYTE_ORDER_MARK
 from inkhorn.documents.formats.csv.columns import column_name, judge_cells
 from inkhorn.documents.formats.csv.rows import Cell, read_rows
 from inkhorn.documents.formats.fields import Field
+from inkhorn.documents.formats.html.reader import Page
 from inkhorn.documents.text.passage import LINE_END, Passage
+from inkhorn.errors import DocumentError
 
 _FORMULA = re.compile(r"\s*+[=+@＝＋＠－-]")
 # A dash before words is a list's. It takes a call, a pipe or a sheet's name to make it act.
 _ACTIVE = re.compile(r"[(|!=]")
 # A spreadsheet that expects another separator would start a cell here.
 _HIDDEN_FORMULA = re.compile(r"(?<=[,;])(?=[=+@]|-\D)")
+
+_HTML = re.compile(r"</(?:p|div|li|td|h[1-6]|script|style)>", re.IGNORECASE)
 
 
 def read_csv(source: str) -> TextDocument:
@@ -25,6 +30,24 @@ def read_csv(source: str) -> TextDocument:
 
 def read_tsv(source: str) -> TextDocument:
     return _Table(source, "\t")
+
+
+class _HtmlField(Field):
+    """A shop's export holds each product's description as a piece of a page."""
+
+    def __init__(self, text: str, line: int) -> None:
+        self.page = Page(text, False, first_line=line)
+        self.text, self.passages = text, list(self.page.passages)
+
+    def write(self, passages: Sequence[Passage], spell: object = None) -> str:
+        return apply_edits(self.text, self.page.edits(passages, None))
+
+
+def _field(text: str, line: int) -> Field:
+    if _HTML.search(text):
+        with suppress(DocumentError):  # an export may cut a text off, also within a tag
+            return _HtmlField(text, line)
+    return Field(text, line)
 
 
 class _Table(TextDocument):
@@ -44,7 +67,9 @@ class _Table(TextDocument):
             if reason:
                 kept[reason].append(line)
             else:
-                self._fields.append((cell, Field(cell.value, line)))
+                self._fields.append((cell, field := _field(cell.value, line)))
+                for omission in field.page.omissions if isinstance(field, _HtmlField) else ():
+                    kept[omission.reason.partition(" (")[0].rstrip(".")].append(omission.line)
             line += 1 + len(LINE_END.findall(cell.value))
         omissions = (
             Omission(lines[0], f"{reason} ({len(lines):,} in all).") for reason, lines in kept.items()

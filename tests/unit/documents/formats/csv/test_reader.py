@@ -102,3 +102,16 @@ async def test_random_tables_keep_their_shape_whatever_a_model_writes(seed):
         for before, after in zip(old, new, strict=True):
             assert (after == before) == (not any(map(str.islower, before)))
             assert not after.strip().startswith(("=", "@"))
+
+
+async def test_a_cell_that_holds_html_is_read_as_a_page():
+    cell = '"<ul class=""a""><li>{}</li><li>{}</li></ul><script>go(on, now)</script><pre>Stay here</pre>"'
+    table = f"id,Text\n1,{cell.format('Warm', 'Cheap')}\n"
+    assert await prose_in("a.csv", table) == ["Text", "Warm", "Cheap"]
+    assert await through(backwards, "a.csv", table) == f"id,txeT\n1,{cell.format('mraW', 'paehC')}\n"
+    assert ("cell B2", "preformatted text (1 in all).") in await omissions_in("a.csv", table)
+
+
+async def test_words_with_a_slash_are_prose_but_a_time_zone_is_not():
+    table = "id,Text\n1,Yes/No\n2,Europe/Berlin\n3,image/png\n"
+    assert await prose_in("a.csv", table) == ["Text", "Yes/No"]
