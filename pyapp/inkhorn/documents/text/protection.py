@@ -30,6 +30,9 @@ _VERBATIM = rf"""
     | </?[A-Za-z][^<>]{{0,200}}> | &\#?\w{{2,10}};
     | (?<!\w)[$@\#][A-Za-z_]\w*+(?:[-/.]\w++)*                              # $HOME, @name, #tag
     | (?<![^\s(\[/|="'“‘])--[a-z][\w-]*+(?:=\S*\w)?                           # --flag
+    | (?<![^\s(\[])-[b-z](?![^\s,.;:)\]])                                   # -o; "-a" may be a dash
+    | \*\|[\w:]{{1,50}}\|\* | \$\(\w{{1,50}}\) | \*\.\w{{1,10}}(?!\w)       # *|NAME|*, $(name), *.png
+    | (?<=\])\((?=[^\s()]{{0,200}}[/\#])[^\s()]{{1,300}}\)                  # [a link](its/target)
     | (?<![\w/.~])(?:~|\.{{1,2}})?/[\w.-]*\w(?:/[\w.-]*\w)*/?               # /a/path
     | (?<![\w:\\])(?:[A-Z]:)?\w*+(?:\\++[\w.-]*\w)+                         # C:\a\path
     | (?<![\w./-])[\w/-]++(?:\.[\w-]++)*\.[a-z][a-z0-9]{{1,4}}(?!\w)(?:/[^\s<>"()]*[\w/])?  # file.txt, a.org
@@ -39,7 +42,9 @@ _VERBATIM = rf"""
     | X\d+                                                                  # looks like a stand-in
     """
 # Each of those has one of these. Most prose has none, and need not wait for the long pattern to compile.
-_MAYBE_VERBATIM = re.compile(rf"[{ATOMS}`@{{%<&$£€#/\\_]|[.:][^\s\"]|--|\(\)|X\d|(?<![!-~])[!-~]{{80}}")
+_MAYBE_VERBATIM = re.compile(
+    rf"[{ATOMS}`@{{%<&$£€#/\\_]|[.:][^\s\"]|--|\(\)|(?<!\w)-[b-z]|\*\||X\d|(?<![!-~])[!-~]{{80}}"
+)
 _TAG = re.compile(r"</?(?!su[bp]>|wbr)[A-Za-z][^<>]*+>")
 _ENTITY = re.compile(r"&#?\w++;")
 _STAND_IN = re.compile(r"X(\d+)")

@@ -98,6 +98,10 @@ def test_wrapped_lines_are_joined_but_lists_and_headings_are_not(text, paragraph
         "Nu\u0301n\u0303ez",
         "¥1500",
         "👩‍👩‍👧",
+        "-o",
+        "*.png",
+        "*|FNAME|*",
+        "$(name)",
     ],
 )
 def test_protected_text_is_hidden_whole_and_restored(protected):
@@ -112,6 +116,7 @@ def test_protected_text_is_hidden_whole_and_restored(protected):
         "It costs $5, i.e. 20% of it.",
         "He and/or she left at 5 p.m. -- or so.",
         "So a < b",
+        "-I said so, and e-mailed it.",
         "It was loud,--about as ever.",
     ],
 )

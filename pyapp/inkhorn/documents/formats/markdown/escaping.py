@@ -50,6 +50,7 @@ def _special_offsets(passage: Passage, original: Passage) -> Iterator[int]:
     if not _SPECIAL.search(text):
         return
     own = {original.text[start:end] for start, end in protected_spans(original.text)}
+    own = {each for each in own if not each.startswith("*")}  # two such as *.png may make an emphasis
     position = 0
     for start, end in [
         *(span for span in protected_spans(text) if text[slice(*span)] in own),

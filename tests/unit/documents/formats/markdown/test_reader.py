@@ -216,3 +216,9 @@ async def test_a_grid_table_is_kept_and_named():
     assert await through(backwards, "a.md", f"{table}\nGood day.") == f"{table}\ndooG yad."
     [omission] = (await read_document(f"Good day.\n\n{table}".encode(), "a.md")).omissions
     assert omission.line == 3
+
+
+@pytest.mark.parametrize("text", ["Open (\\*.png) or (\\*.jpg) now.", "Open *.png now."])
+async def test_a_file_pattern_stays_and_makes_no_emphasis(text):
+    expected = text.replace("Open", "nepO").replace(" or ", " ro ").replace("now", "won")
+    assert await through(backwards, "a.md", text) == expected
