@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from inkhorn.documents.limits import MAX_LINES, check_limit
@@ -32,6 +32,7 @@ class Edit(NamedTuple):
 class Document(ABC):
     passages: Sequence[Passage]
     omissions: Sequence[Omission] = ()
+    heading_indexes: Collection[int] = ()  # among the passages, as far as the reader tells
     is_dialogue = False  # whether a label such as "BILL:" names a speaker
 
     @abstractmethod

@@ -6,7 +6,7 @@ import re
 import zipfile
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -59,6 +59,9 @@ class _Book(Document):
         spine = dict.fromkeys(each.get("idref") for each in elements if _local(each) == "itemref")
         self._add_pages(package, [items[key] for key in spine if key in items], list(items.values()))
         self.passages = [passage for part in self._parts for passage in part.page.passages]
+        firsts = accumulate((len(part.page.passages) for part in self._parts), initial=0)
+        pages = zip(firsts, self._parts, strict=False)
+        self.heading_indexes = [first + index for first, part in pages for index in part.page.heading_indexes]
         omissions = [omission for part in self._parts for omission in part.page.omissions]
         if len(roots) > 1:
             omissions.append(Omission(1, "the book's other renditions."))

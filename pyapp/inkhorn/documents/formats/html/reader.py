@@ -57,9 +57,10 @@ class Page(TextDocument):
         self._line_at = line_finder(source, first_line)
         self._declarations = Declarations(source, tokens, is_xml)
         self._entities: dict[str, str] = {}  # the file's own spelling of signs, such as &nbsp;
-        self._attributes: dict[int, tuple[Element, str]] = {}  # by the passage's start, as are the next two
+        self._attributes: dict[int, tuple[Element, str]] = {}  # by the passage's start, as are the next three
         self._options: dict[int, Edit] = {}
         self._asides: set[int] = set()
+        self._headings: set[int] = set()
         self.elements = [token.element for token in tokens if token.kind == "start"]
         self.heading = ""
 
@@ -84,6 +85,7 @@ class Page(TextDocument):
         wanted = (each for each in passages if not _NO_PROSE.fullmatch(each.text))
         omissions = self._omissions((each for each in tokens if is_read(each.element)), scopes)
         super().__init__(source, sorted(wanted, key=lambda each: each.start), omissions)
+        self.heading_indexes = [n for n, each in enumerate(self.passages) if each.start in self._headings]
 
     def prose(self) -> str:
         own = (each for each in self.passages if each.start not in self._asides)
@@ -196,8 +198,9 @@ class Page(TextDocument):
             self._options[passage.start] = set_attribute(element, "value", html.escape(passage.prose()))
         holder: Element | None = element
         for _ in range(4):
-            if holder and not self.heading and re.fullmatch("h[1-6]", holder.name):
-                self.heading = " ".join(passage.prose().split())
+            if holder and re.fullmatch("h[1-6]", holder.name):
+                self.heading = self.heading or " ".join(passage.prose().split())
+                self._headings.add(passage.start)
             holder = holder and holder.parent
 
     def _omissions(self, tokens: Iterable[Token], scopes: Scopes) -> Iterator[Omission]:

@@ -91,7 +91,8 @@ class Markdown(TextDocument):
     def __init__(self, source: str, parser: MarkdownIt) -> None:
         self._parser = parser
         self._references: dict[str, object] = {}
-        self._headings: list[int] = []  # of the passages, those whose words make an anchor
+        self.heading_indexes: list[int] = []
+        self._anchored: list[int] = []  # those headings whose words make an anchor
         self._links: list[re.Match[str]] = []  # to a place in this file or another
         lines = list(line_spans(source))
         text = LINE_END.sub("\n", source)
@@ -125,8 +126,9 @@ class Markdown(TextDocument):
             self._links += block.links(found)
             # Maths that is too long to be inline markup, or that goes on after a blank line, is no prose.
             if not block.text.startswith("$$") or (found and found[0].start == 0):
-                if re.fullmatch("h[1-6]", tag) and "{#" not in block.text:
-                    self._headings.append(len(passages))
+                if re.fullmatch("h[1-6]", tag):
+                    self.heading_indexes.append(len(passages))
+                    self._anchored += [len(passages)] * ("{#" not in block.text)
                 passages += block.passages(line, found, self._passage_ends(block.text, found))
             omissions += (
                 Omission(line + block.row_at(each.start), f"{each.kept_prose}.")
@@ -139,7 +141,7 @@ class Markdown(TextDocument):
         return spell_as_text(passage, original, self._parse_inline)
 
     def edits(self, passages: Sequence[Passage], language: str | None) -> list[Edit]:
-        before, after = self.headings, [passages[index].prose() for index in self._headings]
+        before, after = self.headings, [passages[index].prose() for index in self._anchored]
         if not self._links or before == after:
             return super().edits(passages, language)
         anchors = renamed_anchors(before, after)
@@ -154,7 +156,7 @@ class Markdown(TextDocument):
     @property
     def headings(self) -> list[str]:
         """Those whose words make an anchor."""
-        return [self.passages[index].prose() for index in self._headings]
+        return [self.passages[index].prose() for index in self._anchored]
 
     def relinked(self, anchors_in: Callable[[str], Mapping[str, str]]) -> str:
         """The source with new anchors in its links. `anchors_in` gets a file's name as a link spells it."""

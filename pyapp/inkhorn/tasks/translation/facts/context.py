@@ -36,6 +36,7 @@ def find_numbering(document: Document, language: Language) -> set[int]:
     if not dotted:
         return set()
     found = _counting_up(texts, sorted(dotted))
+    found.update(document.heading_indexes)
     for index, text in enumerate(texts):
         if len(text) < 24 and text.lower().rstrip(":").rpartition(" ")[2] in language.numbers.label_columns:
             found.update(_column(texts, index))
