@@ -50,7 +50,7 @@ ENGLISH = Language(
             "paragraph paragraphs para article articles art chapter chapters figure figures fig table "
             "tables item items step steps rule rules point points appendix annex schedule exhibit part page "
             "room exercise equation theorem regulation no id ref code § §§ python java android windows "
-            "ubuntu"
+            "ubuntu model"
         ),
         label_columns=words(
             "version release build firmware section clause paragraph article chapter figure step rule no. "

@@ -61,9 +61,10 @@ def is_label(text: str, span: Span, last_label: int | None, language: Language) 
         return True
     if word[2] or word[1].islower() or word[1].lower() in {*table.quantities, *calendar_names(language)}:
         return False
-    # As in "Python 3.11". A sentence's first word has a capital anyway, so there a verb must follow.
+    # As in "Python 3.11". A sentence's first word has a capital anyway, so there a verb must follow,
+    # or nothing, as in the cell "Bluetooth 5.0".
     is_first = word.start() == 0 and len(before) == span[0] and word[1].istitle()
-    return not is_first or after[1:].partition(" ")[0] in table.auxiliaries
+    return not is_first or not after or after[1:].partition(" ")[0] in table.auxiliaries
 
 
 def _is_dotted_time(text: str, span: Span, language: Language) -> bool:

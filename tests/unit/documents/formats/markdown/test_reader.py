@@ -218,7 +218,7 @@ async def test_a_grid_table_is_kept_and_named():
     assert omission.line == 3
 
 
-@pytest.mark.parametrize("text", ["Open (\\*.png) or (\\*.jpg) now.", "Open *.png now."])
-async def test_a_file_pattern_stays_and_makes_no_emphasis(text):
-    expected = text.replace("Open", "nepO").replace(" or ", " ro ").replace("now", "won")
-    assert await through(backwards, "a.md", text) == expected
+async def test_file_patterns_stay_and_make_no_emphasis():
+    assert await through(backwards, "a.md", "Open *.png or *.jpg.") == "nepO *.png ro *.jpg."
+    output = await through(lambda _: "Nimm (X1) oder (X2).", "a.md", "Open *.png or *.jpg.")
+    assert output == "Nimm (\\*.png) oder (\\*.jpg)."

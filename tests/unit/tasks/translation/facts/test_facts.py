@@ -249,3 +249,8 @@ async def test_the_number_of_a_release_or_a_section_stays_in_its_heading(heading
     assert await through(backwards, name, form.format(heading, "8.65")) == form.format(
         backwards(heading), "8,65"
     )
+
+
+@pytest.mark.parametrize(("cell", "number"), [("Bluetooth 5.0", "5.0"), ("Total 5.25", "5,25")])
+async def test_a_name_with_its_version_stays_when_it_stands_alone(cell, number):
+    assert (await through(backwards, "a.txt", cell)).endswith(number)
