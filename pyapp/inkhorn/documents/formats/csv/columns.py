@@ -36,7 +36,7 @@ _CODE_HEADER = re.compile(
     r"|username|login|password|token|hash|locale|time ?zone|currency|symbol|ticker|identifier)s?"
 )
 _NAME_HEADER = re.compile(
-    r"(?:.* )?(?:(?:first|last|full|middle|given|family|sur|fore|nick|user|vor|nach) ?name|by|who"
+    r"first|last|(?:.* )?(?:(?:first|last|full|middle|given|family|sur|fore|nick|user|vor|nach) ?name|by|who"
     r"|(?:author|owner|customer|client|contact|person|employee|student|assignee"
     r"|reporter|manager|speaker|artist|player|user|member|reviewer|sender|recipient|company|organi[sz]ation"
     r"|vendor|supplier|manufacturer|brand|publisher"

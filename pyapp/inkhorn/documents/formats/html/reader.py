@@ -36,6 +36,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Attributes may hold an edit of their own, so markup has only their place in the source. No text has a NUL.
 _REFERENCE = re.compile(r"\0(\d+),(\d+)\0")
 _TAG_NAME = re.compile(r"\s*+<\w++")
+_SHOWN_DATA = re.compile(r"data-(?:[\w-]+-)?(?:title|tooltip|confirm|caption|message|placeholder|label)")
 _NO_PROSE = re.compile(r"\W*|[ivxl]+|[IVXL]+")  # signs, or the number of a page
 
 
@@ -221,6 +222,10 @@ class Page(TextDocument):
                     reason, text = "the text in a form's field, which the form sends", element.get("value")
                 elif name == "iframe":
                     reason, text = "the page inside a frame", element.get("srcdoc")
+                elif shown := [
+                    element.get(each) for each in element.attributes if _SHOWN_DATA.fullmatch(each)
+                ]:
+                    reason, text = "the words in data attributes, which a script may show", " ".join(shown)
             elif kind == "code" and self.source.startswith("---", start):
                 keys = (key for _, key in prose_fields(self.source[start:end]))
                 reason, text = "the prose in the front matter", " ".join(keys)

@@ -13,7 +13,7 @@ _SCRIPT = re.compile(
 _NAME = r"[^\W\d][\w$.:-]*+"
 TAG_START = re.compile(rf"<(?P<slash>/?)(?:(?P<name>{_NAME})(?=[\s/>{{])|(?=>))")
 _IN_TAG = re.compile(rf"""(?:\s++|{_NAME}|=|"[^"]*+"|'[^']*+')*+(?:(?P<end>/?\s*+>)|(?=\{{))""")
-_VERBATIM = ("code", "pre", "kbd", "samp", "script", "style", "math", "svg")
+_VERBATIM = ("code", "pre", "kbd", "samp", "script", "style", "math", "svg", "CodeBlock", "InlineCode")
 
 
 def expression_end(text: str, start: int) -> int:

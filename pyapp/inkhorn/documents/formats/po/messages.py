@@ -25,6 +25,7 @@ _PRINTF = (
 _OTHERS = (
     r"%\w{2,50}%|%L?\d{1,2}(?![\d$])|%?\{\w*+(?:[.\[!:,][^{}]{0,100})?\}|\$\{\w+\}|\$\w+"
     r"|(?<![^\s(\"']):[a-z]\w++(?!:)"  # Laravel's
+    r"|</?\d{1,2}/?>"  # Lingui's
     r"|\b(?:(?:Ctrl|Alt|Shift|Meta|Cmd)\+)++\w++"  # a toolkit reads these as keys, and the next as a date
     r"|\b(?:M{2,4}|d{2,4}|DD|yy(?:yy)?|YY(?:YY)?|HH|hh)(?:[ ,./:-]{1,2}(?:[MdDyYHhms]{1,4}|AP)\b)++"
     rf"|[\x00-\x08\x0b\x0c\x0e-\x1a{ATOMS}]"

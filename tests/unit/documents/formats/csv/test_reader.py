@@ -115,3 +115,7 @@ async def test_a_cell_that_holds_html_is_read_as_a_page():
 async def test_words_with_a_slash_are_prose_but_a_time_zone_is_not():
     table = "id,Text\n1,Yes/No\n2,Europe/Berlin\n3,image/png\n"
     assert await prose_in("a.csv", table) == ["Text", "Yes/No"]
+
+
+async def test_first_and_last_are_columns_of_names():
+    assert await prose_in("a.csv", "First,Last,Job\nBill,Hill,Cook\n") == ["First", "Last", "Job", "Cook"]

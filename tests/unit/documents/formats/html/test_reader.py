@@ -177,3 +177,10 @@ async def test_random_pages_keep_their_tags_whatever_a_model_writes(seed):
 )
 async def test_a_templates_code_inside_a_tag_does_not_end_it(tag):
     assert await through(backwards, "a.html", f"<p>{tag}Go on</a> }}}}") == f"<p>{tag}oG no</a> }}}}"
+
+
+async def test_words_that_a_script_shows_from_data_attributes_are_named():
+    page = '<p data-id="main part">Go</p>\n<a data-bs-title="Read this" data-confirm="Sure?">Go</a>'
+    assert await omissions_in("a.html", page) == [
+        ("line 2", "the words in data attributes, which a script may show.")
+    ]

@@ -75,3 +75,8 @@ async def test_random_files_keep_their_code_whatever_a_model_writes(seed):
     source = "\n\n".join(random.Random(seed).sample(list(BLOCKS), 5))
     assert await through(str, "a.mdx", source) == source
     assert code(await through(writing_markup(seed), "a.mdx", source)) == code(source)
+
+
+async def test_the_components_that_show_code_keep_it():
+    code = "<InlineCode>go build</InlineCode>\n\n<CodeBlock>\nconst hello = there\n</CodeBlock>\n"
+    assert await through(backwards, "a.mdx", f"Use {code}") == f"esU {code}"

@@ -158,7 +158,9 @@ async def test_gettext_accepts_the_result_whatever_a_model_writes(seed):
         assert catalogue.pgettext("menu", "Wake &as") == "Wake &as"
 
 
-@pytest.mark.parametrize("code", [":name", "Ctrl+Shift+Del", "MMM dd, yyyy", "HH:mm:ss", "[1](guide/start)"])
+@pytest.mark.parametrize(
+    "code", [":name", "<0/>", "Ctrl+Shift+Del", "MMM dd, yyyy", "HH:mm:ss", "[1](guide/start)"]
+)
 async def test_what_a_program_reads_in_a_message_stays(code):
     output = await through(backwards, "a.po", f'msgid "Use {code} now"\nmsgstr ""\n')
     assert f'msgstr "esU {code} won"' in output
