@@ -135,7 +135,9 @@ def mask(
     else:
         visible = [_CAPITALS.sub(_lower_shouting, part) for part in visible]
     if in_capitals or sentence[:1].isupper():
-        visible[0] = re.sub(r"\w", lambda letter: letter[0].upper(), visible[0], count=1)
+        # In "2.1 SCOPE", it is the capital that tells a heading's number from a quantity.
+        first = r"^\d++\.[\d.]++\W++\w|\w"
+        visible[0] = re.sub(first, lambda start: start[0].upper(), visible[0], count=1)
     spaced = tuple((_needs_space(left[-1:]), _needs_space(right[:1])) for left, right in pairwise(visible))
     text = visible[0] + "".join(
         f"{' ' * before}X{number}{' ' * after}{visible[number]}"
