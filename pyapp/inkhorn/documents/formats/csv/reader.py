@@ -21,7 +21,7 @@ _ACTIVE = re.compile(r"[(|!=]")
 # A spreadsheet that expects another separator would start a cell here.
 _HIDDEN_FORMULA = re.compile(r"(?<=[,;])(?=[=+@]|-\D)")
 
-_HTML = re.compile(r"</(?:p|div|li|td|h[1-6]|script|style)>", re.IGNORECASE)
+_HTML = re.compile(r"</(?:p|div|li|td|h[1-6]|script|style|a|b|i|em|strong|span)>", re.IGNORECASE)
 
 
 def read_csv(source: str) -> TextDocument:

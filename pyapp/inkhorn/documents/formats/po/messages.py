@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from inkhorn.documents.formats.fields import Field
-from inkhorn.documents.text.passage import ATOMS, Atom, Passage
+from inkhorn.documents.text.passage import ATOMS, Atom, Mark, Passage
 from inkhorn.documents.text.protection import protected_spans
 from inkhorn.errors import DocumentError
 
@@ -25,7 +25,7 @@ _PRINTF = (
 _OTHERS = (
     r"%\w{2,50}%|%L?\d{1,2}(?![\d$])|%?\{\w*+(?:[.\[!:,][^{}]{0,100})?\}|\$\{\w+\}|\$\w+"
     r"|(?<![^\s(\"']):[a-z]\w++(?!:)"  # Laravel's
-    r"|</?\d{1,2}/?>"  # Lingui's
+    r"|<\d{1,2}/>"  # Lingui's
     r"|\b(?:(?:Ctrl|Alt|Shift|Meta|Cmd)\+)++\w++"  # a toolkit reads these as keys, and the next as a date
     r"|\b(?:M{2,4}|d{2,4}|DD|yy(?:yy)?|YY(?:YY)?|HH|hh)(?:[ ,./:-]{1,2}(?:[MdDyYHhms]{1,4}|AP)\b)++"
     rf"|[\x00-\x08\x0b\x0c\x0e-\x1a{ATOMS}]"
@@ -38,6 +38,8 @@ _ACCELERATORS = {
     "_": re.compile(r"(?<![\w$%{-])(?:[A-Z][a-z]*+|[a-z]{0,2})_(?=[^\W_]++(?![\w(]|\.\w))"),  # not user_name
     "~": re.compile(r"(?<!~)~(?=[^\W\d_])"),
 }
+# A tag that holds a placeholder stays in the text, where the order of placeholders is checked.
+_SPAN = re.compile(rf"(<(a|b|i|u|em|strong|span|\d\d?)(?: [^<>{ATOMS}]*+)?>)[^<>\s](?:[^<>]*[^<>\s])?(</\2>)")
 _LONGEST_LABEL = 100  # characters
 
 
@@ -66,6 +68,20 @@ def _is_unnumbered(sentence: Passage, atom: str) -> bool:
     return _UNNUMBERED.fullmatch(Passage(atom, (), sentence.atoms).prose()) is not None
 
 
+def _with_tags_as_marks(passage: Passage) -> Passage:
+    """So that a link or an emphasis goes where its words do."""
+    if passage.marks or "</" not in passage.text:
+        return passage
+    text, position, marks = "", 0, []
+    for found in _SPAN.finditer(passage.text):
+        text += passage.text[position : found.start()]
+        marks.append(Mark(len(text), "open", found[1]))
+        text += passage.text[found.end(1) : found.start(3)]
+        marks.append(Mark(len(text), "close", found[3]))
+        position = found.end()
+    return replace(passage, text=text + passage.text[position:], marks=tuple(marks))
+
+
 class Message:
     def __init__(self, text: str, line: int, flags: Collection[str], marks: Sequence[str]) -> None:
         self._text = text
@@ -80,7 +96,8 @@ class Message:
         self._field = Field(self._pattern().sub(self._hide, text), line)
         self._reveal = {_FIRST_STAND_IN + index: each for index, each in enumerate(self.placeholders)}
         # All on the message's own line: its line breaks are not the file's.
-        self.passages = [replace(each, line=line, atoms=self._atoms(each)) for each in self._field.passages]
+        own = map(_with_tags_as_marks, self._field.passages)
+        self.passages = [replace(each, line=line, atoms=self._atoms(each)) for each in own]
 
     def write(self, passages: Iterator[Passage]) -> str | None:
         """Takes its own passages. None if a sentence was not translated."""

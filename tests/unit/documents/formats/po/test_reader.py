@@ -164,3 +164,13 @@ async def test_gettext_accepts_the_result_whatever_a_model_writes(seed):
 async def test_what_a_program_reads_in_a_message_stays(code):
     output = await through(backwards, "a.po", f'msgid "Use {code} now"\nmsgstr ""\n')
     assert f'msgstr "esU {code} won"' in output
+
+
+async def test_the_model_sees_a_message_without_its_links_and_emphasis():
+    asked = []
+    message = "Click <0>here</0> to <b>sign in</b> as %s"
+    output = await through(
+        lambda text: asked.append(text) or backwards(text), "a.po", f'msgid "{message}"\nmsgstr ""\n'
+    )
+    assert asked == ["Click here to sign in as X1"]
+    assert 'msgstr "kcilC <0>ereh</0> ot <b>ngis ni</b> sa %s"' in output
