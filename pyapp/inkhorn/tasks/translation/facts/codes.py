@@ -50,6 +50,8 @@ def is_label(text: str, span: Span, last_label: int | None, language: Language) 
     before, after = text[max(0, span[0] - 24) : span[0]], text[span[1] : span[1] + 12]
     if last_label is not None and text[last_label : span[0]].strip(", ") in ("", *table.range_words):
         return True
+    if re.match(r" (?:alpha|beta|rc\d*|LTS)\b", after):
+        return True
     if not before.strip("(["):  # before a title, or before the date of a release
         return bool(re.match(r"[.):\]]? (?:[-–—] )?(?:(?!X\d+$)[A-ZÀ-Þ]|\(?\d{4}-\d)", after))
     if _is_dotted_time(text, span, language) or re.search(table.before_version or "(?!)", before.lower()):

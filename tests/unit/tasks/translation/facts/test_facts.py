@@ -253,6 +253,8 @@ async def test_the_number_of_a_release_or_a_section_stays_in_its_heading(heading
     )
 
 
-@pytest.mark.parametrize(("cell", "number"), [("Bluetooth 5.0", "5.0"), ("Total 5.25", "5,25")])
+@pytest.mark.parametrize(
+    ("cell", "number"), [("Bluetooth 5.0", "5.0"), ("3.10 beta", "3.10 ateb"), ("Total 5.25", "5,25")]
+)
 async def test_a_name_with_its_version_stays_when_it_stands_alone(cell, number):
     assert (await through(backwards, "a.txt", cell)).endswith(number)
