@@ -4,6 +4,7 @@ from inkhorn.languages.language import Clock, Language, Names, Numbers, words
 
 _AFTER_AT = r"(?:(?<=\bat )|(?<=\bby )|(?<=until )|(?<=it's )|(?<=it is ))"
 _NOT_COUNTED = r"(?=\s*(?:[.,;!?]|$)| (?:on|in|at|and|or|tomorrow|today|tonight|every|[ap]\.?m)\b)"
+_NOT_THE_REST = r"(?! (?:of|is|was|we|I|it|they|except|but)\b)"  # "on every other day of the week"
 
 ENGLISH = Language(
     "en",
@@ -94,6 +95,19 @@ ENGLISH = Language(
             "times": "times|fold|double|triple",
         },
         periods={"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"},
+        idioms=(
+            (rf"[Ee]very other (hour|day|week|month|year){_NOT_THE_REST}", r"every two \1s"),
+            (
+                rf"[Ee]very other (weekend|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day){_NOT_THE_REST}",
+                r"every second \1",
+            ),
+            (r"[Oo]n alternate days", "every two days"),
+            (r"[Ee]very fortnight|fortnightly(?=[.,;!?]|$| (?:on|in|at|by|from|and)\b)", "every two weeks"),
+            (r"(?<!half )a fortnight(?!')", "two weeks"),
+            (r"(?<=\d )pcm", "per month"),
+            (r"(?<=[\d%] )p\.a(?:\.(?= [a-z]|,)|(?=\.?$))", "per year"),
+        ),
+        before_negative=r"\b(?:to|of|at|is|was|be|and|below|above|around|about|reach\w*) minus $",
     ),
     clock=Clock(
         phrases=(
@@ -127,6 +141,7 @@ ENGLISH = Language(
         has_24_hours=False,
         on_weekday="on {}",
         before_month=words("in of until till since by from to before after last next early late mid"),
+        before_weekday=words("on until till by next last this every"),
         ambiguous=words("may march august april june"),
         abbreviations={"tues": "tuesday", "thur": "thursday", "thurs": "thursday", "sept": "september"},
     ),
@@ -149,6 +164,10 @@ ENGLISH = Language(
             "nick olive pat pearl penny pierce poppy ray reed rich rob robin rocky rod rose ruby rusty "
             "sandy scarlet sue tom victor violet wade will willow woody"
         ),
+        before_person=r"\b(?:[Mm]y|[Oo]ur|[Hh]is|[Hh]er|[Yy]our) "
+        r"(?:name is|friend|colleague|son|daughter|wife|husband|brother|sister|boss),? $",
+        after_person=r" (?:will|said|says|asked|told|called|wrote|wants|thinks|and I)\b",
+        honoured=words("saint st king queen pope prince princess emperor lake"),
         headings=words(
             "note notes warning caution danger important attention notice tip hint example error update "
             "question answer subject from to date time place name address phone email price total status "
@@ -193,6 +212,8 @@ ENGLISH = Language(
         "tenant": r"tenants?|lessees?",
         "landlord": r"landlords?|lessors?",
         "half": r"half",
+        "in_two_days": r"day after tomorrow",
+        "two_days_ago": r"day before yesterday",
         "tomorrow": r"tomorrow",
         "yesterday": r"yesterday|last night",
     },

@@ -15,6 +15,7 @@ FRENCH = Language(
     ),
     numbers=Numbers(
         minus="moins",
+        ordinal="{}e",
         point="virgule",
         range_words=words("à ou et - –"),
         between="entre",
@@ -100,6 +101,8 @@ FRENCH = Language(
         "tenant": r"locataires?",
         "landlord": r"propriétaires?|bailleurs?|locateurs?",
         "half": r"demie?s?|moitiés?|mi|semestres?",
+        "in_two_days": r"après[- ]demain",
+        "two_days_ago": r"avant[- ]hier",
         "tomorrow": r"demain",
         "yesterday": r"hier|nuit dernière",
     },

@@ -10,6 +10,7 @@ GERMAN = Language(
     ),
     numbers=Numbers(
         minus="minus",
+        ordinal="{}.",
         point="komma",
         joiners=words("und"),
         range_words=words("bis oder und - –"),
@@ -118,6 +119,8 @@ GERMAN = Language(
         "tenant": r"mieter\w*|pächter\w*",
         "landlord": r"vermieter\w*|verpächter\w*",
         "half": r"(?!des|wes|inner|außer|ober|unter)\w*h[aä]l[bf]\w*",
+        "in_two_days": r"übermorgen",
+        "two_days_ago": r"vorgest(?:ern|rig\w+)",
         "tomorrow": r"(?<!guten )(?<!heute )(?<!am )(?<!jeden )(?<!nächsten )morgen|morgig\w+",
         "yesterday": r"gestern|gestrig\w+|(?:letzte|vergangene)n? (?:nacht|abend)",
     },

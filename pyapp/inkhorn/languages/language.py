@@ -28,6 +28,7 @@ class Numbers:
     compounds: bool = False  # whether a number may be written as the start of a longer word
     counting_one: str = ""  # pattern: where the word for 1 counts something, and is no article or pronoun
     ordinal_suffix: str = ""  # pattern, after digits
+    ordinal: str = ""  # how to write one from 2 up in digits, where that does not depend on its noun
     labels: frozenset[str] = frozenset()  # after these, 4.2 is a name. Empty where decimals have a comma.
     label_columns: frozenset[str] = frozenset()  # and below these headings
     before_version: str = ""  # pattern: and after this
@@ -40,6 +41,8 @@ class Numbers:
     units: Mapping[str, str] = field(default_factory=dict)  # further names of CLDR's units, with | between
     unit_stems: Mapping[str, str] = field(default_factory=dict)  # patterns: a unit inside any word
     periods: Mapping[str, str] = field(default_factory=dict)  # "daily", and its unit
+    idioms: tuple[tuple[str, str], ...] = ()  # patterns for text as it stands, each with a plainer wording
+    before_negative: str = ""  # pattern: where the word for minus is a sign, and takes nothing away
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class Clock:
     written: str = "{h}:{m:02}"
     on_weekday: str = "{}"
     before_month: frozenset[str] = frozenset()  # after these, an ambiguous name is a month's
+    before_weekday: frozenset[str] = frozenset()  # and after these, a short one is a day's
     ambiguous: frozenset[str] = frozenset()  # names of days and months that are other words too
     abbreviations: Mapping[str, str] = field(default_factory=dict)  # beside CLDR's
 
@@ -68,6 +72,9 @@ class Names:
     addressees: frozenset[str] = frozenset()  # follow "Dear", and are no names
     endings: frozenset[str] = frozenset()  # of a firm's or a street's name
     given: frozenset[str] = frozenset()  # given names that are ordinary words too, and so get translated
+    before_person: str = ""  # patterns: any word with a capital is a name after this,
+    after_person: str = ""  # and one of `given` before this, even as a sentence's first word
+    honoured: frozenset[str] = frozenset()  # a name after one of these may rightly be translated: "Pope"
     headings: frozenset[str] = frozenset()  # what stands before a colon, and is no speaker
     citation_words: str = ""  # pattern: between two authors
 

@@ -58,6 +58,8 @@ ROMANIAN = Language(
         "open": r"deschi\w+",
         "closed": r"[îi]nchi\w+",
         "half": r"jum[aă]t\w+|semestr\w+",
+        "in_two_days": r"poim[âa]ine",
+        "two_days_ago": r"alaltăieri",
         "tomorrow": r"m[âa]ine",
         "yesterday": r"ieri|aseară|noaptea trecută",
     },

@@ -8,7 +8,7 @@ class Calibration:
     # Models are trained on sentences. On much longer ones they start to leave things out.
     longest_sentence: int = 120  # tokens
     # The mean log-probability below which a sentence is marked as unsure, and that for particular targets.
-    unsure_below: float = -0.38
+    unsure_below: float = -0.37
     unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.28, "ro": -0.27})
     # The one below which a sentence is tried again. A few words, or a sentence that is still
     # being typed, leave it unsure without its being wrong, so those get an allowance.

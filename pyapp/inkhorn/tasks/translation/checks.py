@@ -14,6 +14,7 @@ from inkhorn.tasks.translation.cache import Level
 from inkhorn.tasks.translation.facts.codes import is_ambiguous_date
 from inkhorn.tasks.translation.facts.comparing import compare_facts
 from inkhorn.tasks.translation.facts.fact import Fact, blank
+from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.reading import read_facts
 from inkhorn.tasks.translation.meaning import changes_of_meaning
 from inkhorn.tasks.translation.quotes import has_lost_quotes
@@ -40,6 +41,7 @@ def check_attempt(
     sentence: str, attempt: Attempt, source: Language, target: Language, calibration: Calibration
 ) -> list[Finding]:
     """What is wrong with a translation, the worst first."""
+    sentence = put_plainly(sentence, source)
     findings = [
         *_signs_of_invention(sentence, attempt, source, calibration),
         *_changes(sentence, attempt.text, source, target),

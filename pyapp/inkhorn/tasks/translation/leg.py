@@ -164,14 +164,21 @@ class Leg:
             else:
                 await on_outcome(sentence, with_warning(findings, outcome_of(result.text, [result])))
 
+        held = [""] * len(asked)
+
         def on_chunk(chunk: Chunk) -> object:
-            return on_token and on_token(replace(chunk, index=asked[chunk.index][0]))
+            place, wording = asked[chunk.index]
+            text = held[chunk.index] + chunk.text
+            unfinished = None if chunk.finish_reason else re.search(r"X\d*$", text)  # a stand-in, perhaps
+            held[chunk.index] = unfinished[0] if unfinished else ""
+            text = wording.reveal(text.removesuffix(held[chunk.index]))
+            return on_token and on_token(replace(chunk, text=text, index=place))
 
         if asked:
             await self._ask(
                 [wording.text for _, wording in asked],
                 drafts=[draft_for(sentences[place]) for place, _ in asked],
-                on_token=on_token if len(asked) == len(sentences) else on_token and on_chunk,
+                on_token=on_token and on_chunk,
                 on_result=on_result,
             )
         return failed

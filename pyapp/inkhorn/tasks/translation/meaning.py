@@ -13,19 +13,19 @@ _OPPOSITES = (
     ("tenant", "landlord"),
 )
 _OPPOSITE = {one: other for pair in _OPPOSITES for one, other in (pair, pair[::-1])}
-_INDISPENSABLE = ("half", "tomorrow", "yesterday")
+_INDISPENSABLE = ("half", "tomorrow", "yesterday", "in_two_days", "two_days_ago")
 
 
 def changes_of_meaning(sentence: str, translation: str, source: Language, target: Language) -> Iterator[str]:
     ours, theirs = fold(sentence), fold(translation)
+    is_denial = False
     if source.negation and target.negation:
         denied, denied_now = _count(source.negation, ours), _count(target.negation, theirs)
         if denied > denied_now and denied > _count(f"{target.negation}|{target.implied_negation}", theirs):
             yield "a negation is missing from the translation"
         elif denied_now and not denied and not _count(source.implied_negation, ours):
             yield "the translation has a negation, which the source does not"
-        if denied or denied_now:  # "not before" may rightly become "only after"
-            return
+        is_denial = bool(denied or denied_now)
     if not (source.senses and target.senses):
         return
     for found in _senses(source).finditer(ours):
@@ -34,6 +34,8 @@ def changes_of_meaning(sentence: str, translation: str, source: Language, target
             continue
         if sense in _INDISPENSABLE:
             yield f"“{found[0]}” is missing from the translation"
+        elif is_denial:  # "not before" may rightly become "only after"
+            continue
         elif _has(_OPPOSITE[sense], theirs, target) and not _has(_OPPOSITE[sense], ours, source):
             yield f"the translation may say the opposite of “{found[0]}”"
 

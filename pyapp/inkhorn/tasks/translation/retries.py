@@ -8,6 +8,7 @@ from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.language import Language
 from inkhorn.tasks.translation.facts.carrying import Carrier
 from inkhorn.tasks.translation.facts.fact import Fact
+from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.reading import read_facts
 
 _QUOTES = '"“”„«» '
@@ -72,7 +73,7 @@ def rewordings(
     sentence: str, failed: Collection[Fact], carrier: Carrier, language: Language, *, had_unknown_token: bool
 ) -> Iterator[Rewording]:
     """In the order to try them. `failed` has the facts that the first attempt did not carry."""
-    facts = read_facts(sentence, language)
+    facts = read_facts(put_plainly(sentence, language), language)
     names = ["spelled"] * had_unknown_token
     # The word for one is mostly lost along with another fact, and comes back with it.
     for chosen in ([fact for fact in failed if fact.value != 1 or fact.unit], failed):
@@ -89,7 +90,7 @@ def rewordings(
 def named_rewording(name: str, sentence: str, carrier: Carrier, language: Language) -> Rewording:
     """A name is one of the ways below, or "facts" and the numbers of those to put in a safer form."""
     kind, *numbers = name.split()
-    facts = read_facts(sentence, language)
+    facts = read_facts(put_plainly(sentence, language), language)
     wording = carrier.wording(sentence, [fact for place, fact in enumerate(facts) if str(place) in numbers])
     ways: dict[str, Callable[[str], Rewording]] = {
         "bracketed": _bracketed,

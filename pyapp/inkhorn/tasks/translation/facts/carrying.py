@@ -9,6 +9,7 @@ from inkhorn.documents.text.protection import Span, stand_ins
 from inkhorn.languages.cldr import notation, vocabulary
 from inkhorn.languages.language import Language
 from inkhorn.tasks.translation.facts.fact import Fact, blank
+from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.names import speaker_length
 from inkhorn.tasks.translation.facts.notation import DIGITS, convert_quantity, scale_word, write_quantity
 from inkhorn.tasks.translation.facts.reading import in_digits, read_facts
@@ -25,6 +26,7 @@ class Wording(NamedTuple):
 
     text: str
     finish: Callable[[str], str]
+    reveal: Callable[[str], str] = str  # puts the facts in the place of their stand-ins, and does no more
 
 
 class Carrier:
@@ -47,9 +49,9 @@ class Carrier:
                 edits.append((fact.numeral, convert_quantity(numeral, self._source, self._target)))
             elif fact.kind in ("weekday", "month"):
                 edits.append((fact.span, self._calendar_name(fact, shown) or ""))
-            elif fact.kind == "time" and not _WORD.search(shown.replace(".", "")):
+            elif fact.kind == "name" or (fact.kind == "time" and not _WORD.search(shown.replace(".", ""))):
                 continue
-            elif re.search(r"\d", shown) and not fact.is_ordinal:
+            elif re.search(r"\d", shown) and (not fact.is_ordinal or len(facts) == 1):
                 edits.append((fact.span, self._write(fact, sentence) or ""))
             else:
                 return None
@@ -58,6 +60,7 @@ class Carrier:
 
     def wording(self, sentence: str, failed: Collection[Fact] = ()) -> Wording:
         """The facts that have `failed` before are put in a safer form, at some cost to the grammar."""
+        sentence = put_plainly(sentence, self._source)
         speaker = sentence[: speaker_length(sentence, self._source)]
         edits: list[tuple[Span, str]] = [((0, len(speaker)), "")]
         hidden: dict[str, str] = {}
@@ -86,15 +89,17 @@ class Carrier:
                 edits.append((found[0], stand_in + " " * sentence[found[0][1] : found[0][1] + 1].isalnum()))
         text = _edited(sentence, edits)
 
+        def reveal(answer: str) -> str:
+            return re.sub(r"X\d+", lambda found: hidden.get(found[0], found[0]), answer)
+
         def finish(answer: str) -> str:
-            answer = self._mend_notation(text, answer.strip())
-            if hidden:
-                answer = re.sub(r"X\d+", lambda found: hidden.get(found[0], found[0]), answer)
+            answer = reveal(self._mend_notation(text, answer.strip()))
+            answer = self._mend_ordinals(sentence, answer)
             core = answer.rstrip(_STOPS)
             answer = core + citation + answer[len(core) :]
             return speaker + pair_quotes(sentence, self._mend_units(sentence, answer))
 
-        return Wording(text, finish)
+        return Wording(text, finish, reveal)
 
     def _safer(self, fact: Fact, sentence: str) -> str | None:
         """Another wording for a fact that has failed, if there is a better way than to hide it."""
@@ -158,7 +163,7 @@ class Carrier:
     def _write_number(self, fact: Fact, value: Decimal, sentence: str) -> str | None:
         target, numeral = self._target, sentence[slice(*fact.numeral)]
         if fact.is_ordinal:
-            return None
+            return target.numbers.ordinal.format(value) if value > 1 and numeral.isdigit() else None
         if fact.unit == "times" and (forms := target.numbers.times):
             return forms[int(value) - 1 if value in (1, 2) else 2].format(
                 write_quantity(value, target, is_grouped=False)
@@ -209,6 +214,16 @@ class Carrier:
             if forms and forms[0] and run[0].isascii():
                 edits.append((run.span(), forms[0]))
         return _edited(answer, edits)
+
+    def _mend_ordinals(self, sentence: str, answer: str) -> str:
+        """Models copy "3rd". That is right only in a name, such as "5th Avenue"."""
+        for fact in read_facts(sentence, self._source):
+            if fact.is_ordinal and not re.match(" [A-Z]", sentence[fact.span[1] : fact.span[1] + 2]):
+                written = self._write(fact, sentence)
+                if written and self._is_allowed(written):
+                    stop = r"\.?" * written.endswith(".")
+                    answer = re.sub(rf"\b{re.escape(sentence[slice(*fact.span)])}\b{stop}", written, answer)
+        return answer
 
     def _mend_units(self, sentence: str, answer: str) -> str:
         """T5 turns 12 feet into 12 metres, and pounds into euros."""

@@ -59,6 +59,10 @@ def _is_carried(fact: Fact, shown: str, theirs: Sequence[Fact], translation: str
             else re.escape(shown)
         )
         return is_time or re.search(rf"(?<!\d){spelling}(?!\d)", translation) is not None
+    if fact.kind == "date" and any(
+        set(each.other_meanings) == set(fact.other_meanings) for each in theirs if each.kind == "code"
+    ):
+        return True  # "31.03.26", which could be a version too
     if any(
         (fact.kind, fact.value) in each.meanings or (each.kind, each.value) in fact.meanings
         for each in theirs

@@ -1,15 +1,17 @@
-"""Names that can be told from other words with a capital: of people, firms, streets and cited authors."""
+"""Names that can be told from other words with a capital: of people, products, firms, streets and authors."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
 from inkhorn.languages.language import Language
+from inkhorn.languages.proper_names import ALWAYS_NAMES, WORD_PRODUCTS
 from inkhorn.tasks.translation.facts.fact import Fact
 from inkhorn.tasks.translation.facts.times import calendar_names
 
 _NAME = r"[A-ZÀ-Þ][a-zß-ÿ]+(?:['-]?[A-Z][a-zß-ÿ]+)?"
 _NAME_WORD = re.compile(rf"(?<![\w'-])(?:{_NAME}|GmbH|[A-Z]{{2,3}})(?!\w)")
+_INNER_CAPITAL = re.compile(r"(?<![\w'-])(?:[ie]|[A-Z][a-z]+)(?:[A-Z][a-z]{2,})+(?!\w)")  # iPhone, PayPal
 _YEAR = r"(?:1[5-9]|20)\d\d[a-z]?"
 _HAS_YEAR = re.compile(rf"{_YEAR}[),;:]")
 _SPEAKER = re.compile(r"([^\W\d_]+)(?: [A-Z][^\W\d_]*)?: +(?=[^\W\d_].*[.!?…]\W*$)")
@@ -35,11 +37,20 @@ def _citation(language: Language) -> re.Pattern[str]:
 
 
 def read_names(text: str, language: Language) -> Iterator[Fact]:
-    if language.names.titles:
-        for run in _capitalised_runs(text, language):
-            if named := _name_in(run, text, language):
-                span = named[0].start(), named[-1].end()
-                yield Fact("name", text[slice(*span)], span)
+    if not language.names.titles:
+        return
+    spans = []
+    for run in _capitalised_runs(text, language):
+        if named := _name_in(run, text, language):
+            spans.append((named[0].start(), named[-1].end()))
+        elif language.names.honoured:
+            spans += (word.span() for word in run if _is_known_name(word, run, text, language))
+    spans += [
+        found.span()
+        for found in _INNER_CAPITAL.finditer(text)
+        if not any(start <= found.start() < end for start, end in spans)
+    ]
+    yield from (Fact("name", text[slice(*span)], span) for span in spans)
 
 
 def _capitalised_runs(text: str, language: Language) -> Iterator[list[re.Match[str]]]:
@@ -63,19 +74,38 @@ def _name_in(run: list[re.Match[str]], text: str, language: Language) -> list[re
             return (
                 [] if following in table.offices else run[place + 1 : place + 2 + (following in table.given)]
             )
-    before = text[max(0, run[0].start() - 12) : run[0].start()].lower().split()
-    is_first = not before or not (before[-1][-1].isalnum() or before[-1][-1] == ",")
+    before = _word_before(run[0], text)
+    is_first = not before
     if small[-1] in table.endings and len(run) > 1 + is_first:
         return run[is_first:]
-    is_heading = text[-1].isalnum() and not re.search(r"\b[a-z]{4}", text)  # "How to Mark a Page"
-    if (
-        not is_heading
-        and small[0] in table.given
-        and len(run) <= 2
-        and not (is_first or before[-1] in table.determiners)
-    ):
-        return run if run[0][0].istitle() else []
-    return []
+    if _is_heading(text) or len(run) > 2 or before in table.determiners or not run[0][0].istitle():
+        return []
+    is_subject = table.after_person and re.compile(table.after_person).match(text, run[-1].end())
+    return run if small[0] in table.given and (not is_first or is_subject) else []
+
+
+def _is_known_name(word: re.Match[str], run: list[re.Match[str]], text: str, language: Language) -> bool:
+    """Most words with a capital are rightly translated: countries, languages, offices and feasts."""
+    table, small, before = language.names, word[0].lower(), _word_before(word, text)
+    if small in ALWAYS_NAMES:
+        return before not in table.honoured and word[0].istitle()
+    if _is_heading(text) or not word[0].istitle():
+        return False
+    if small in WORD_PRODUCTS:
+        return bool(before)
+    is_person = re.compile(table.before_person).search(text, max(0, word.start() - 24), word.start())
+    return bool(is_person) and len(run) == 1 and small not in calendar_names(language)
+
+
+def _word_before(word: re.Match[str], text: str) -> str:
+    """In lower case. It is empty at the start of a sentence or a quotation."""
+    before = text[max(0, word.start() - 12) : word.start()].lower().split()
+    return before[-1] if before and (before[-1][-1].isalnum() or before[-1][-1] == ",") else ""
+
+
+def _is_heading(text: str) -> bool:
+    """As "How to Mark a Page" is."""
+    return text[-1].isalnum() and not re.search(r"\b[a-z]{4}", text)
 
 
 def speaker_length(text: str, language: Language) -> int:

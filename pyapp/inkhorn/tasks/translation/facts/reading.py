@@ -122,6 +122,9 @@ class _Reader:
             return Fact("number", value, (numeral[0], word.end()), numeral=numeral, is_ordinal=True)
         scale, end, is_short = self._scale_after(numeral[1], is_money=unit is not None)
         plain = f"{self._text[start : numeral[1]]} {scale_word(scale, False, language)}" if is_short else None
+        if is_short and scale == 1000:  # of "£2 thousand", a model makes "£2 000" in any language
+            digits = write_quantity((value * scale).normalize(), language, is_grouped=True)
+            plain = self._text[start : numeral[0]] + digits
         if not unit and (
             after := unit_after(folded, end + (is_short and folded[end : end + 1] == "."), language)
         ):

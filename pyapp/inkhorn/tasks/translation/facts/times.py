@@ -130,6 +130,8 @@ def read_calendar(
                 neighbours = (
                     names.get(each[0]) for each in words[max(0, index - 2) : index + 3] if each is not word
                 )
+                if kind == "weekday" and index > 0 and words[index - 1][0] in clock.before_weekday:
+                    is_dated |= not re.match(" [A-Z]", text[end : end + 2])  # "by Sun Tzu"
                 is_firm = (is_dated or any(each and each[3] for each in neighbours)) and len(word[0]) > 2
                 is_firm &= text[start].isupper() and name[0].isupper()
                 end += is_firm and bool(re.match(r"\.(?:,| \d)", text[end : end + 3]))

@@ -26,7 +26,7 @@ async def test_markdown_changes_only_in_its_prose():
     assert output.startswith("---\ntitle: Keep this\n---\n# kciuQ *trats* {#start}\n")
     for part in (
         'nuR `make all` dna daer [eht trohs ediug](https://example.org/a_b "Its title")',
-        "[launam][manual],\nhcihw si **hcum regnol**.[^1] moT &amp; annA etorw <kbd>Ctrl C</kbd>",
+        "[launam][manual],\nhcihw si **hcum regnol**.[^1] moT &amp; Anna etorw <kbd>Ctrl C</kbd>",
         "> - [x] A detouq ksat taht\n>   snur",
         "| tfeL edis | thgiR \\| edis |\n|---|---|\n| emas | emas |",
         "[^1]: A llams eton.",

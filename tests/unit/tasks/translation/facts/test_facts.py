@@ -78,6 +78,16 @@ def test_numbers_are_read_with_what_belongs_to_them(text, values):
         ("Call +44 20 7946 0958 or {name}.", "Call X2 or X1."),
         ("It is known (Brown and Green, 2019).", "It is known."),
         ("It was built (March, 2019).", "It was built (March, 2019)."),
+        ("Take it every other day.", "Take it every two days."),
+        ("Every other Friday suits me.", "Every second Friday suits me."),
+        ("It opens on every other day of the week.", "It opens on every other day of the week."),
+        ("We are paid fortnightly.", "We are paid every two weeks."),
+        ("It pays 3% p.a.", "It pays 3% per year."),
+        ("It fell to minus five degrees.", "It fell to -5 degrees."),
+        ("Take ten minus five.", "Take ten minus five."),
+        ("It costs $2.5k now.", "It costs $2,500 now."),
+        ("It lands on Sat.", "It lands on Saturday."),
+        ("It is by Sun Tzu.", "It is by Sun Tzu."),
         ("BILL: Go home now.", "Go home now."),
         ("WARNING: Go home now.", "WARNING: Go home now."),
     ],
@@ -101,6 +111,7 @@ async def test_the_model_gets_each_fact_in_a_form_that_it_copies_well(text, aske
         ("It is due on 12/25/2025.", "Es ist am X1 fällig.", "Es ist am 25.12.2025 fällig."),
         ("It is 12 feet long.", "Es ist 12 Meter lang.", "Es ist 12 Fuß lang."),
         ("We spent $5 million.", "Wir zahlten 5 Millionen Euro.", "Wir zahlten 5 Millionen $."),
+        ("He came 3rd on 5th Avenue.", "Er wurde 3rd in der 5th Avenue.", "Er wurde 3. in der 5th Avenue."),
         ("She weighs 9 pounds.", "Sie wiegt 9 £.", "Sie wiegt 9 Pfund."),
     ],
 )
@@ -121,6 +132,7 @@ async def test_notation_and_units_are_mended_without_a_retry(text, answer, expec
         ("de", "12.5 feet", "12,5 Fuß"),
         ("de", "5:30 PM", "17:30 Uhr"),
         ("de", "Mon–Fri", "Mo.–Fr."),
+        ("de", "2nd", "2."),
         ("fr", "Sun", "Dim."),
         ("ro", "March", "Martie"),
         *(
@@ -148,6 +160,13 @@ async def test_a_cell_of_facts_alone_needs_no_model(to, text, expected):
         ("It cost 3 billion.", "Es kostete 3 Mrd.", "Es kostete 3 Billionen."),
         ("We saw both films.", "Wir sahen die zwei Filme.", "Wir sahen die drei Filme."),
         ("Ask Mr Green.", "Frag Herrn Green.", "Frag Herrn Grün."),
+        ("It runs on Android.", "Es läuft auf Android.", "Es läuft auf Apple."),
+        ("Call me on Teams.", "Ruf mich über Teams an.", "Ruf mich über Mannschaften an."),
+        ("Charge the iPad.", "Lade das iPad.", "Lade das iPhone."),
+        ("Sarah saw Pope Paul in Rome.", "Sarah sah den Papst in Rom.", "Sie sah Papst Paul in Rom."),
+        ("My friend Sunny came.", "Mein Freund Sunny kam.", "Mein sonniger Freund kam."),
+        ("Bill will pay.", "Bill wird zahlen.", "Die Rechnung wird zahlen."),
+        ("It ends on 31/3/26.", "Es endet am 31.03.26.", "Es endet am 30.03.26."),
         ("It was -4 today.", "Es waren minus 4.", "Es waren heute 4."),
     ],
 )
@@ -177,6 +196,33 @@ async def test_a_lost_fact_is_tried_again_behind_a_stand_in_and_else_is_doubtful
     output, [warning], _ = await translated(text, answer, bad_words=["zweimal"])
     assert output == "Nimm zwei Tabletten am Tag."
     assert warning.startswith("Check this translation")
+
+
+async def test_a_changed_name_is_tried_again_and_a_name_alone_needs_no_model():
+    def answer(sentence):
+        return "Es läuft auf X1." if "X1" in sentence else "Es läuft auf Apple."
+
+    assert (await translated("It runs on Android.", answer))[:2] == ("Es läuft auf Android.", [])
+    assert await translated("Android", answer) == ("Android", [], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "good", "bad"),
+    [
+        ("I cannot come tomorrow.", "Ich kann morgen nicht kommen.", "Ich kann leider nicht kommen."),
+        ("I come the day after tomorrow.", "Ich komme erst übermorgen.", "Ich komme morgen am Tag."),
+        ("Take it every other day.", "Nimm es jeden zweiten Tag.", "Nimm es jeden anderen Tag."),
+    ],
+)
+async def test_a_lost_or_changed_day_gets_a_warning(text, good, bad):
+    assert not (await translated(text, good))[1]
+    assert (await translated(text, bad))[1]
+
+
+async def test_a_fact_streams_as_itself_and_not_as_its_stand_in():
+    chunks = []
+    await translated("You owe $1,850.00 now.", "Sie schulden jetzt X1.", on_token=chunks.append)
+    assert "".join(chunk.text for chunk in chunks) == "Sie schulden jetzt 1.850,00\xa0$."
 
 
 def table(*rows):
