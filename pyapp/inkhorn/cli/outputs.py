@@ -25,7 +25,7 @@ _BINARY_SUFFIX = re.compile(
     r"\.(pdf|rtf|do[ct]|(xl|pp|po)[st][xmb]?|o[dt][tspg]|epub|mobi|azw3|pages|msg|xps|mo"
     r"|zip|gz|bz2|xz|7z|tar|png|jpe?g|gif|webp|tiff?|mp[34]|mkv|wav)"
 )
-_PROSE_SUFFIXES = (".txt", ".md")  # either is readable under the other's name
+PROSE_SUFFIXES = (".txt", ".md")  # either is readable under the other's name
 
 
 def check_outputs(arguments: argparse.Namespace, inputs: Iterable[Path], output: Path | None) -> None:
@@ -117,7 +117,7 @@ async def check_suffix(path: Path, written: Format, source_name: str = "") -> No
         usual = own  # Word refuses a .docm or a .dotx that is named .docx
         is_true = suffix == own
     else:
-        is_prose = named is not None and {named.suffixes[0], usual} <= {*_PROSE_SUFFIXES}
+        is_prose = named is not None and {named.suffixes[0], usual} <= {*PROSE_SUFFIXES}
         is_true = named is written or is_prose or suffix == own
     if not is_true and (named or _BINARY_SUFFIX.fullmatch(suffix) or await kind_of_name(path.name)):
         raise OptionError(

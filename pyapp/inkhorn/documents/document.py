@@ -9,6 +9,7 @@ from typing import NamedTuple
 from inkhorn.documents.limits import MAX_LINES, check_limit
 from inkhorn.documents.text.passage import LINE_END, Passage
 from inkhorn.documents.text.protection import ICU_MESSAGE
+from inkhorn.errors import DocumentError
 
 _BRACKETED = re.compile(r"(?<!\{)\{(?![%#])[^{}]{0,200}\}|<[A-Za-z][^<>=]{0,200}>")
 _PHRASE = re.compile(r'\b[^\W\d_]++,? [^\W\d_]++,? [^\W\d_]|"[^\W\d_]++,? [^\W\d_]')
@@ -19,6 +20,10 @@ class Omission(NamedTuple):
 
     line: int
     reason: str  # follows "Kept untranslated: ", as in "embedded objects are not read."
+
+
+class TextOnlyError(DocumentError):
+    """The file cannot take the translation, but plain text can."""
 
 
 class Edit(NamedTuple):
@@ -33,6 +38,8 @@ class Document(ABC):
     passages: Sequence[Passage]
     omissions: Sequence[Omission] = ()
     heading_indexes: Collection[int] = ()  # among the passages, as far as the reader tells
+    flaws: Sequence[Omission] = ()  # what the latest `write` could not do well, each a whole sentence
+    has_pages = False  # whether it is a PDF, whose pages can be shown
     is_dialogue = False  # whether a label such as "BILL:" names a speaker
 
     @abstractmethod
@@ -61,6 +68,33 @@ class Document(ABC):
     def preview_gap(self, index: int) -> str:
         """What stands before the passage at `index` in a preview, or after the last one."""
         return "\n" if 0 < index < len(self.passages) else ""
+
+
+def text_of(document: Document, passages: Sequence[Passage]) -> str:
+    """The document's preview, with `passages` in the place of its own."""
+    shown = (document.preview_gap(index) + document.preview(each) for index, each in enumerate(passages))
+    return "".join(shown) + document.preview_gap(len(passages))
+
+
+class AsText(Document):
+    """Another document, whose translation is written as plain text."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.passages, self.omissions = document.passages, document.omissions
+        self.is_dialogue = document.is_dialogue
+
+    def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
+        return f"{text_of(self._document, passages).rstrip()}\n".encode()
+
+    def place(self, line: int) -> str:
+        return self._document.place(line)
+
+    def preview(self, piece: Passage) -> str:
+        return self._document.preview(piece)
+
+    def preview_gap(self, index: int) -> str:
+        return self._document.preview_gap(index)
 
 
 class TextDocument(Document):

@@ -25,6 +25,9 @@ MAX_HTML_NESTING = 512  # as in browsers
 MAX_CSV_CELLS = 1_000_000
 MAX_CSV_COLUMNS = 16_384  # as in spreadsheets
 MAX_PO_MESSAGES = 100_000
+MAX_PDF_PAGES = 1_000
+MAX_PDF_CHARACTERS = 2_000_000
+MAX_PDF_PAGE_OBJECTS = 200_000
 
 
 def check_limit(found: int, limit: int, subject: str, unit: str) -> None:

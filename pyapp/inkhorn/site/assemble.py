@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from inkhorn.documents.formats.table import FORMATS
+from inkhorn.documents.formats.table import FORMATS, PDF_PACKAGES
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES
 from inkhorn.errors import InkhornError
 from inkhorn.model.manifest import Precision, dump_manifest
@@ -47,7 +47,8 @@ def build_site(
     for model in site_models:
         output.add(model.files())
     described = [model.describe() for model in site_models]
-    data = _write_runtime(output, npm, python) | {
+    runtime = _write_runtime(output, npm, python)
+    data = runtime | {
         "models": described,
         "defaults": choose_defaults(site_models),
         "formats": [{"name": each.name, "suffixes": each.suffixes} for each in FORMATS],
@@ -70,7 +71,11 @@ def build_site(
     output.add({f"wheels/{python.wheels[name].file_name}": python.packed[name] for name in shared})
     # Last, so that a site that is being served switches to the new version only once it is all there.
     site = {"format": SITE_FORMAT, "version": version_path.split("/")[1], "entries": entries_path}
-    output.add(entries | {SITE_FILE: json.dumps(site | {"folders": output.folders}).encode()})
+    # These are too large for a first visit. Each is kept once it has been used.
+    wheels = [runtime["vendor"][python.wheels[name].file_name].rpartition("/") for name in PDF_PACKAGES]
+    on_demand = {wheel.partition("-")[0]: f"{folder}/" for folder, _, wheel in wheels}
+    folders = [folder for folder in output.folders if folder not in on_demand.values()]
+    output.add(entries | {SITE_FILE: json.dumps(site | {"folders": folders, "onDemand": on_demand}).encode()})
     try:
         kept = output.save()
     except OSError as error:

@@ -36,7 +36,9 @@ PURE = b"Wheel-Version: 1.0\nGenerator: inkhorn\nRoot-Is-Purelib: true\nTag: py3
 NEVER_RUN = re.compile(
     r"/tests/|\.(pyi|pxd|h|c|a)$|_tests\.cpython|^numpy/(f2py|_pyinstaller|random/_examples|_core/lib)/"
     r"|^weblate_language_data/(locale/|check_languages)"  # the names of languages, in every language
+    r"|^fontpkg_\w+/files/(?!.*-(Regular|Bold|Italic|BoldItalic)\.ttf)|^pypdfium2/_cli/"
 )
+NEVER_IMPORTED = ("fontpkg",)  # finds fonts by name, whereas Inkhorn opens their files
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Wheel:
         return [
             canonicalize_name(one.name)
             for one in wanted
-            if not one.marker or one.marker.evaluate(ENVIRONMENT)
+            if one.name not in NEVER_IMPORTED and (not one.marker or one.marker.evaluate(ENVIRONMENT))
         ]
 
     def pack(self) -> bytes:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.command_line import status_of
+from tests.support.pdf_files import lines, pdf_file
 from tests.support.translating import FunctionModel, backwards
 
 
@@ -146,3 +147,10 @@ def test_links_to_a_heading_in_another_result_still_arrive(translate):
     assert translate("in -o out")[0] == 0
     assert contents("out")["a.md"] == f"# poT\n\n{kept} {links.format('og-no', 'tis', 'pot')}"
     assert contents("out")["sub/b.md"].endswith("eeS [ti](../a.md#pot) ro [em](#og-no).")
+
+
+def test_a_pdf_is_written_as_a_pdf_or_as_text(translate):
+    Path("a.pdf").write_bytes(pdf_file(lines(60, 700, "Good day.")))
+    assert [translate(f"a.pdf -o b.{suffix}")[0] for suffix in ("pdf", "md", "docx")] == [0, 0, 1]
+    assert Path("b.pdf").read_bytes().startswith(b"%PDF-")
+    assert Path("b.md").read_text() == backwards("Good day.") + "\n"

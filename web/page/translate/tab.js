@@ -17,6 +17,7 @@ import { Counterparts } from "./counterparts.js";
 import { Glossary } from "./glossary.js";
 import { Inspector } from "./inspector.js";
 import { addToJournal, replayJournal } from "./journal.js";
+import { PagesView } from "./pages-view.js";
 import { Phrasebook } from "./phrasebook.js";
 import { PhrasebookPanel } from "./phrasebook-panel.js";
 import { startReview } from "./review.js";
@@ -47,6 +48,7 @@ const counterparts = new Counterparts(view, sourceView, align);
 const inspector = new Inspector(view, () => ({ model: picker.value, job }), keepChoice);
 const editor = new SentenceEditor(view, correct);
 const glossary = new Glossary(view, counterparts, pair, translateInPlace);
+const pages = new PagesView(saveText);
 const corrections = new Phrasebook("corrections");
 const correctionsPanel = new PhrasebookPanel(corrections, "correction", pair, translateInPlace);
 
@@ -60,8 +62,10 @@ let isBehind = false;
 let shownPair = "";
 /** @type {AbortController | undefined} for the alignments of the latest input */
 let aligning;
-/** @type {Promise<{name: string, data: Uint8Array<ArrayBuffer>}> | undefined} */
+/** @type {Promise<import("./pages-view.js").Download> | undefined} */
 let download;
+/** The bytes of the file that was last sent. @type {Uint8Array | undefined} */
+let original;
 
 function listLanguages() {
   const model = siteModel(picker.value);
@@ -191,6 +195,14 @@ function fetchDownload() {
   download =
     source.file && liveEngine()?.then((engine) => engine.call("page.translation.download", { job: shown }));
   download?.catch(() => {}); // reported when it is asked for
+  void pages.show(original, download);
+}
+
+async function saveText() {
+  await editor.save();
+  if (editor.isOpen) return;
+  const state = view.unfinished.length ? ".unfinished" : "";
+  saveFile(`${source.file?.name.replace(/\.[^.]*$/, "")}.${target.lang}${state}.txt`, view.text);
 }
 
 async function saveTranslation() {
@@ -229,6 +241,7 @@ function translate(selected) {
   const { file, text } = source;
   const corrected = editor.save();
   cutShort = isBehind = false;
+  pages.hide();
   aligning?.abort();
   aligning = new AbortController();
   if (selected === undefined) inspector.close();
@@ -271,9 +284,10 @@ function translate(selected) {
         view.lay(event.segments, event.tail, event.omissions);
       };
       const choices = source.choices.filter(({ to }) => to === request.to);
-      const { notes } = await source.send((input) =>
-        task.call("page.translation.translate", { ...request, ...input, ...books, choices }, draw),
-      );
+      const { notes } = await source.send((input) => {
+        original = input.data instanceof Uint8Array ? input.data : undefined;
+        return task.call("page.translation.translate", { ...request, ...input, ...books, choices }, draw);
+      });
       if (isLong) await flush(); // It is not done until a reload would keep it.
       return describeResult(file?.name, notes);
     },

@@ -12,6 +12,7 @@ from inkhorn.app.page.journal import caches
 from inkhorn.app.page.request import Emit, open_request
 from inkhorn.app.page.settings import options_for
 from inkhorn.app.page.shown import Shown, latest, show, utf16_length
+from inkhorn.documents.document import AsText, TextOnlyError
 from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.incremental import IncrementalTranslator, as_glossary, as_memory
 from inkhorn.tasks.translation.segments import Bitext
@@ -66,6 +67,11 @@ async def translate(
                 if data is None
                 else translator.prepare_file(data, name, encoding=encoding, glossary=terms, memory=memory)
             )
+        try:
+            bitext.document.check_language(to)
+        except TextOnlyError:
+            bitext.document, name = AsText(bitext.document), f"{PurePath(name).stem}.txt"
+            request.notes.append("A PDF cannot be written in this language’s script, so you get a text file.")
         _place_choices(bitext, choices)
         show(Shown(job, model, translator, bitext, name, to, options))
         feed = Feed(request, bitext)
@@ -84,4 +90,10 @@ async def download(emit: Emit, job: int) -> dict[str, object]:
     shown = latest(job)
     path = PurePath(shown.name)
     state = "" if all(segment.is_finished for segment in shown.bitext.segments) else ".unfinished"
-    return {"name": f"{path.stem}.{shown.language}{state}{path.suffix}", "data": shown.bitext.data()}
+    data, document = shown.bitext.data(), shown.bitext.document
+    return {
+        "name": f"{path.stem}.{shown.language}{state}{path.suffix}",
+        "data": data,
+        "hasPages": document.has_pages,
+        "flaws": [each._asdict() for each in document.flaws],
+    }

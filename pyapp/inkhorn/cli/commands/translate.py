@@ -16,6 +16,7 @@ from inkhorn.cli.flags import add_format_flags, add_model_flags, loaded_model, r
 from inkhorn.cli.inputs import STANDARD, read_input
 from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
 from inkhorn.cli.outputs import (
+    PROSE_SUFFIXES,
     check_folder,
     check_outputs,
     check_review,
@@ -90,9 +91,9 @@ class _Run:
         self._translator = Translator([model])
         self._segments: list[TranslatedSegment] = []
 
-    async def translate(self, data: bytes, name: str, **callbacks: Any) -> "FileTranslation":
+    async def translate(self, data: bytes, name: str, **choices: Any) -> "FileTranslation":
         source, to = self._route.source, self._route.to
-        given = await self._lists.read(source, to) | callbacks | self._options
+        given = await self._lists.read(source, to) | choices | self._options
         return await self._translator.translate_file(
             data, name, to, source=source, encoding=self._arguments.encoding, **given
         )
@@ -155,13 +156,16 @@ async def _translate_one(arguments: argparse.Namespace, file: Path, output: Path
     check_outputs(arguments, [file, *lists.paths.values()], output)
     check_review(arguments, [file, *lists.paths.values()], [output])
     data, name, found = await read_file_argument(arguments, file)
-    if data:
+    as_text = found.offers_text and output.suffix.lower() in PROSE_SUFFIXES
+    if data and not as_text:
         await check_suffix(output, found, name)
     if not found.is_text and output == STANDARD and sys.stdout.isatty():
         raise OptionError(f"A {found.name} file cannot be shown on a terminal. Name a file with -o.")
     async with _start(arguments, lists) as run:
         with ProgressBar("Translating", unit=" sentences") as bar:
-            result = await run.translate(data, name, on_progress=bar, on_warning=show_warning)
+            result = await run.translate(
+                data, name, as_text=as_text, on_progress=bar, on_warning=show_warning
+            )
         write_output(output, result.data)
         run.count(result)
         run.finish()

@@ -21,6 +21,11 @@ def opens_with(pattern: str) -> Callable[[str], bool]:
     return lambda text: re.match(rf"\s*+(?:{pattern})", text) is not None
 
 
+def is_pdf(data: bytes) -> bool:
+    """Viewers accept other bytes before the header. A text that only mentions one does not end as a PDF."""
+    return data.startswith(b"%PDF-") or (b"%PDF-" in data[:1024] and data.rstrip().endswith(b"%%EOF"))
+
+
 def zip_with(prefix: str) -> Callable[[bytes], bool]:
     """A ZIP archive in which an entry's name starts so. Only its directory is searched, however long."""
 

@@ -14,6 +14,7 @@ from inkhorn.documents.formats.signatures import (
     CONTAINERS,
     HTML_ENCODING,
     PO_ENCODING,
+    is_pdf,
     opens_with,
     zip_of_type,
     zip_with,
@@ -22,6 +23,7 @@ from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
 from inkhorn.errors import DocumentError
 
 _OPENING_BYTES = 20_000
+PDF_PACKAGES = ("pypdfium2", "fontpkg-fira-sans", "fontpkg-pt-serif", "fontpkg-ibm-plex-mono")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Format:
     packages: tuple[str, ...] = ()
     declaration: str = ""  # a pattern for the encoding that a file names
     needs_mark: bool = False  # its text starts with a byte order mark, unless the file is UTF-8 without one
+    offers_text: bool = False  # its translation may also be saved as plain text
 
     @property
     def is_text(self) -> bool:
@@ -129,6 +132,15 @@ FORMATS = (
         "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         "excel.document.read_excel",
         has_bytes=zip_with("xl/"),
+    ),
+    Format(
+        "PDF",
+        (".pdf",),
+        "application/pdf",
+        "pdf.document.read_pdf",
+        has_bytes=is_pdf,
+        packages=PDF_PACKAGES,
+        offers_text=True,
     ),
     _opendocument("OpenDocument text", (".odt", ".ott"), "text"),
     _opendocument("OpenDocument slides", (".odp", ".otp"), "presentation"),

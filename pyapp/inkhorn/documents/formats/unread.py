@@ -8,7 +8,6 @@ _ARCHIVES = {
     "an OpenDocument drawing, formula or database": zip_of_type("application/vnd.oasis.opendocument"),
 }
 _SIGNATURES = CONTAINERS | {
-    b"%PDF-": "a PDF",
     b"{\\rtf": "an RTF document",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",

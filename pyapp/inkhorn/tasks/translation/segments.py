@@ -105,7 +105,7 @@ class Bitext:
         self.route: Route | None = None  # of the latest run
         self.omissions = document.omissions
         self.place = document.place
-        self._document = document
+        self.document = document
         self._passages: list[list[Passage | Segment]] = []
 
     @classmethod
@@ -156,7 +156,7 @@ class Bitext:
         correction = memory.recall(sentence) if memory else None
         if not (masked.needs_translation or correction or terms or _has_replacements(sentence, masked)):
             return None
-        shown = self._document.preview(sentence)
+        shown = self.document.preview(sentence)
         segment = Segment(len(self.segments), sentence.line, "", shown, sentence, masked)
         segment.place, segment.correction = self.place(sentence.line), correction
         segment.terms, segment.hidden_terms = terms, hidden_terms
@@ -178,10 +178,10 @@ class Bitext:
             is_unfinished = any(isinstance(each, Segment) and not each.translation for each in pieces)
             return replace(join_pieces(list(map(current, pieces))), is_unfinished=is_unfinished)
 
-        return self._document.write(list(map(joined, self._passages)), self.route.to if self.route else None)
+        return self.document.write(list(map(joined, self._passages)), self.route.to if self.route else None)
 
     def restart(self, route: Route) -> None:
-        self._document.check_language(route.to)
+        self.document.check_language(route.to)
         self.route, self.new_tokens = route, 0
         for segment in self.segments:
             segment.text, segment.state = "", "waiting"
@@ -219,16 +219,16 @@ class Bitext:
             else:
                 self._write(segment, segment.masked.restore(outcome.text))
             self._check_terms(segment, outcome.text)
-        if segment.translation and (objection := self._document.objection(segment.translation)):
+        if segment.translation and (objection := self.document.objection(segment.translation)):
             segment.translation, segment.level, segment.reasons = None, "kept", (objection,)
             segment.awaits_alignment = False
         segment.state = "kept" if segment.translation is None else "done"
-        segment.text = self._document.preview(segment.translation or segment.sentence)
+        segment.text = self.document.preview(segment.translation or segment.sentence)
 
     def move_marks(self, segment: Segment, translation: Passage) -> None:
         """The same words, with the marks where an alignment puts them."""
         segment.translation, segment.awaits_alignment = translation, False
-        segment.text = self._document.preview(translation)
+        segment.text = self.document.preview(translation)
 
     def _write(self, segment: Segment, text: str) -> None:
         segment.translation = _carry_marks(segment.sentence, text)

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from inkhorn import api
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
-from inkhorn.documents.document import Document
+from inkhorn.documents.document import AsText, Document
 from inkhorn.documents.formats.plain import read_plain
 from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.load_options import LoadOptions, check_load_options
@@ -23,7 +23,7 @@ from inkhorn.tasks.translation.incremental import IncrementalTranslator, as_glos
 from inkhorn.tasks.translation.results import FileTranslation, Translation, translated_segments
 from inkhorn.tasks.translation.route import Catalog
 from inkhorn.tasks.translation.segments import Bitext
-from inkhorn.tasks.warning import OnWarning
+from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 from inkhorn.tracing import span
 
 DEFAULT_MODEL = "google-t5/t5-small"
@@ -85,22 +85,28 @@ class Translator:
         glossary: Mapping[str, str] | None = None,
         memory: Mapping[str, str] | None = None,
         encoding: str | None = None,
+        as_text: bool = False,
         on_progress: OnProgress | None = None,
         on_warning: OnWarning | None = None,
         **options: Unpack[Options],
     ) -> FileTranslation:
-        """Translate a file in the format that its content or `name` shows. Its `encoding` is detected."""
+        """Translate a file in the format that its content or `name` shows. Its `encoding` is detected.
+
+        With `as_text`, the result is a plain text file.
+        """
         from inkhorn.documents.formats.table import read_document
 
         check_type("data", data, bytes | bytearray | memoryview, "the file's bytes")
         check_file(name, encoding)
         with span("translate_file", "request", "handle text"):
             document = await read_document(bytes(data), os.fspath(name), encoding=encoding)
+            document = AsText(document) if as_text else document
             bitext = await self._run(document, to, source, glossary, memory, on_progress, on_warning, options)
             fields, path = _fields(bitext), PurePath(name)
-            return FileTranslation(
-                **fields, data=bitext.data(), name=f"{path.stem}.{fields['to']}{path.suffix}"
-            )
+            written, suffix = bitext.data(), ".txt" if as_text else path.suffix
+            for line, reason in document.flaws:
+                await warn(on_warning, SegmentWarning(line, reason, document.place(line)))
+            return FileTranslation(**fields, data=written, name=f"{path.stem}.{fields['to']}{suffix}")
 
     async def close(self) -> None:
         """Close the models that it loaded. Those that it was given stay open."""

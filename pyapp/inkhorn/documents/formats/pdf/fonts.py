@@ -1,0 +1,117 @@
+"""The open fonts in which a translation is set, and which of them stands in for a font of the original."""
+
+import ctypes
+import re
+import struct
+from functools import cache
+from importlib import resources
+from typing import Any, Literal, NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from inkhorn.errors import DocumentError
+
+Family = Literal["sans", "serif", "mono"]
+
+_FILES: dict[Family, tuple[str, str]] = {
+    "sans": ("fontpkg_fira_sans", "FiraSans-{}.ttf"),
+    "serif": ("fontpkg_pt_serif", "PT_Serif-Web-{}.ttf"),
+    "mono": ("fontpkg_ibm_plex_mono", "IBMPlexMono-{}.ttf"),
+}
+_MONO = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|code|^(cm|sf|ec)\w?tt|nimbusmon|txtt")
+_SANS = re.compile(r"sans|arial|helvet|gothic|grotes|calibri|carlito|verdana|tahoma|segoe|^(cm|sf)s[sx]|sanl")
+_SERIF = re.compile(
+    r"serif|times|roman|georgia|garamond|cambria|caladea|palat|pallad|minion|book(man| ?antiqua)|century"
+    r"|baskerv|caslon|charter|libertin|utopia|tinos|nimbusrom|termes|pagella|constantia|^(cm|sf|ec)[rbtcs]"
+)
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|^(cm|sf|ec)(bx|b\d|ssbx|sx)")
+_ITALIC = re.compile(r"ital|obli|slant|-(bold)?it$|^(cm|sf|ec)(bx)?(ti|sl)")
+_FIXED_PITCH_FLAG, _SERIF_FLAG, _ITALIC_FLAG, _BOLD_FLAG = 1, 2, 1 << 6, 1 << 18
+
+
+class Face(NamedTuple):
+    family: Family
+    is_bold: bool
+    is_italic: bool
+
+
+def face_like(name: str, flags: int) -> Face:
+    """The name counts first, since producers set the flags carelessly."""
+    name = name.rpartition("+")[2].lower()
+    family: Family = "sans"
+    if _MONO.search(name) or flags & _FIXED_PITCH_FLAG:
+        family = "mono"
+    elif not _SANS.search(name) and (_SERIF.search(name) or flags & _SERIF_FLAG):
+        family = "serif"
+    return Face(
+        family,
+        bool(_BOLD.search(name) or flags & _BOLD_FLAG),
+        bool(_ITALIC.search(name) or flags & _ITALIC_FLAG),
+    )
+
+
+def _font_file(face: Face) -> bytes:
+    package, pattern = _FILES[face.family]
+    style = "Bold" * face.is_bold + "Italic" * face.is_italic or "Regular"
+    return (resources.files(package) / "files" / pattern.format(style)).read_bytes()
+
+
+@cache
+def _characters(face: Face) -> frozenset[str]:
+    """What the font's character map lists. PDFium would draw an empty box for the rest, and not say so."""
+    font = _font_file(face)
+    (table,) = struct.unpack_from(">I", font, font.index(b"cmap") + 8)
+    (count,) = struct.unpack_from(">H", font, table + 2)
+    maps = [struct.unpack_from(">HHI", font, table + 4 + 8 * index) for index in range(count)]
+    start = table + next(offset for platform, encoding, offset in maps if (platform, encoding) == (3, 1))
+    ranges = struct.unpack_from(">H", font, start + 6)[0] // 2
+    lasts = struct.unpack_from(f">{ranges}H", font, start + 14)
+    firsts = struct.unpack_from(f">{ranges}H", font, start + 16 + 2 * ranges)
+    spans = zip(firsts[:-1], lasts[:-1], strict=True)
+    return frozenset(chr(code) for first, last in spans for code in range(max(first, 32), last + 1))
+
+
+@cache
+def face_with(character: str, wanted: Face) -> Face | None:
+    """The face itself, or else one of another family that has the character."""
+    faces = (wanted._replace(family=family) for family in (wanted.family, *_FILES))
+    return next((face for face in faces if character in _characters(face)), None)
+
+
+def can_write(text: str, face: Face) -> bool:
+    return all(face_with(character, face) for character in set(text))
+
+
+class Fonts:
+    """The fonts of one PDF. Each is embedded when it is first used."""
+
+    def __init__(self, pdf: pdfium.PdfDocument) -> None:
+        self._pdf = pdf
+        self._handles: dict[Face, Any] = {}
+        self._widths: dict[tuple[str, Face], float] = {}
+
+    def handle(self, face: Face) -> Any:
+        if face not in self._handles:
+            data = _font_file(face)
+            buffer = (ctypes.c_uint8 * len(data)).from_buffer_copy(data)
+            font = raw.FPDFText_LoadFont(self._pdf, buffer, len(data), raw.FPDF_FONT_TRUETYPE, True)
+            if not font:
+                raise DocumentError("A font could not be put into the PDF. Save the translation as text.")
+            self._handles[face] = font
+        return self._handles[face]
+
+    def width(self, text: str, face: Face) -> float:
+        """At size 1."""
+        if (text, face) not in self._widths:
+            if len(text) == 1:
+                width = ctypes.c_float()
+                raw.FPDFFont_GetGlyphWidth(self.handle(face_with(text, face) or face), ord(text), 1, width)
+                self._widths[text, face] = width.value
+            else:
+                self._widths[text, face] = sum(self.width(character, face) for character in text)
+        return self._widths[text, face]
+
+    def close(self) -> None:
+        while self._handles:
+            raw.FPDFFont_Close(self._handles.popitem()[1])

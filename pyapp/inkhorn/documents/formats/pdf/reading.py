@@ -1,0 +1,206 @@
+"""Read one page: its text as runs of letters, its rules and links, and what on it cannot be read."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from inkhorn.documents.formats.pdf.fonts import Face, face_like
+from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, turned
+from inkhorn.documents.formats.pdf.pages import (
+    Key,
+    PageObject,
+    address,
+    annotations,
+    matrix_of,
+    page_objects,
+)
+
+UNREADABLE = "\ufffd"
+ASCENT, DESCENT = 0.78, 0.22  # of the type size
+_FORMULA_FONT = re.compile(
+    r"(?i)math|symbol|dings|dingbat|(^|\+)(cm(mi|b?sy|ex)|ms[ab]m|eu[fs]m|rsfs|r?[tp]x(mi|sy|ex))"
+)
+_LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
+_WORD_GAP = 0.17  # of the type size
+_PICTURE_SHARE = 0.04  # of the page; a smaller picture is taken for a logo or an icon
+_SCAN_SHARE = 0.6
+_STRAY_CHARACTERS = 20
+
+
+class Style(NamedTuple):
+    face: Face
+    size: float
+    color: tuple[int, ...]  # red, green, blue and alpha
+    is_hidden: bool  # as the recognised text behind a scan is
+    is_underlined: bool = False
+    is_struck: bool = False
+    link: tuple[int, int] | None = None  # the page's number and the annotation's index
+
+
+@dataclass(slots=True)
+class Run:
+    """Characters of one text object with no space between them."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    style: Style
+    key: Key
+    is_formula: bool
+    follows_space: bool
+
+    @property
+    def box(self) -> Box:
+        size = self.style.size
+        return Box(self.left, self.baseline - ASCENT * size, self.right, self.baseline + DESCENT * size)
+
+
+@dataclass
+class PageContent:
+    number: int
+    bounds: Bounds
+    runs: dict[int, list[Run]] = field(default_factory=dict)  # by turn, in the order drawn
+    paths: list[Key] = field(default_factory=list)
+    links: dict[int, Bounds] = field(default_factory=dict)
+    fields: list[Bounds] = field(default_factory=list)  # of a form to fill in
+    unread: list[Key] = field(default_factory=list)  # text objects without characters of their own
+    omissions: list[str] = field(default_factory=list)
+
+
+class _Source(NamedTuple):
+    """What the characters of a text object share."""
+
+    style: Style
+    key: Key
+    turn: int | None  # None if it is slanted or mirrored
+    is_formula: bool
+
+
+def read_page(page: pdfium.PdfPage, number: int) -> PageContent:
+    content, objects = PageContent(number, page.get_bbox()), page_objects(page)
+    content.paths = [each.key for each in objects if each.kind == raw.FPDF_PAGEOBJ_PATH]
+    with closing(page.get_textpage()) as text:
+        _read_runs(text.raw, objects, content)
+    _note_pictures(objects, content)
+    _read_annotations(page, content)
+    return content
+
+
+def _read_runs(text: object, objects: list[PageObject], content: PageContent) -> None:
+    unread = {address(each.handle): each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT}
+    sources: dict[int, _Source] = {}
+    x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
+    page_left, page_bottom, page_right, page_top = content.bounds
+    run: Run | None = None
+    follows_space, slanted, unreadable = False, 0, 0
+    for index in range(raw.FPDFText_CountChars(text)):
+        code = raw.FPDFText_GetUnicode(text, index)
+        if code in (9, 10, 13, 32, 0xA0) or 0x2000 <= code <= 0x200B:
+            # PDFium guesses at line ends, also before a raised letter. The distance decides there.
+            run, follows_space = None, follows_space or code not in (10, 13)
+            continue
+        owner = address(raw.FPDFText_GetTextObject(text, index))
+        if owner in unread:
+            sources[owner] = _source(unread.pop(owner))
+        if not (source := sources.get(owner)):
+            continue
+        raw.FPDFText_GetCharOrigin(text, index, x, y)
+        if not (page_left - 5 <= x.value <= page_right and page_bottom - 5 <= y.value <= page_top):
+            continue
+        if (turn := source.turn) is None:
+            slanted += 1
+            continue
+        raw.FPDFText_GetLooseCharBox(text, index, box)
+        left, baseline = turned(x.value, y.value, turn)
+        right = (box.right, box.top, -box.left, -box.bottom)[turn]
+        is_unmapped = code not in _LINE_END_HYPHENS and raw.FPDFText_HasUnicodeMapError(text, index)
+        character = UNREADABLE if is_unmapped else chr(code) if 32 < code < 127 else _character(code)
+        unreadable += character == UNREADABLE and not source.is_formula
+        if run and run.key is source.key and left - run.right < _WORD_GAP * 2 * source.style.size:
+            run.text += character
+            run.right = max(run.right, right)
+        else:
+            run = Run(
+                character, left, right, baseline, source.style, source.key, source.is_formula, follows_space
+            )
+            content.runs.setdefault(turn, []).append(run)
+        follows_space = False
+    content.unread = [each.key for each in unread.values()]
+    if slanted:
+        content.omissions.append("text that is slanted or mirrored.")
+    if unreadable > _STRAY_CHARACTERS or unreadable > sum(map(len, content.runs.values())):
+        content.omissions.append("text in a font that does not say which letters it draws.")
+
+
+def is_spaced(before: Run, run: Run) -> bool:
+    return run.follows_space or run.left - before.right > _WORD_GAP * max(run.style.size, before.style.size)
+
+
+def _character(code: int) -> str:
+    if code in _LINE_END_HYPHENS:
+        return "-"
+    if code > 0x10FFFF or unicodedata.category(chr(code)) in ("Cc", "Cs", "Co", "Cn"):
+        return UNREADABLE
+    is_ligature = 0xFB00 <= code <= 0xFB06
+    return unicodedata.normalize("NFKC", chr(code)) if is_ligature else chr(code)
+
+
+def _source(text: PageObject) -> _Source:
+    matrix, size = matrix_of(text.handle, text.to_page), ctypes.c_float()
+    raw.FPDFTextObj_GetFontSize(text.handle, size)
+    a, b, c, d = (each * size.value for each in matrix.get()[:4])
+    quarters, height = math.atan2(b, a) / (math.pi / 2), (a * d - b * c) / (math.hypot(a, b) or 1)
+    turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.02 and height > 0 else None
+
+    font, buffer = raw.FPDFTextObj_GetFont(text.handle), ctypes.create_string_buffer(256)
+    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
+    name, mode = buffer.value.decode("latin-1"), raw.FPDFTextObj_GetTextRenderMode(text.handle)
+    face = face_like(name, max(0, raw.FPDFFont_GetFlags(font)))
+    is_sheared = abs(a * c + b * d) > 0.1 * abs(a * d - b * c)
+    is_thickened = mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+    face = Face(face.family, face.is_bold or is_thickened, face.is_italic or is_sheared)
+
+    channels = [ctypes.c_uint(each) for each in (0, 0, 0, 255)]
+    is_outline = mode == raw.FPDF_TEXTRENDERMODE_STROKE
+    (raw.FPDFPageObj_GetStrokeColor if is_outline else raw.FPDFPageObj_GetFillColor)(text.handle, *channels)
+    color = tuple(each.value for each in channels)
+    is_hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not color[3]
+    style = Style(face, max(round(height, 1), 0.1), color, is_hidden)
+    return _Source(style, text.key, turn, bool(_FORMULA_FONT.search(name)))
+
+
+def _note_pictures(objects: list[PageObject], content: PageContent) -> None:
+    page = box_of(content.bounds, 0)
+    pictures = [box_of(each.bounds, 0) for each in objects if each.kind == raw.FPDF_PAGEOBJ_IMAGE]
+    share = sum(each.width * each.height for each in pictures) / max(page.width * page.height, 1)
+    runs = [run for own in content.runs.values() for run in own]
+    if not runs and (pictures or content.paths) and not content.omissions:
+        content.omissions.append("this page has no text to read. It is a scan or a picture.")
+    elif share > _SCAN_SHARE and 2 * sum(run.style.is_hidden for run in runs) > len(runs):
+        content.omissions.append("this page is a scan. Only the hidden text behind its picture is read.")
+    elif share > _PICTURE_SHARE:
+        content.omissions.append("any text inside the pictures on this page.")
+
+
+def _read_annotations(page: pdfium.PdfPage, content: PageContent) -> None:
+    rect, reasons = raw.FS_RECTF(), set()
+    for index, annotation in annotations(page):
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFAnnot_GetRect(annotation, rect)
+        bounds = rect.left, rect.bottom, rect.right, rect.top
+        if kind == raw.FPDF_ANNOT_LINK:
+            content.links[index] = bounds
+        elif kind == raw.FPDF_ANNOT_WIDGET:
+            content.fields.append(bounds)
+            reasons.add("the text in form fields.")
+        elif kind != raw.FPDF_ANNOT_POPUP:
+            reasons.add("comments, stamps and highlights, which also stay where they were.")
+    content.omissions += sorted(reasons)

@@ -1,0 +1,193 @@
+"""Put translations in the place of a page's blocks, and check that the page came to no harm."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from inkhorn.documents.formats.pdf.blocks import Block
+from inkhorn.documents.formats.pdf.drawing import NOT_REMOVED, Canvas
+from inkhorn.documents.formats.pdf.fitting import Piece, Placed, Setting, Word, fit
+from inkhorn.documents.formats.pdf.fonts import Fonts, can_write
+from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, turned
+from inkhorn.documents.formats.pdf.pages import Key, page_objects, render
+from inkhorn.documents.formats.pdf.paragraphs import Inset
+from inkhorn.documents.formats.pdf.reading import ASCENT, DESCENT, UNREADABLE, Run
+from inkhorn.documents.formats.pdf.room import Space
+from inkhorn.errors import DocumentError
+
+_SPACE_PIXELS, _CHECK_PIXELS = 1000, 400  # along the page's longer side
+_SMALL_SIZE, _SMALL_SCALE = 6, 0.6
+_VISIBLE_CHANGE, _STRAY_PIXELS = 48, 12
+
+
+class PageLayout(NamedTuple):
+    number: int
+    bounds: Bounds
+    blocks: list[Block]  # in reading order
+    unread: list[Key]
+    fields: list[Bounds]
+
+
+def write_page(
+    pdf: pdfium.PdfDocument, layout: PageLayout, translations: Mapping[Block, list[Word]], fonts: Fonts
+) -> list[str]:
+    """Gives what a person should be told about the page."""
+    with closing(pdf[layout.number - 1]) as page, closing(Canvas(pdf, page, fonts)) as canvas:
+        writer = _PageWriter(layout, canvas, fonts)
+        if not writer.clear(translations):
+            return []
+        background = render(page, _SPACE_PIXELS)
+        for turn in sorted({block.turn for block in layout.blocks}):
+            writer.fill(translations, Space(background, layout.bounds, turn, layout.blocks), turn)
+        intended = render(page, _CHECK_PIXELS)
+        canvas.unpack_changed_forms()
+        page.gen_content()
+        count = _count_texts(page)
+    # PDFium writes the page's instructions anew, and cannot express everything that it can read.
+    with closing(pdf[layout.number - 1]) as page:
+        if _count_texts(page) > count:
+            raise DocumentError(f"Page {layout.number}: {NOT_REMOVED}")
+        change = np.abs(render(page, _CHECK_PIXELS).astype(np.int16) - intended)
+    if np.count_nonzero(change > _VISIBLE_CHANGE) > 3 * _STRAY_PIXELS:
+        writer.flaws.append(
+            "Some drawings, colours or text could not be written as they were. Compare the pages."
+        )
+    return list(dict.fromkeys(writer.flaws))
+
+
+def _count_texts(page: pdfium.PdfPage) -> int:
+    return sum(each.kind == pdfium.raw.FPDF_PAGEOBJ_TEXT for each in page_objects(page))
+
+
+def _all_runs(block: Block) -> list[Run]:
+    return [run for line in block.lines for run in (*line.runs, *line.leader)]
+
+
+def _is_writable(run: Run) -> bool:
+    return UNREADABLE not in run.text and can_write(run.text, run.style.face)
+
+
+class _PageWriter:
+    def __init__(self, layout: PageLayout, canvas: Canvas, fonts: Fonts) -> None:
+        self._layout, self._canvas, self._fonts = layout, canvas, fonts
+        self._run_counts = Counter(run.key for block in layout.blocks for run in _all_runs(block))
+        self._pictured: set[Key] = set()
+        self.flaws: list[str] = []
+
+    def clear(self, translations: Mapping[Block, list[Word]]) -> bool:
+        """False if the page stays as it is."""
+        changed = [block for block in self._layout.blocks if block in translations]
+        for block in changed:
+            self._canvas.remove(run.key for run in _all_runs(block))
+            self._canvas.remove(rule for line in block.lines for rule in line.rules)
+        for (
+            key
+        ) in self._layout.unread:  # such as the second print of text that is made bold by printing twice
+            boxes = ((block.box, box_of(key[1], block.turn)) for block in changed)
+            if any(box.holds(own.center, own.middle) for box, own in boxes):
+                self._canvas.remove([key])
+        if not changed:
+            return False
+        runs = (run for block in self._layout.blocks for run in _all_runs(block))
+        symbols = {run.key for run in runs if not _is_writable(run)}
+        for key in self._canvas.type3_text():
+            self._canvas.remove([key])
+            if key in symbols or key not in self._run_counts:
+                self._canvas.put_back(key, pdfium.PdfMatrix())
+                self._pictured.add(key)
+        return True
+
+    def fill(self, translations: Mapping[Block, list[Word]], space: Space, turn: int) -> None:
+        links: dict[int, list[Box]] = defaultdict(list)
+        for field in self._layout.fields:
+            space.claim(box_of(field, turn))
+        for block in (each for each in self._layout.blocks if each.turn == turn):
+            if block not in translations:
+                # It may have shared a text object with a translated block.
+                for run in _all_runs(block):
+                    if not (self._canvas.has(run.key) or run.key in self._pictured):
+                        self._redraw(run, run.left, run.baseline, 1, turn)
+            elif words := translations[block]:
+                setting = fit(words, block, *space.room(block), self._fonts)
+                space.claim(setting.box)
+                self._draw(setting, block, links)
+                self._note_size(setting, block)
+        self._canvas.move_links(links, turn)
+
+    def _draw(self, setting: Setting, block: Block, links: dict[int, list[Box]]) -> None:
+        for (content, style), left, right, baseline in _joined(setting.placed):
+            style = style._replace(size=style.size * setting.scale)
+            if isinstance(content, Inset):
+                self._move(content, left, baseline, setting.scale, block)
+            else:
+                self._canvas.text(content, style, left, baseline, block.turn)
+            if style.is_underlined:
+                self._canvas.rule(style, left, right, baseline + 0.1 * style.size, block.turn)
+            if style.is_struck:
+                self._canvas.rule(style, left, right, baseline - 0.3 * style.size, block.turn)
+            if style.link and style.link[0] == block.page:
+                box = Box(left, baseline - ASCENT * style.size, right, baseline + DESCENT * style.size)
+                links[style.link[1]].append(box)
+        if leader := block.lines[-1].leader:
+            last, style = setting.placed[-1], leader[0].style
+            dots = "_" if leader[0].text[0] == "_" else " ."
+            step = self._fonts.width(dots, style.face) * style.size
+            if (count := int((leader[-1].right - last.right) / step)) > 0:
+                self._canvas.text(
+                    dots * count, style, leader[-1].right - count * step, last.baseline, block.turn
+                )
+
+    def _move(self, inset: Inset, left: float, baseline: float, scale: float, block: Block) -> None:
+        (x0, y0), (x1, y1) = (
+            turned(inset.box.left, inset.baseline, block.turn),
+            turned(left, baseline, block.turn),
+        )
+        matrix = pdfium.PdfMatrix(scale, 0, 0, scale, x1 - scale * x0, y1 - scale * y0)
+        own, moved = Counter(run.key for run in inset.runs), set()
+        if inset.block.page == block.page:
+            whole = [key for key, count in own.items() if count == self._run_counts[key]]
+            moved = {key for key in (*whole, *inset.rules) if self._canvas.put_back(key, matrix)}
+        for run in inset.runs:
+            if run.key not in moved:
+                x, y = (
+                    left + scale * (run.left - inset.box.left),
+                    baseline + scale * (run.baseline - inset.baseline),
+                )
+                self._redraw(run, x, y, scale, block.turn)
+
+    def _redraw(self, run: Run, x: float, baseline: float, scale: float, turn: int) -> None:
+        """Text that stays, but whose own glyphs went with other text."""
+        if not _is_writable(run):
+            self.flaws.append("A symbol could not be written again, and shows as a box. Compare the pages.")
+        style = run.style._replace(size=run.style.size * scale)
+        width = self._fonts.width(run.text, style.face) * run.style.size
+        self._canvas.text(
+            run.text, style, x, baseline, turn, min(1, (run.right - run.left) / (width or 1)) or 1
+        )
+
+    def _note_size(self, setting: Setting, block: Block) -> None:
+        size = block.style.size * setting.scale
+        is_small = setting.scale < _SMALL_SCALE or (size < _SMALL_SIZE and setting.scale < 0.85)
+        if is_small and not block.style.is_hidden:
+            start = "".join(
+                each.piece.content for each in setting.placed[:12] if isinstance(each.piece.content, str)
+            )
+            self.flaws.append(f"“{start[:40].strip()}…” had to become very small: {size:.1f} points.")
+
+
+def _joined(placed: list[Placed]) -> Iterator[Placed]:
+    """Text that runs on in one style is drawn at once."""
+    current = placed[0]
+    for each in placed[1:]:
+        (text, style), (more, next_style) = current.piece, each.piece
+        runs_on = each.baseline == current.baseline and abs(each.left - current.right) < 0.01
+        if runs_on and style == next_style and isinstance(text, str) and isinstance(more, str):
+            current = Placed(Piece(text + more, style), current.left, each.right, current.baseline)
+        else:
+            yield current
+            current = each
+    yield current

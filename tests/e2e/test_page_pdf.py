@@ -1,0 +1,34 @@
+"""A PDF in the Translate tab."""
+
+from playwright.async_api import expect
+
+from inkhorn.documents.formats.pdf.document import read_pdf
+from tests.support.pdf_files import lines, pdf_file
+from tests.support.visitor import visiting
+
+PICTURE = "(id) => document.getElementById(id).toDataURL()"
+
+
+async def test_a_pdf_is_shown_as_pages_and_works_offline_once_one_was_opened(browser, host):
+    cramped = "58 696 30 13 re S " + lines(60, 700, "Speed")
+    async with visiting(browser, host.url) as visitor:
+        await visitor.wait_until_stored()
+        assert not [path for path in host.gets("") if "pdfium" in path or "fontpkg" in path]
+
+        await visitor.drop({"letter.pdf": pdf_file(lines(60, 700, "The door is big."), cramped)})
+        await expect(visitor.find("#pages-count")).to_have_text("of 2", timeout=120_000)
+        await expect(visitor.find("#pages-flaws")).to_contain_text("very small")
+        pictures = [await visitor.page.evaluate(PICTURE, f"pages-{id}") for id in ("original", "translation")]
+        assert pictures[0] != pictures[1]
+        await visitor.button("Next page").click()
+        await expect(visitor.find("#pages-number")).to_have_value("2")
+        assert await visitor.page.evaluate(PICTURE, "pages-original") != pictures[0]
+        name, text = await visitor.download("Save as text")
+        assert (name, text.decode().splitlines()[0]) == ("letter.de.txt", "Die Tür ist groß.")
+
+        host.stop()
+        await visitor.open(host.url, visitor.page)
+        await visitor.drop({"note.pdf": pdf_file(lines(60, 700, "Good morning."))})
+        await expect(visitor.find("#pages-count")).to_have_text("of 1", timeout=120_000)
+        name, data = await visitor.download()
+        assert (name, read_pdf(data).prose()) == ("note.de.pdf", "Guten Morgen.")

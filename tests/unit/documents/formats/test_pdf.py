@@ -1,0 +1,175 @@
+"""PDF files: what is read, in which order, and what a page looks like afterwards."""
+
+import re
+import zlib
+from dataclasses import replace
+from itertools import combinations
+
+import pypdfium2 as pdfium
+import pytest
+
+from inkhorn.documents.formats.pdf.document import read_pdf
+from inkhorn.documents.formats.pdf.reading import read_page
+from inkhorn.errors import DocumentError
+from inkhorn.tasks.translation.translator import Translator
+from tests.support.pdf_files import PICTURE, lines, pdf_file
+from tests.support.translating import FunctionModel
+
+LEFT = (
+    "The committee met on a rainy day and dis-",
+    "cussed the budget for a long time, and",
+    "then the members agreed to meet on",
+)
+RIGHT = (
+    "another day, when the weather would be",
+    "better and the members less tired than",
+    "they were on that day in the autumn.",
+)
+WHOLE = " ".join(LEFT + RIGHT).replace("- ", "")
+
+
+def texts(data):
+    return [passage.prose() for passage in read_pdf(data).passages]
+
+
+def rewrite(data, change=str.upper):
+    document = read_pdf(data)
+    return document.write(
+        [replace(each, text=change(each.text)) for each in document.passages], "de"
+    ), document
+
+
+def runs(data, page=1):
+    return [run for own in read_page(pdfium.PdfDocument(data)[page - 1], page).runs.values() for run in own]
+
+
+def test_a_sentence_runs_on_into_the_next_column_whichever_was_drawn_first():
+    page = lines(300, 700, *RIGHT) + lines(60, 700, *LEFT) + lines(60, 740, "Minutes", font="B", size=14)
+    assert texts(pdf_file(page)) == ["Minutes", WHOLE]
+
+
+def test_a_sentence_runs_on_past_a_footer_and_a_header_and_is_written_to_both_pages():
+    data = pdf_file(
+        lines(60, 200, *LEFT) + lines(60, 40, "Draft only"),
+        lines(60, 800, "Minutes") + lines(60, 700, *RIGHT),
+    )
+    assert texts(data) == [WHOLE, "Draft only", "Minutes"]
+    written, _ = rewrite(data)
+    assert "COMMITTEE" in [run.text for run in runs(written, 1)]
+    assert "AUTUMN." in [run.text for run in runs(written, 2)]
+
+
+def test_lists_and_tables_keep_their_markers_and_numbers():
+    row = "BT /F 10 Tf 60 600 Td [(Apples) -9000 (12.50)] TJ ET " + lines(60, 588, "Pears")
+    data = pdf_file(lines(60, 700, "1. First point", "2. Second point") + row)
+    assert read_pdf(data).prose() == "1. First point\n\n2. Second point\n\nApples\t12.50\n\nPears"
+    written, _ = rewrite(data)
+    assert read_pdf(written).prose() == read_pdf(data).prose().upper()
+
+
+def test_an_unchanged_translation_changes_no_byte():
+    data = pdf_file(lines(60, 700, *LEFT))
+    assert rewrite(data, str)[0] == data
+
+
+@pytest.mark.parametrize(
+    ("page", "form"),
+    [("{}", ""), ("q 0 1 -1 0 642 0 cm {} Q", ""), ("/X Do", "{}"), ("/X Do", "9 9 50 50 re f {}")],
+    ids=["plain", "rotated", "form", "form with a drawing"],
+)
+def test_the_old_text_is_gone_from_the_file(page, form):
+    text, rotation = lines(60, 500, "Secret words"), "/Rotate 90" * ("cm" in page)
+    data = pdf_file(*[page.format(text)] * 2, form=form.format(text), page_entries=rotation)
+    written, document = rewrite(data, lambda text: "Тайные λέξεις și-așa")
+    assert texts(written) == ["Тайные λέξεις și-așa"] * 2
+    assert not document.flaws
+    streams = re.findall(rb"(?s)stream\r?\n(x.*?)endstream", written)
+    everything = written + b"".join(zlib.decompressobj().decompress(each) for each in streams)
+    assert b"Secret" not in everything
+    assert b"Secret".hex().encode() not in everything.lower()
+    assert len(written) < 30_000  # the font is a subset
+
+
+def test_style_formulas_and_links_go_with_their_words():
+    page = "BT /S 12 Tf 60 700 Td (Please read ) Tj 1 0 0 rg /B 12 Tf (this) Tj 0 g"
+    page += " /S 12 Tf ( about ) Tj /M 12 Tf (\\245) Tj ET"
+    link = "/Annots[<</Subtype/Link/Rect[117 697 140 710]/A<</S/URI/URI(https://example.org)>>>>]"
+    written, _ = rewrite(pdf_file(page, page_entries=link))
+    please, _, this, _, infinity = runs(written)
+    assert (please.text, please.style.face, please.style.size) == ("PLEASE", ("serif", False, False), 12)
+    assert (this.text, this.style.face.is_bold, this.style.color) == ("THIS", True, (255, 0, 0, 255))
+    left, _, right, _ = read_page(pdfium.PdfDocument(written)[0], 1).links[0]
+    assert (left, right) == pytest.approx((this.left, this.right), abs=0.1)
+    assert infinity.is_formula
+    assert infinity.left > this.right + 30
+
+
+@pytest.mark.parametrize("times", [2, 5, 30])
+def test_longer_text_takes_free_space_and_then_shrinks_without_overlap(times):
+    page = (
+        "50 670 220 45 re S "
+        + lines(60, 700, "In the box.")
+        + lines(280, 700, "Beside it.")
+        + lines(60, 650, "Below it.")
+    )
+    written, _ = rewrite(pdf_file(page), lambda text: " ".join([text] * times))
+    boxed = [run for run in runs(written) if run.text == "box."]
+    assert len(boxed) == times
+    assert all(run.right < 270 and -715 < run.box.top < run.box.bottom < -670 for run in boxed)
+    assert (boxed[0].style.size < 10) == (times == 30)
+    for one, other in combinations([run.box for run in runs(written)], 2):
+        assert not one.holds(other.center, other.middle)
+
+
+def test_a_centred_title_stays_centred():
+    written, _ = rewrite(
+        pdf_file(lines(288.2, 750, "Title") + lines(60, 700, *RIGHT)), lambda text: f"{text} {text}"
+    )
+    first, second = runs(written)[:2]
+    assert (first.left + second.right) / 2 == pytest.approx(297.5, abs=1)
+
+
+async def test_what_was_not_done_is_said_by_page():
+    signature = "/AcroForm<</Fields[<</FT/Sig/V<</ByteRange[0 1 2 3]>>>>]>>"
+    cramped = "58 696 36 13 re S " + lines(60, 700, "Narrow")
+    data = pdf_file(lines(60, 700, "Good day."), PICTURE, cramped, catalog_entries=signature)
+    warnings = []
+    model = FunctionModel(lambda text: "Guten Tag." if "day" in text else "Ausserordentlich eng")
+    result = await Translator([model]).translate_file(data, "a.pdf", "de", on_warning=warnings.append)
+    said = "\n".join(map(str, warnings))
+    for expected in ("Page 1: The original is signed", "Page 2: .*scan", "Page 3: .*very small"):
+        assert re.search(expected, said)
+    assert len(pdfium.PdfDocument(result.data)) == 3
+
+
+async def test_another_script_is_refused_or_kept_with_a_warning_but_can_be_text():
+    data = pdf_file(lines(60, 700, "Good day."))
+    with pytest.raises(DocumentError, match=r"Chinese.*as text"):
+        read_pdf(data).check_language("zh-TW")
+    written, document = rewrite(data, lambda text: "你好")
+    assert written == data
+    assert "你" in document.flaws[0].reason
+    translator = Translator([FunctionModel(lambda text: "Guten Tag.")])
+    result = await translator.translate_file(data, "a.pdf", "de", as_text=True)
+    assert (result.name, result.data) == ("a.de.txt", b"Guten Tag.\n")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (pdf_file(PICTURE, PICTURE), "scans"),
+        (pdf_file("")[:40], "damaged"),
+        (pdf_file(*[""] * 1001), "limit is 1,000"),
+        (
+            pdf_file("").replace(
+                b"/Root",
+                b"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O(%b)/U(%b)>>/Root" % (b"a" * 32, b"b" * 32),
+            ),
+            "password",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_pdf_that_cannot_be_read_is_refused_with_its_cause(data, cause):
+    with pytest.raises(DocumentError, match=cause):
+        read_pdf(data)
