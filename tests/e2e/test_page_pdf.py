@@ -10,7 +10,7 @@ PICTURE = "(id) => document.getElementById(id).toDataURL()"
 
 
 async def test_a_pdf_is_shown_as_pages_and_works_offline_once_one_was_opened(browser, host):
-    cramped = "58 696 30 13 re S " + lines(60, 700, "Speed")
+    cramped = "58 696 35 13 re S " + lines(60, 700, "Speed")
     async with visiting(browser, host.url) as visitor:
         await visitor.wait_until_stored()
         assert not [path for path in host.gets("") if "pdfium" in path or "fontpkg" in path]

@@ -1,7 +1,7 @@
 """Join a page's runs into lines, and its lines into blocks: the part of a paragraph in one column."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +19,7 @@ _MARKER = re.compile(
     r"[^\w\s\"'“‘„«(\[{<$€£&#/=+]|o|\(?(\d{1,2}|[a-z]|[ivx]{1,4})\)|(\d{1,2}|[a-z])\.(\d{1,2}\.?)*"
 )
 _LEADER = re.compile(r"(?:[.·_…] ?){5,}")
+_MENDING_ROUNDS = 5
 _NARROW = 45  # characters; in narrower text, such as an address or a table, a line often stands alone
 
 
@@ -82,9 +83,22 @@ class _Paths:
         self._left, self._top, self._right, self._bottom = boxes.T
         self._is_free = np.ones(len(keys), bool)
 
-    def part_columns(self, left: float, right: float, y: float) -> bool:
+    def part_columns(self, left: float, right: float, text: Box) -> bool:
+        """A low, wide box is no cell: it is the background of a few words."""
         has_edge = (self._left > left) & (self._left < right) | (self._right > left) & (self._right < right)
-        return bool((has_edge & (self._top < y) & (self._bottom > y) & self._is_free).any())
+        is_wall = (self._right - self._left < 3) | (self._bottom - self._top > 2 * text.height)
+        return bool((has_edge & is_wall & (self._top < text.middle) & (self._bottom > text.middle)).any())
+
+    def has_bullet(self, text: Box) -> bool:
+        """Whether a dot or a box is drawn just before the text, as browsers draw a list's markers."""
+        width, height = self._right - self._left, self._bottom - self._top
+        is_dot = (abs(width - height) < 1) & (width > 1.5) & (width < 1.1 * text.height)
+        is_before = (self._right < text.left) & (self._right > text.left - 2 * text.height)
+        return bool(
+            (
+                is_dot & is_before & (abs((self._top + self._bottom) / 2 - text.middle) < 0.3 * text.height)
+            ).any()
+        )
 
     def part_rows(self, top: float, bottom: float, within: Box) -> bool:
         has_edge = (self._top > top) & (self._top < bottom) | (self._bottom > top) & (self._bottom < bottom)
@@ -97,7 +111,8 @@ class _Paths:
         size, middle = line.style.size, (self._top + self._bottom) / 2
         is_thin = (self._bottom - self._top < max(2.1, 0.15 * size)) & (self._right - self._left > 0.3 * size)
         is_level = (middle > line.baseline - size) & (middle < line.baseline + 0.25 * size)
-        is_within = (self._left > line.box.left - 0.2 * size) & (self._right < line.box.right + 0.45 * size)
+        start = line.box.left - (4 if line.starts_item else 0.2) * size
+        is_within = (self._left > start) & (self._right < line.box.right + 0.45 * size)
         taken = []
         for index in np.flatnonzero(is_thin & is_level & is_within & self._is_free):
             runs = [run for run in line.runs if self._left[index] < run.box.center < self._right[index]]
@@ -130,12 +145,42 @@ def find_blocks(content: PageContent, turn: int) -> list[Block]:
             ):
                 run.style = run.style._replace(link=(content.number, index))
     pieces = _rejoin([piece for row in _rows(runs) for piece in _cells(row, paths)])
-    lines = sorted((line for piece in pieces for line in _lines(piece)), key=lambda line: line.baseline)
+    lines = [line for piece in pieces for line in _lines(piece)]
     for line in lines if content.paths else ():
+        line.starts_item = line.starts_item or paths.has_bullet(line.box)
         line.rules = paths.take_rules(line)
-    return [
-        Block(content.number, turn, own) for stack in _stacks(lines, paths) for own in _split_stack(stack)
-    ]
+    for _ in range(_MENDING_ROUNDS):
+        stacks = _stacks(sorted(lines, key=lambda line: line.baseline), paths)
+        blocks = [Block(content.number, turn, own) for stack in stacks for own in _split_stack(stack)]
+        count, lines = len(lines), _mended(blocks)
+        if len(lines) == count:
+            break
+    return blocks
+
+
+def _mended(blocks: list[Block]) -> list[Line]:
+    """All lines. One that lies inside another block was cut off by a wide gap, and is joined again."""
+    lines = {id(line): line for block in blocks for line in block.lines}
+    levels: dict[int, list[Line]] = defaultdict(list)
+    for line in lines.values():
+        levels[round(line.baseline / 2)].append(line)
+    for block in (each for each in blocks if len(each.lines) > 1):
+        for line in (each for each in block.lines if id(each) in lines):
+            level = round(line.baseline / 2)
+            parts = [
+                other
+                for other in (*levels[level - 1], *levels[level], *levels[level + 1])
+                if id(other) in lines
+                and line.box.right - 1 < other.box.left < block.box.right - line.style.size
+            ]
+            if parts := [each for each in parts if each is not line and not line.leader]:
+                parts = [line, *sorted(parts, key=lambda each: each.box.left)]
+                runs = [run for each in parts for run in (*each.runs, *each.leader)]
+                whole = Line(runs, line.starts_item, [], [rule for each in parts for rule in each.rules])
+                for each in parts:
+                    del lines[id(each)]
+                lines[id(whole)] = whole
+    return list(lines.values())
 
 
 def _rows(runs: list[Run]) -> Iterator[list[Run]]:
@@ -144,12 +189,15 @@ def _rows(runs: list[Run]) -> Iterator[list[Run]]:
     for run in runs[1:]:
         size = max(main.style.size, run.style.size)
         is_small = min(main.style.size, run.style.size) < 0.85 * size or run.is_formula or main.is_formula
-        is_level = abs(run.baseline - main.baseline) < (0.62 if is_small else 0.3) * size
+        is_level = (
+            abs(run.baseline - main.baseline)
+            < (0.85 if run.style.size < 0.65 * size else 0.62 if is_small else 0.3) * size
+        )
         goes_on = run.left > row[-1].left - (3 if is_small else 0.6) * size
         if (
             is_level
             and goes_on
-            and max(main.style.size, run.style.size) < 2.2 * min(main.style.size, run.style.size)
+            and max(main.style.size, run.style.size) < 2.4 * min(main.style.size, run.style.size)
         ):
             row.append(run)
             main = run if run.style.size > main.style.size or (main.is_formula and not is_small) else main
@@ -167,7 +215,7 @@ def _cells(row: list[Run], paths: _Paths) -> Iterator[list[Run]]:
         gap, size = run.left - reach, max(before.style.size, run.style.size)
         stretch = 3 if before.text[-1] in ".:!?" else 1.6
         if gap > max(0.9 * size, min(stretch * usual, 1.8 * size) if usual < 1.3 * size else 0) or (
-            gap > 0.45 * size and paths.part_columns(reach, run.left, run.box.middle)
+            gap > 0.45 * size and paths.part_columns(reach, run.left, run.box)
         ):
             yield row[start:index]
             start = index

@@ -35,6 +35,15 @@ class Space:
         for block in blocks:
             self.claim(block.box if block.turn == turn else box_of(box_of(block.box, block.turn), turn))
 
+    def has_overlaps(self) -> bool:
+        """Whether some blocks lie across each other, so that their translations may too."""
+        boxes = np.array([block.box for block in self._blocks], np.float32)  # [blocks, 4]
+        for block in (each for each in self._blocks if len(each.lines) > 1):
+            shared = np.minimum(boxes[:, 2:], block.box[2:]) - np.maximum(boxes[:, :2], block.box[:2])
+            if np.count_nonzero((shared > (2 * block.style.size, 0.7 * block.style.size)).all(axis=1)) > 1:
+                return True
+        return False
+
     def claim(self, box: Box) -> None:
         rows, columns = self._rows(box.top, box.bottom), self._columns(box.left, box.right)
         self._upright_edges[rows, columns] = self._level_edges[rows, columns] = True
@@ -70,7 +79,7 @@ class Space:
     def _reach(self, box: Box) -> tuple[float, float]:
         taken = np.flatnonzero(self._upright_edges[self._rows(box.top + 1, box.bottom - 1)].any(axis=0))
         places = self._page.left + taken / self._scale
-        before, after = places[places < box.left - 1.5], places[places > box.right + 0.5]
+        before, after = places[places < box.left - 1.5], places[places > box.right - 1.5]
         return float(before.max(initial=self._page.left)), float(after.min(initial=self._page.right))
 
     def _depth(self, box: Box, left: float, right: float, size: float) -> float:

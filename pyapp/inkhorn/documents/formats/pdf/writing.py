@@ -103,6 +103,10 @@ class _PageWriter:
 
     def fill(self, translations: Mapping[Block, list[Word]], space: Space, turn: int) -> None:
         links: dict[int, list[Box]] = defaultdict(list)
+        if space.has_overlaps():
+            self.flaws.append(
+                "Some paragraphs are interlocked, so their text may overlap. Compare the pages."
+            )
         for field in self._layout.fields:
             space.claim(box_of(field, turn))
         for block in (each for each in self._layout.blocks if each.turn == turn):
