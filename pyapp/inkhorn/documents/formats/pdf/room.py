@@ -79,13 +79,13 @@ class Space:
     def _reach(self, box: Box) -> tuple[float, float]:
         taken = np.flatnonzero(self._upright_edges[self._rows(box.top + 1, box.bottom - 1)].any(axis=0))
         places = self._page.left + taken / self._scale
-        before, after = places[places < box.left - 1.5], places[places > box.right - 1.5]
+        before, after = places[places < box.left - 1.5], places[places > box.right - 0.5 / self._scale]
         return float(before.max(initial=self._page.left)), float(after.min(initial=self._page.right))
 
     def _depth(self, box: Box, left: float, right: float, size: float) -> float:
         taken = np.flatnonzero(self._level_edges[:, self._columns(left + 1, right - 1)].any(axis=1))
         places = self._page.top + taken / self._scale
-        floor = float(places[places > box.bottom - 0.5].min(initial=self._floor))
+        floor = float(places[places > box.bottom - 0.5 / self._scale].min(initial=self._floor))
         return max(box.bottom, floor - 0.45 * size)
 
     def _line_alignment(self, block: Block, left: float, right: float) -> Alignment:
