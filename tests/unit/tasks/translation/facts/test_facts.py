@@ -290,7 +290,7 @@ def test_the_extract_for_a_site_has_what_the_libraries_give():
 
 
 @pytest.mark.parametrize(
-    "heading", ["1.5", "2.10 (2024-03-01)", "[3.1] - 2024-01-02", "1.1 - Anna", "2.1 SCOPE", "2.3 - SCOPE"]
+    "heading", ["1.5", "2.10 (2024-03-01)", "[3.1] - 2024-01-02", "1.1 - Otto", "2.1 SCOPE", "2.3 - SCOPE"]
 )
 @pytest.mark.parametrize(("name", "form"), [("a.md", "## {}\n\n{}\n"), ("a.html", "<h2>{}</h2><p>{}</p>")])
 async def test_the_number_of_a_release_or_a_section_stays_in_its_heading(heading, name, form):
