@@ -32,8 +32,16 @@ def license_files(npm: NpmPackages, python: BrowserPython, models: Sequence[Site
     for (name, version), texts in sorted(found.items()):
         file_name = f"{name.lstrip('@').replace('/', '-')}.txt"
         texts = texts or [(TEXTS / f"{text}.txt").read_bytes() for text in UNLABELLED[name]]
-        files[f"licenses/{file_name}"] = b"\n\n".join(texts)
+        files[f"licenses/{file_name}"] = b"\n\n".join(map(_as_utf8, texts))
         lines.append(f"{name} {version}: {file_name}")
     lines += ["", "These models were converted to ONNX. Each stays under the licence on its model card:"]
     lines += [f"{model.id} (from {model.manifest.name})" for model in models]
     return files | {"licenses/README.txt": "\n".join([*lines, ""]).encode()}
+
+
+def _as_utf8(text: bytes) -> bytes:
+    """FreeType's licence is in Latin-1."""
+    try:
+        return text.decode().encode()
+    except UnicodeDecodeError:
+        return text.decode("latin-1").encode()

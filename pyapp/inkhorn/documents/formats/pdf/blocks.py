@@ -245,6 +245,12 @@ def _lines(runs: list[Run]) -> Iterator[Line]:
     is_item = bool(_MARKER.fullmatch(marker))
     if is_item and marker == "o":  # a word, unless it is in a font of its own
         is_item = runs[0].style.face != runs[second].style.face
+    if (
+        len(runs) > 1
+        and runs[0].text.isdigit()
+        and runs[1].baseline - runs[0].baseline > runs[0].style.size / 4
+    ):
+        is_item, second = True, 1  # a footnote's number
     if is_item:
         yield Line(runs[:second])
         runs = runs[second:]
@@ -321,6 +327,8 @@ def _stands_below(stack: list[Line], line: Line, paths: _Paths) -> bool:
         line.style.face,
         line.style.color,
     ) or ends_in == starts_in
+    if len(last.text) > _NARROW and not SENTENCE_END.search(last.text):
+        is_alike = is_alike or not {run.style for run in last.runs}.isdisjoint(run.style for run in line.runs)
     return (
         (is_alike or runs_on or (line.runs[0].is_formula and abs(line.box.left - last.box.left) < 1))
         and pitch < (2.4 if runs_on and len(last.text) > _NARROW else 1.7) * size
