@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,16 +48,15 @@ def is_written_without_spaces(character: str) -> bool:
 
 def word_spans(text: str) -> list[Span]:
     """Runs of letters and digits. Any other sign is a word of its own, and so is a Chinese character."""
+    kinds = text.translate({ord(character): _kind(character) for character in set(text)})
+    return [found.span() for found in re.finditer(r"a+|!", kinds)]
 
-    def joins(character: str) -> bool:
-        is_letter = unicodedata.category(character)[0] in "LMN" or character in "\xad\u200c\u200d"
-        return is_letter and not is_written_without_spaces(character)
 
-    spans: list[Span] = []
-    for is_run, together in groupby(range(len(text)), lambda offset: joins(text[offset])):
-        run = list(together)
-        spans += [(run[0], run[-1] + 1)] if is_run else [(at, at + 1) for at in run if not text[at].isspace()]
-    return spans
+def _kind(character: str) -> str:
+    is_letter = unicodedata.category(character)[0] in "LMN" or character in "\xad\u200c\u200d"
+    if is_letter and not is_written_without_spaces(character):
+        return "a"
+    return " " if character.isspace() else "!"
 
 
 def words_within(words: Sequence[Span], span: Span) -> slice:

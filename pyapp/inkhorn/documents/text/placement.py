@@ -258,7 +258,7 @@ class _Placer:
             text, scores = self._translation, np.full(len(self._offsets), -np.inf)
             pattern = {"open": _OPENING, "close": _CLOSING, "space": re.compile(" ")}[side]
             scores[[found.start() for found in pattern.finditer(text)]] = 0
-            if side != "space" and not (needs_gap or text.isascii()):
+            if side != "space" and not needs_gap and any(map(is_written_without_spaces, set(text))):
                 for offset, pair in enumerate(pairwise(text), 1):
                     if all(map(str.isalnum, pair)) and any(map(is_written_without_spaces, pair)):
                         scores[offset] = 0
