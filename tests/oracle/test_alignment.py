@@ -78,6 +78,14 @@ async def test_markup_lands_on_its_words(t5_int8, to, source, parts):
     assert all(part in output for part in parts), output
 
 
+async def test_a_correction_gets_its_marks_on_its_own_words(t5_int8):
+    translator = IncrementalTranslator(t5_int8)
+    bitext = await translator.prepare_file(b"We sell [old](o) books on **Fridays** only.", "a.md")
+    await translator.run(bitext, "de")
+    await translator.correct(bitext, 0, "Nur freitags verkaufen wir gebrauchte Bücher.")
+    assert bitext.data().decode() == "Nur **freitags** verkaufen wir [gebrauchte](o) Bücher."
+
+
 async def test_no_verb_gets_into_a_field(t5_int8):
     body = paragraph(run("The results must be shown in "), field("REF _Ref1", "Table 4"), run("."))
     assert "{Tabelle 4} " in shown(await inkhorn.translate_file(t5_int8, word_file(body), "a.docx", "de"))

@@ -1,6 +1,6 @@
 """Forced passes: the decoder reads a given continuation, and chooses nothing."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.values import Phrase
 from inkhorn.errors import InputTooLongError
 from inkhorn.model.interface import Floats, LanguageModel
+from inkhorn.model.prefill import batches_by_length
 
 _WINDOW = 32  # positions whose logits are in memory at once
 _TOKENS_PER_RUN = 384  # of prompts or of continuations, with their padding
@@ -42,7 +43,7 @@ async def attend_in_batches(
     No logits are computed. Padding follows a row's tokens, so none of them sees it.
     """
     sizes = [max(map(len, pair)) for pair in zip(prompts, continuations, strict=True)]
-    for batch in _batches(sizes):
+    for batch in batches_by_length(sizes, _TOKENS_PER_RUN):
         read = np.zeros((len(batch), 1 + max(len(continuations[index]) for index in batch)), np.int64)
         for row, index in zip(read, batch, strict=True):
             row[: 1 + len(continuations[index])] = [model.traits.decoder_start_id or 0, *continuations[index]]
@@ -51,11 +52,3 @@ async def attend_in_batches(
         for own, index in zip(attention, batch, strict=True):
             yield index, own[1 : 1 + len(continuations[index]), :, : len(prompts[index])]
         await model.yield_to_loop()
-
-
-def _batches(sizes: Sequence[int]) -> Iterator[list[int]]:
-    waiting = sorted(range(len(sizes)), key=lambda index: -sizes[index])
-    while waiting:
-        count = max(1, _TOKENS_PER_RUN // sizes[waiting[0]])
-        yield waiting[:count]
-        del waiting[:count]

@@ -1,7 +1,7 @@
 """What both kinds of model share: reading prompts into a cache."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import prod
 
@@ -95,6 +95,15 @@ class GraphModel(ABC):
         if slot:
             slot.cache, slot.reused_tokens = cache, len(cache.tokens()[0])
         return cache
+
+
+def batches_by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """The indices of rows of like length, the longest first. With its padding, a batch has about `tokens`."""
+    waiting = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    while waiting:
+        count = max(1, tokens // lengths[waiting[0]])
+        yield waiting[:count]
+        del waiting[:count]
 
 
 def common_length(one: Sequence[int], other: Sequence[int]) -> int:

@@ -1,10 +1,11 @@
 """The cross-attention cache: what the encoder made of each prompt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from inkhorn.model.plan import StagePlan
+from inkhorn.model.prefill import batches_by_length
 from inkhorn.model.static.buffers import Buffers
 from inkhorn.runtime.interface import Array, Engine, Move
 
@@ -26,7 +27,7 @@ class CrossCache:
         names = tuple(f"present.{entry.name}" for entry in entries)
         lengths = [len(prompt) for prompt in prompts]
         buffers = Buffers(engine, entries, len(prompts), max(lengths))
-        for group in _groups(lengths):
+        for group in batches_by_length(lengths, _TOKENS_PER_RUN):
             mask = _mask([lengths[index] for index in group], lengths[group[0]])
             ids = np.zeros(mask.shape, np.int64)
             ids[mask == 1] = [token for index in group for token in prompts[index]]
@@ -56,15 +57,6 @@ class CrossCache:
     def join(self, other: "CrossCache") -> None:
         own, self._lengths, self._feeds = self._lengths, self._lengths + other._lengths, None
         self._buffers.extend(own, other._buffers, other._lengths, max(self._lengths))
-
-
-def _groups(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Prompts of like length, the longest first."""
-    waiting = sorted(range(len(lengths)), key=lambda index: -lengths[index])
-    while waiting:
-        count = max(1, _TOKENS_PER_RUN // lengths[waiting[0]])
-        yield waiting[:count]
-        del waiting[:count]
 
 
 def _mask(lengths: Sequence[int], room: int) -> Array:
