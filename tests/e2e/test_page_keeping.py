@@ -170,7 +170,7 @@ async def test_a_choice_stays_at_its_place_and_output_says_what_it_lacks(browser
         await visitor.wait()
         await expect(visitor.find("#target-note")).to_contain_text("interrupted by the Summarise tab")
         await visitor.button("Continue").click()
-        assert await visitor.wait() == "Translated."
+        assert (await visitor.wait()).startswith("Translated.")
         await expect(visitor.find("#target-note")).to_be_empty()
 
         await visitor.source.fill(

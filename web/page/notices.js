@@ -1,6 +1,9 @@
 /** Messages above the tabs that stay until they are dealt with. */
 
 import { box, icon, make } from "./dom.js";
+import { currentTab, onTabChange } from "./tabs.js";
+
+const MOST_UNDO_STEPS = 10;
 
 /** @type {Map<string, HTMLElement>} */
 const shown = new Map();
@@ -49,6 +52,44 @@ export function offerUndo(topic, text, undo, onDismiss) {
   };
   showNotice(topic, text, { action: { label: "Undo", run }, onDismiss });
   shown.get(topic)?.classList.add("undo");
+}
+
+/** Offers the latest of several steps back, and then the one before it. */
+export class UndoSteps {
+  /** @type {{message: string, undo: () => void}[]} */
+  #steps = [];
+  #topic;
+  #tab;
+
+  /**
+   * @param {string} topic
+   * @param {string} tab the only one in which they are on offer
+   */
+  constructor(topic, tab) {
+    this.#topic = topic;
+    this.#tab = tab;
+    onTabChange(() => this.#offer());
+  }
+
+  /**
+   * @param {string} message
+   * @param {() => void} undo
+   */
+  add(message, undo) {
+    this.#steps = [...this.#steps, { message, undo }].slice(-MOST_UNDO_STEPS);
+    this.#offer();
+  }
+
+  #offer() {
+    const last = this.#steps.at(-1);
+    if (!last || currentTab() !== this.#tab) return hideNotice(this.#topic);
+    const undo = () => {
+      this.#steps.pop();
+      last.undo();
+      this.#offer();
+    };
+    offerUndo(this.#topic, last.message, undo, () => (this.#steps = []));
+  }
 }
 
 /** @param {string} topic */

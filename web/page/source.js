@@ -7,9 +7,8 @@ import { box } from "./dom.js";
 import { drawFileCard } from "./file-card.js";
 import { count } from "./format.js";
 import { keepRecord } from "./kept-state.js";
-import { hideNotice, offerUndo, showNotice } from "./notices.js";
+import { hideNotice, showNotice, UndoSteps } from "./notices.js";
 import { keepDraft, saveDrafts } from "./saved.js";
-import { currentTab, onTabChange } from "./tabs.js";
 import { receiveFiles } from "./transfer.js";
 import { keep, restored } from "./vault.js";
 
@@ -27,7 +26,6 @@ import { keep, restored } from "./vault.js";
 
 // Two such drafts fit into sessionStorage with room to spare.
 const LONGEST_DRAFT = 500_000;
-const MOST_UNDOS = 10;
 
 /**
  * @param {string} subject
@@ -54,8 +52,7 @@ export class Source {
   #text;
   /** @type {Choice[]} */
   #typedChoices;
-  /** @type {{message: string, undo: () => void}[]} */
-  #undos = [];
+  #undos;
 
   /**
    * @param {string} tab
@@ -65,6 +62,7 @@ export class Source {
    */
   constructor(tab, field, onChange, snapshot = () => () => {}) {
     this.#tab = tab;
+    this.#undos = new UndoSteps(`undo:${tab}`, tab);
     this.#field = field;
     this.#onChange = onChange;
     this.#snapshot = snapshot;
@@ -97,7 +95,6 @@ export class Source {
       else this.#onChange("typing");
     });
     receiveFiles(this.#tab, (file) => this.#open(file));
-    onTabChange(() => this.#showUndo());
   }
 
   get text() {
@@ -161,19 +158,7 @@ export class Source {
    * @param {() => void} undo
    */
   offerUndo(message, undo) {
-    this.#undos = [...this.#undos, { message, undo }].slice(-MOST_UNDOS);
-    this.#showUndo();
-  }
-
-  #showUndo() {
-    const last = this.#undos.at(-1);
-    if (!last || currentTab() !== this.#tab) return hideNotice(`undo:${this.#tab}`);
-    const undo = () => {
-      this.#undos.pop();
-      last.undo();
-      this.#showUndo();
-    };
-    offerUndo(`undo:${this.#tab}`, last.message, undo, () => (this.#undos = []));
+    this.#undos.add(message, undo);
   }
 
   #followTyping() {

@@ -104,6 +104,12 @@ async def test_what_is_exported_is_imported_as_it_was(book, name):
     assert (await phrasebooks.read(print, book, "en>de", "[]", name, data))["add"] == entries
 
 
+async def test_a_row_that_a_file_still_marks_does_not_become_a_correction():
+    data = b"source,translation,level\nYes.,Ja.,ok\nNo.,Doch.,doubtful\n"
+    change = await phrasebooks.read(print, "corrections", "en>de", "[]", "a.csv", data)
+    assert (change["add"], change["marked"]) == ([("Yes.", "Ja.")], 1)
+
+
 async def test_a_bad_term_and_an_empty_file_are_refused():
     with pytest.raises(OptionError, match="This term has no letter or digit"):
         await phrasebooks.check_term(print, "?!", "Was")

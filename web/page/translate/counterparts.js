@@ -16,6 +16,7 @@ export class Counterparts {
   #links = new WeakMap();
   /** @type {{index: number, side: Side, word: Span} | undefined} */
   #pointed;
+  #isTapped = false;
   #timer = 0;
   #view;
   #sourceView;
@@ -68,6 +69,7 @@ export class Counterparts {
     /** @param {PointerEvent} event */
     const follow = (event) => {
       if (box("target").ariaBusy === "true") return;
+      this.#isTapped = event.pointerType === "touch";
       const index = indexAt(event);
       const sentence = only ?? (side === "text" ? this.#view : this.#sourceView).sentences[index];
       const word = index >= 0 && !sentence.isContentEditable && wordAt(sentence, event);
@@ -77,7 +79,7 @@ export class Counterparts {
     pane.addEventListener("pointermove", follow);
     pane.addEventListener("pointerdown", follow);
     // A finger leaves as soon as it is lifted.
-    pane.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#point(undefined));
+    pane.addEventListener("pointerleave", () => this.#isTapped || this.#point(undefined));
   }
 
   /** @param {{index: number, side: Side, word: Span} | undefined} pointed */

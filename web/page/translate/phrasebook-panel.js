@@ -4,14 +4,13 @@ import { showWork } from "../activity.js";
 import { getEngine } from "../connection.js";
 import { box, button, find, icon, make, setText } from "../dom.js";
 import { count, errorMessage, languageName } from "../format.js";
-import { offerUndo } from "../notices.js";
+import { UndoSteps } from "../notices.js";
 import { saveFile } from "../transfer.js";
 
 /** @typedef {import("./phrasebook.js").Entry} Entry */
 
 const MOST_ROWS = 100;
 const FEWEST_TO_SEARCH = 8;
-const MOST_UNDOS = 10;
 const LONGEST_QUOTE = 60;
 
 /** @param {string} pair */
@@ -24,8 +23,7 @@ export const quoted = (text) =>
 export class PhrasebookPanel {
   /** @type {((entry: Entry) => void) | undefined} If set, each row has an Edit button. */
   onEdit;
-  /** @type {{message: string, undo: () => void}[]} */
-  #undos = [];
+  #undos;
   #book;
   #noun;
   #pair;
@@ -41,6 +39,7 @@ export class PhrasebookPanel {
    */
   constructor(book, noun, pair, onChange) {
     this.#book = book;
+    this.#undos = new UndoSteps(`undo:${book.name}`, "translate");
     this.#noun = noun;
     this.#pair = pair;
     this.#onChange = onChange;
@@ -73,8 +72,10 @@ export class PhrasebookPanel {
     const { lost, undo } = this.#book.change(pair, change);
     message ??= lost.length ? `Replaced ${quoted(lost[0][1])}.` : undefined;
     if (!message) return;
-    this.#undos = [...this.#undos, { message, undo }].slice(-MOST_UNDOS);
-    this.#showUndo();
+    this.#undos.add(message, () => {
+      undo();
+      this.#onChange();
+    });
   }
 
   draw() {
@@ -136,18 +137,6 @@ export class PhrasebookPanel {
     this.#onChange();
   }
 
-  #showUndo() {
-    const last = this.#undos.at(-1);
-    if (!last) return;
-    const undo = () => {
-      this.#undos.pop();
-      last.undo();
-      this.#showUndo();
-      this.#onChange();
-    };
-    offerUndo(`undo:${this.#book.name}`, last.message, undo, () => (this.#undos = []));
-  }
-
   /** @param {() => Promise<unknown>} work */
   async #report(work) {
     setText(this.#part("problem"), "");
@@ -161,7 +150,8 @@ export class PhrasebookPanel {
     const engine = await getEngine();
     const request = { book: book.name, pair, kept: book.json(pair), name: file.name, data };
     const change = await engine.call("page.phrasebooks.read", request);
-    this.change(pair, change, `Imported ${count(change.add.length, this.#noun)} from ${file.name}.`);
+    const but = change.marked ? `, and left out ${count(change.marked, "row")} that it still marks` : "";
+    this.change(pair, change, `Imported ${count(change.add.length, this.#noun)} from ${file.name}${but}.`);
     this.#onChange();
   }
 

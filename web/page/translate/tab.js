@@ -41,7 +41,7 @@ const source = new Source("translate", field, (cause) => {
   if (cause !== "typing") view.clear(); // Reading takes a while, and what is shown is not its translation.
   translate();
 });
-const pair = () => `${field.lang}>${language.value}`;
+const pair = () => `${field.lang || "en"}>${language.value}`;
 const view = new TargetView();
 const sourceView = new SourceView(view, () => Boolean(source.file));
 const counterparts = new Counterparts(view, sourceView, align);

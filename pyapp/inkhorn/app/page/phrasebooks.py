@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from typing import Literal
 
 from inkhorn.app.page.files import without_flags
+from inkhorn.documents.text.passage import Passage
 from inkhorn.errors import DocumentError, EncodingError, OptionError
 from inkhorn.tasks.translation.entries import entry_fault, one_line
 from inkhorn.tasks.translation.glossary import term_fault
-from inkhorn.tasks.translation.memory import memory_key
+from inkhorn.tasks.translation.memory import Memory, memory_key
 
 Book = Literal["glossary", "corrections"]
 
@@ -51,7 +52,12 @@ async def read(emit: object, book: Book, pair: str, kept: str, name: str, data: 
         raise DocumentError(f"Nothing was imported from {name}. {without_flags(error)}{advice}") from error
     if not entries:
         raise DocumentError(f"{name} has no entries. Each row needs a text and its translation.")
-    return {"add": list(entries.items()), "remove": [] if book == "glossary" else sources_of(kept, entries)}
+    if not isinstance(entries, Memory):
+        return {"add": list(entries.items()), "marked": 0}
+    # The page keeps no level, so a translation that the file still marks would pass for a correct one.
+    recalled = {source: entries.recall(Passage(source)) for source in entries}
+    add = {source: each.text for source, each in recalled.items() if each and each.level == "ok"}
+    return {"add": list(add.items()), "remove": sources_of(kept, add), "marked": len(entries) - len(add)}
 
 
 async def write(emit: object, book: Book, pair: str, kept: str, name: str) -> bytes:
