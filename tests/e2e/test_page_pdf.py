@@ -9,7 +9,7 @@ from tests.support.visitor import visiting
 PICTURE = "(id) => document.getElementById(id).toDataURL()"
 
 
-async def test_a_pdf_is_shown_as_pages_and_works_offline_once_one_was_opened(browser, host):
+async def test_a_pdf_is_shown_as_pages_and_the_library_is_kept_from_first_use(browser, host):
     cramped = "58 696 35 13 re S " + lines(60, 700, "Speed")
     async with visiting(browser, host.url) as visitor:
         await visitor.wait_until_stored()
@@ -25,10 +25,10 @@ async def test_a_pdf_is_shown_as_pages_and_works_offline_once_one_was_opened(bro
         assert await visitor.page.evaluate(PICTURE, "pages-original") != pictures[0]
         name, text = await visitor.download("Save as text")
         assert (name, text.decode().splitlines()[0]) == ("letter.de.txt", "Die Tür ist groß.")
-
-        host.stop()
-        await visitor.open(host.url, visitor.page)
-        await visitor.drop({"note.pdf": pdf_file(lines(60, 700, "Good morning."))})
-        await expect(visitor.find("#pages-count")).to_have_text("of 1", timeout=120_000)
         name, data = await visitor.download()
-        assert (name, read_pdf(data).prose()) == ("note.de.pdf", "Guten Morgen.")
+        assert (name, read_pdf(data).passages[0].text) == ("letter.de.pdf", "Die Tür ist groß.")
+
+        fetched = {path for path in host.gets(".whl") if "pdfium" in path or "fontpkg" in path}
+        assert len(fetched) == 4
+        for path in fetched:
+            assert await visitor.page.evaluate("(path) => caches.match(path).then(Boolean)", path)

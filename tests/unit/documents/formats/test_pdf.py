@@ -129,15 +129,29 @@ def test_a_centred_title_stays_centred():
     assert (first.left + second.right) / 2 == pytest.approx(297.5, abs=1)
 
 
+def test_a_picture_that_pdfium_cannot_write_is_still_to_be_seen():
+    written, document = rewrite(pdf_file(PICTURE + lines(60, 780, "Above the picture")))
+    assert pdfium.PdfDocument(written)[0].render().to_numpy()[400, 300, :3].tolist() == [0xC0] * 3
+    assert texts(written) == ["ABOVE THE PICTURE"]
+    assert "now a picture" in document.flaws[0].reason
+
+
 async def test_what_was_not_done_is_said_by_page():
     signature = "/AcroForm<</Fields[<</FT/Sig/V<</ByteRange[0 1 2 3]>>>>]>>"
     cramped = "58 696 36 13 re S " + lines(60, 700, "Narrow")
-    data = pdf_file(lines(60, 700, "Good day."), PICTURE, cramped, catalog_entries=signature)
+    data = pdf_file(
+        lines(60, 700, "Good day.") + lines(60, 600, "N o t e"), PICTURE, cramped, catalog_entries=signature
+    )
     warnings = []
     model = FunctionModel(lambda text: "Guten Tag." if "day" in text else "Ausserordentlich eng")
     result = await Translator([model]).translate_file(data, "a.pdf", "de", on_warning=warnings.append)
     said = "\n".join(map(str, warnings))
-    for expected in ("Page 1: The original is signed", "Page 2: .*scan", "Page 3: .*very small"):
+    for expected in (
+        "Page 1: The original is signed",
+        "Page 1: .*spaces between",
+        "Page 2: .*scan",
+        "Page 3: .*very small",
+    ):
         assert re.search(expected, said)
     assert len(pdfium.PdfDocument(result.data)) == 3
 
@@ -159,7 +173,7 @@ async def test_another_script_is_refused_or_kept_with_a_warning_but_can_be_text(
     [
         (pdf_file(PICTURE, PICTURE), "scans"),
         (pdf_file("")[:40], "damaged"),
-        (pdf_file(*[""] * 1001), "limit is 1,000"),
+        (pdf_file(*[""] * 501), "limit is 500"),
         (
             pdf_file("").replace(
                 b"/Root",

@@ -16,6 +16,7 @@ from inkhorn.documents.formats.pdf.pages import open_pdf
 from inkhorn.documents.formats.pdf.paragraphs import (
     compounds_in,
     find_paragraphs,
+    is_letter_spaced,
     listings_in,
     spell,
     text_between,
@@ -59,6 +60,10 @@ class _Pdf(Document):
         omissions += (
             Omission(page, "lines in a typewriter font, which are taken for code.") for page in pages
         )
+        omissions += {
+            Omission(each.page, "words with spaces between their letters.")
+            for each in filter(is_letter_spaced, blocks)
+        }
         prose = [block for block in blocks if block not in listings]
         self._paragraphs = find_paragraphs(prose, {page.number: page.bounds for page in self._pages})
         compounds = compounds_in(blocks)

@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from itertools import groupby
 from typing import Any
 
@@ -11,8 +12,16 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from inkhorn.documents.formats.pdf.fonts import Fonts, face_with
-from inkhorn.documents.formats.pdf.geometry import DIRECTIONS, Box, bounds_of, turned, union
-from inkhorn.documents.formats.pdf.pages import Key, PageObject, address, annotations, matrix_of, page_objects
+from inkhorn.documents.formats.pdf.geometry import DIRECTIONS, Bounds, Box, bounds_of, turned, union
+from inkhorn.documents.formats.pdf.pages import (
+    Key,
+    PageObject,
+    Pixels,
+    address,
+    annotations,
+    matrix_of,
+    page_objects,
+)
 from inkhorn.documents.formats.pdf.reading import Style
 from inkhorn.errors import DocumentError
 
@@ -77,6 +86,12 @@ class Canvas:
         raw.FPDFPath_SetDrawMode(handle, raw.FPDF_FILLMODE_WINDING, False)
         self._add(handle, style)
 
+    def picture(self, pixels: Pixels, bounds: Bounds) -> None:
+        left, bottom, right, top = bounds
+        with closing(pdfium.PdfBitmap.new_native(*pixels.shape[1::-1], raw.FPDFBitmap_BGR)) as bitmap:
+            bitmap.to_numpy()[:] = pixels[:, :, ::-1]
+            self._add_bitmap(bitmap, pdfium.PdfMatrix(right - left, 0, 0, top - bottom, left, bottom))
+
     def move_links(self, links: dict[int, list[Box]], turn: int) -> None:
         """`links` has the boxes of each link's words, by the index of its annotation."""
         for index, annotation in annotations(self._page) if links else ():
@@ -134,12 +149,15 @@ class Canvas:
             _PICTURE_PIXELS / max(right - left, top - bottom, 1),
         )
         if bitmap := raw.FPDFTextObj_GetRenderedBitmap(self._pdf, self._page, text, scale):
-            picture = raw.FPDFPageObj_NewImageObj(self._pdf)
-            raw.FPDFImageObj_SetBitmap(None, 0, picture, bitmap)
+            place = pdfium.PdfMatrix(right - left, 0, 0, top - bottom, left, bottom)
+            self._add_bitmap(bitmap, place.multiply(matrix))
             raw.FPDFBitmap_Destroy(bitmap)
-            place = pdfium.PdfMatrix(right - left, 0, 0, top - bottom, left, bottom).multiply(matrix)
-            raw.FPDFPageObj_Transform(picture, *place.get())
-            raw.FPDFPage_InsertObject(self._page, picture)
+
+    def _add_bitmap(self, bitmap: Any, place: pdfium.PdfMatrix) -> None:
+        picture = raw.FPDFPageObj_NewImageObj(self._pdf)
+        raw.FPDFImageObj_SetBitmap(None, 0, picture, bitmap)
+        raw.FPDFPageObj_Transform(picture, *place.get())
+        raw.FPDFPage_InsertObject(self._page, picture)
 
     def _add(self, handle: Any, style: Style) -> None:
         raw.FPDFPageObj_SetFillColor(handle, *style.color)

@@ -15,6 +15,7 @@ from inkhorn.documents.formats.pdf.reading import UNREADABLE, Run, Style, is_spa
 from inkhorn.documents.text.passage import Passage, PassageBuilder
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_SPACED_OUT = re.compile(r"(?:[^\W\d_] ){3}[^\W\d_]")
 _COMPOUND = re.compile(r"\w+-\w+")
 _CODE = re.compile(r"[{}]|\w\(|[a-z]_[a-z]|</|:=|\w ?= ?[\w\"]|^\$ | --\w")
 _MARGIN = 0.11  # of the page's height, where headers and footers stand
@@ -78,6 +79,12 @@ def listings_in(blocks: list[Block]) -> set[Block]:
         return set()  # the whole document is typed
     pages = {block.page for block in typed if any(_CODE.search(line.text) for line in block.lines)}
     return {block for block in typed if block.page in pages}
+
+
+def is_letter_spaced(block: Block) -> bool:
+    """Whether it is passed over only because its letters stand apart like words."""
+    is_spaced_out = any(_SPACED_OUT.search(line.text) for line in block.lines)
+    return is_spaced_out and not _has_words(block) and not any(run.is_formula for run in block.runs)
 
 
 def _has_words(block: Block) -> bool:

@@ -7,21 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 import pypdfium2 as pdfium
+from numpy.typing import NDArray
 
 from inkhorn.documents.formats.pdf.blocks import Block
 from inkhorn.documents.formats.pdf.drawing import NOT_REMOVED, Canvas
 from inkhorn.documents.formats.pdf.fitting import Piece, Placed, Setting, Word, fit
 from inkhorn.documents.formats.pdf.fonts import Fonts, can_write
-from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, turned
-from inkhorn.documents.formats.pdf.pages import Key, page_objects, render
+from inkhorn.documents.formats.pdf.geometry import Bounds, Box, bounds_of, box_of, turned
+from inkhorn.documents.formats.pdf.pages import Key, Pixels, page_objects, render
 from inkhorn.documents.formats.pdf.paragraphs import Inset
 from inkhorn.documents.formats.pdf.reading import ASCENT, DESCENT, UNREADABLE, Run
 from inkhorn.documents.formats.pdf.room import Space
 from inkhorn.errors import DocumentError
 
-_SPACE_PIXELS, _CHECK_PIXELS = 1000, 400  # along the page's longer side
+_SPACE_PIXELS, _CHECK_PIXELS, _PATCH_PIXELS = 1000, 400, 2400  # along the page's longer side
 _SMALL_SIZE, _SMALL_SCALE = 6, 0.6
-_VISIBLE_CHANGE, _STRAY_PIXELS = 48, 12
+_VISIBLE_CHANGE, _FAINT_CHANGE = 32, 8  # levels of a colour
+_STRAY_PIXELS, _PATCH_MARGIN = 12, 2  # pixels of the check
 
 
 class PageLayout(NamedTuple):
@@ -46,17 +48,33 @@ def write_page(
         intended = render(page, _CHECK_PIXELS)
         canvas.unpack_changed_forms()
         page.gen_content()
-        count = _count_texts(page)
-    # PDFium writes the page's instructions anew, and cannot express everything that it can read.
-    with closing(pdf[layout.number - 1]) as page:
-        if _count_texts(page) > count:
-            raise DocumentError(f"Page {layout.number}: {NOT_REMOVED}")
-        change = np.abs(render(page, _CHECK_PIXELS).astype(np.int16) - intended)
-    if np.count_nonzero(change > _VISIBLE_CHANGE) > 3 * _STRAY_PIXELS:
-        writer.flaws.append(
-            "Some drawings, colours or text could not be written as they were. Compare the pages."
-        )
+        # PDFium writes the page's instructions anew, and drops patterns, gradients and inline pictures.
+        with closing(pdf[layout.number - 1]) as written:
+            if _count_texts(written) > _count_texts(page):
+                raise DocumentError(f"Page {layout.number}: {NOT_REMOVED}")
+            change = np.abs(render(written, _CHECK_PIXELS).astype(np.int16) - intended).max(axis=2)
+        if np.count_nonzero(change > _VISIBLE_CHANGE) > _STRAY_PIXELS:
+            _patch(canvas, render(page, _PATCH_PIXELS), change > _FAINT_CHANGE, layout.bounds)
+            page.gen_content()
+            writer.flaws.append(
+                "A part could not be written as it was, and is now a picture. Compare the pages."
+            )
     return list(dict.fromkeys(writer.flaws))
+
+
+def _patch(canvas: Canvas, intended: Pixels, is_wrong: NDArray[np.bool_], bounds: Bounds) -> None:
+    """Cover each band of the page that came out wrong with a picture of what was intended."""
+    rows, page = np.flatnonzero(is_wrong.any(axis=1)), box_of(bounds, 0)
+    height, width = intended.shape[:2]
+    zoom = height / len(is_wrong)
+    for band in np.split(rows, np.flatnonzero(np.diff(rows) > 2 * _PATCH_MARGIN) + 1):
+        columns = np.flatnonzero(is_wrong[band].any(axis=0))
+        top, left = (max(0, int((each[0] - _PATCH_MARGIN) * zoom)) for each in (band, columns))
+        bottom = min(height, int((band[-1] + 1 + _PATCH_MARGIN) * zoom))
+        right = min(width, int((columns[-1] + 1 + _PATCH_MARGIN) * zoom))
+        x0, x1 = (page.left + x * page.width / width for x in (left, right))
+        y0, y1 = (page.top + y * page.height / height for y in (top, bottom))
+        canvas.picture(intended[top:bottom, left:right], bounds_of(Box(x0, y0, x1, y1), 0))
 
 
 def _count_texts(page: pdfium.PdfPage) -> int:
