@@ -150,7 +150,7 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
     files["a.pot"] = b'msgid "The door is big."\nmsgstr ""\n'
     office = one_of_each("The door is big.")
     files |= {name: data for name, (data, _) in office.items()}
-    files |= {"cut.docx": files["a.docx"][:300], "a.pdf": b"%PDF-1.7", "a.py": b"pass"}
+    files |= {"cut.docx": files["a.docx"][:300], "a.rtf": b"{\\rtf1", "a.py": b"pass"}
     engine = EnginePage(page, host.url)
     encoded = {name: base64.b64encode(data).decode() for name, data in files.items()}
     results = await engine.python(READ_FILES, files=encoded, article=ARTICLE)
@@ -167,7 +167,7 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
         r'(?s)nplurals=2.*msgstr "Die Tür ist groß."', base64.b64decode(results["a.pot"]).decode()
     )
     assert "damaged" in results["cut.docx"]
-    assert "PDF" in results["a.pdf"]
+    assert "RTF" in results["a.rtf"]
     assert "does not read" in results["a.py"]
     sentences = split_sentences(results["summary"])
     assert sentences

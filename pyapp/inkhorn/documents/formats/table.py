@@ -20,7 +20,7 @@ from inkhorn.documents.formats.signatures import (
     zip_with,
 )
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_limit
-from inkhorn.errors import DocumentError
+from inkhorn.errors import DocumentError, DownloadError
 
 _OPENING_BYTES = 20_000
 PDF_PACKAGES = ("pypdfium2", "fontpkg-fira-sans", "fontpkg-pt-serif", "fontpkg-ibm-plex-mono")
@@ -47,7 +47,12 @@ class Format:
         """The reader is imported only now, so that start-up does not pay for it."""
         from inkhorn.runtime.host import packages  # the command's help needs only the table
 
-        await packages.require(*self.packages)
+        try:
+            await packages.require(*self.packages)
+        except DownloadError as error:
+            raise DownloadError(
+                f"The first {self.name} file that you open needs a connection. {error}"
+            ) from error
         module, _, function = self.reader.rpartition(".")
         document: Document = getattr(importlib.import_module(f"{__package__}.{module}"), function)(content)
         return document
