@@ -80,7 +80,7 @@ async def test_a_glossarys_term_gets_its_own_article(t5_int8, to, text, term, ex
 FACTS = {
     "The tenant pays three hundred and eighty-five euros a month.": ("385 Euro", "385 euros"),
     "The bus arrives at 12:30 AM.": ("0.30", "0.{1,3}30"),
-    "The meeting starts at half past eight.": ("8.30", "8.{1,3}30"),
+    "The meeting starts at half past eight.": ("halb neun", "huit heures et demie"),
     "Take one tablet twice a day with food.": ("eine Tablette zweimal", "deux fois par jour"),
     "The table is 12 feet long.": ("12 Fuß", "12 pieds"),
     "I am sorry, but I cannot come to the meeting on Tuesday at 3 pm.": (

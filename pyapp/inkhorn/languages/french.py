@@ -72,6 +72,12 @@ FRENCH = Language(
         before_noon=r" (?:du|le) matin\b",
         after_noon=r" (?:du soir|le soir|de l'après-midi)\b",
         written="{h}\xa0h\xa0{m:02}",
+        spoken={0: "{hour}", 15: "{hour} et quart", 30: "{hour} et demie", 45: "{next} moins le quart"},
+        hours=(
+            "une heure",
+            *(f"{hour} heures" for hour in ("deux", "trois", "quatre", "cinq", "six", "sept")),
+            *(f"{hour} heures" for hour in ("huit", "neuf", "dix", "onze", "douze")),
+        ),
     ),
     names=Names(titles=words("mme mlle dr"), citation_words="et"),
     negation=r"pas(?! (?:seulement|à pas)\b)(?<!un pas)(?<!le pas)(?<!ou pas)|aucune?|rien|nullement",

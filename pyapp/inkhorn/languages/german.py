@@ -72,6 +72,11 @@ GERMAN = Language(
         after_noon=r" (?:nachmittags|abends|am (?:nachmittag|abend))\b",
         at_night=r" (?:nachts|in der nacht)\b",
         written="{h}:{m:02} Uhr",
+        spoken={0: "{h} Uhr", 15: "Viertel nach {hour}", 30: "halb {next}", 45: "Viertel vor {next}"},
+        hours=(
+            *("eins", "zwei", "drei", "vier", "fünf", "sechs"),
+            *("sieben", "acht", "neun", "zehn", "elf", "zwölf"),
+        ),
         on_weekday="am {}",
         abbreviations={"sonnabend": "samstag", "jänner": "januar"},
     ),

@@ -57,6 +57,9 @@ class Clock:
     dotted: str = ""  # pattern: a time that looks like a decimal number, with the word before it
     has_24_hours: bool = True
     written: str = "{h}:{m:02}"
+    # By its minutes, a time that may be in either half of the day. {hour} and {next} are from `hours`.
+    spoken: Mapping[int, str] = field(default_factory=dict)
+    hours: tuple[str, ...] = ()  # from one to twelve
     on_weekday: str = "{}"
     before_month: frozenset[str] = frozenset()  # after these, an ambiguous name is a month's
     before_weekday: frozenset[str] = frozenset()  # and after these, a short one is a day's

@@ -43,6 +43,7 @@ ROMANIAN = Language(
         after_noon=r" (?:seara|după-amiaza)\b",
         at_night=r" noaptea\b",
         ambiguous=words("mai luni"),
+        spoken={0: "{h}"},
         before_month=words("în din luna"),
     ),
     names=Names(titles=words("dl dna dr"), citation_words="și"),

@@ -13,7 +13,7 @@ from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.names import speaker_length
 from inkhorn.tasks.translation.facts.notation import DIGITS, convert_quantity, scale_word, write_quantity
 from inkhorn.tasks.translation.facts.reading import in_digits, read_facts
-from inkhorn.tasks.translation.facts.times import digital
+from inkhorn.tasks.translation.facts.times import digital, spoken
 from inkhorn.tasks.translation.facts.units import CURRENCIES, DURATIONS, SYMBOLS, is_same_unit, unit_name
 from inkhorn.tasks.translation.quotes import pair_quotes
 
@@ -93,8 +93,10 @@ class Carrier:
             return re.sub(r"X\d+", lambda found: hidden.get(found[0], found[0]), answer)
 
         def finish(answer: str) -> str:
-            answer = reveal(self._mend_notation(text, answer.strip()))
-            answer = self._mend_ordinals(sentence, answer)
+            # A mere copy gets no words of the target's, with which it would pass for a translation.
+            is_copy = set(re.findall(r"[^\W\d]+", answer.lower())) <= set(re.findall(r"\w+", text.lower()))
+            answer = self._mend_ordinals(sentence, reveal(self._mend_notation(text, answer.strip())))
+            answer = answer if is_copy else self._mend_times(sentence, answer)
             core = answer.rstrip(_STOPS)
             answer = core + citation + answer[len(core) :]
             return speaker + pair_quotes(sentence, self._mend_units(sentence, answer))
@@ -139,7 +141,9 @@ class Carrier:
             case "number", Decimal() as value:
                 return self._write_number(fact, value, sentence)
             case "time", int(minutes):
-                return self._target.clock.written.format(h=minutes // 60, m=minutes % 60)
+                clock = self._target.clock
+                vague = spoken(minutes, clock) if fact.is_either_half else None
+                return vague or clock.written.format(h=minutes // 60, m=minutes % 60)
             case "date", (year, month, day) if known and self._target.clock.has_24_hours:
                 return known.date.format(y=year, m=month, d=day)
             case "weekday" | "month", _:
@@ -224,6 +228,21 @@ class Carrier:
                     stop = r"\.?" * written.endswith(".")
                     answer = re.sub(rf"\b{re.escape(sentence[slice(*fact.span)])}\b{stop}", written, answer)
         return answer
+
+    def _mend_times(self, sentence: str, answer: str) -> str:
+        """The model gets "four o'clock" as 4:00, which a reader would take for the morning."""
+        ours = [fact for fact in read_facts(sentence, self._source) if fact.kind == "time"]
+        vague = {fact.value for fact in ours} - {fact.value for fact in ours if not fact.is_either_half}
+        clock, edits = self._target.clock, []
+        for fact in read_facts(answer, self._target) if vague else ():
+            if fact.kind == "time" and fact.value in vague and isinstance(fact.value, int):
+                start, end = fact.span
+                half = re.search(clock.before_noon or "(?!)", answer[start:end].lower())
+                end = start + half.start() if half else end
+                written = spoken(fact.value, clock)
+                if written and len(_groups(answer[start:end])) == 2 and self._is_allowed(written):
+                    edits.append(((start, end), written if start else written[0].upper() + written[1:]))
+        return _edited(answer, edits)
 
     def _mend_units(self, sentence: str, answer: str) -> str:
         """T5 turns 12 feet into 12 metres, and pounds into euros."""

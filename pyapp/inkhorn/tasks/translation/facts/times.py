@@ -56,7 +56,18 @@ def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
     is_digital = re.fullmatch(r"\d+:\d+", text[start:end])
     plain = None if is_digital or clock.has_24_hours else digital(value)
     is_firm = not (clock.has_24_hours and hour == 1 and text[start].isalpha())  # "une heure et demie"
-    return Fact("time", value, (start, end), is_firm, other_meanings=tuple(others), plain=plain)
+    is_either_half = (
+        plain is not None
+        and groups["h"] not in clock.named
+        and 1 <= hour <= 12
+        and all(groups[half] is None for half in ("am", "pm", "night"))
+        and not any(name in found[0] for name in clock.named)
+    )
+    if is_either_half and value < 60:  # "ten to one" is not 0:50, which is only at night
+        others.append(("time", value))
+        value += _HALF_DAY
+        plain = digital(value)
+    return Fact("time", value, (start, end), is_firm, tuple(others), plain, is_either_half=is_either_half)
 
 
 def _range_start(digits: str, closing: Fact, facts: Sequence[Fact], language: Language) -> Fact | None:
@@ -76,6 +87,13 @@ def _range_start(digits: str, closing: Fact, facts: Sequence[Fact], language: La
     value = (closing.value - (closing.value - value) % _HALF_DAY) % (2 * _HALF_DAY)
     span = found.start(), found.end(2 if found[2] else 1)
     return Fact("time", value, span, plain=digital(value))
+
+
+def spoken(minutes: int, clock: Clock) -> str | None:
+    """A time that does not say which half of the day it is in, if the language's table has a form for it."""
+    hour, form = minutes // 60, clock.spoken.get(minutes % 60)
+    names = clock.hours or ("",) * 12
+    return form and form.format(h=hour, hour=names[(hour - 1) % 12], next=names[hour % 12])
 
 
 def digital(minutes: int) -> str:

@@ -65,7 +65,7 @@ def test_numbers_are_read_with_what_belongs_to_them(text, values):
         ("We work from 9 to 5 pm.", "We work from 9:00 to 17:00."),
         ("We work from 1:30-4 pm.", "We work from 13:30-16:00."),
         ("Come at half past eight in the evening.", "Come at 20:30."),
-        ("Come at a quarter to one.", "Come at 0:45."),
+        ("Come at a quarter to one.", "Come at 12:45."),
         ("Come at ten to six.", "Come at 5:50."),
         ("Come at five to midnight.", "Come at 23:55."),
         ("Come at half eight.", "Come at 8:30."),
@@ -304,3 +304,20 @@ async def test_the_number_of_a_release_or_a_section_stays_in_its_heading(heading
 )
 async def test_a_name_with_its_version_stays_when_it_stands_alone(cell, number):
     assert (await through(backwards, "a.txt", cell)).endswith(number)
+
+
+@pytest.mark.parametrize(
+    ("to", "text", "answer", "expected"),
+    [
+        ("de", "Come at four o'clock.", "Komm um 4:00 Uhr.", "Komm um 4 Uhr."),
+        ("de", "Come at 4 o'clock.", "Komm um 04.00 Uhr.", "Komm um 4 Uhr."),
+        ("de", "Come at half past twelve.", "Komm um 12:30 Uhr.", "Komm um halb eins."),
+        ("de", "Come at a quarter to one.", "Komm um 12:45 Uhr.", "Komm um Viertel vor eins."),
+        ("fr", "Come at four o'clock.", "Venez à 4 h 00.", "Venez à quatre heures."),
+        ("fr", "Come at half past one.", "Venez à 1h30.", "Venez à une heure et demie."),
+        ("de", "Come at 4 am.", "Komm um 4:00 Uhr.", "Komm um 4:00 Uhr."),
+        ("de", "Come at 4:00.", "Komm um 4:00 Uhr.", "Komm um 4:00 Uhr."),
+    ],
+)
+async def test_a_time_says_no_more_about_the_half_of_the_day_than_its_source(to, text, answer, expected):
+    assert (await translated(text, answer, to))[:2] == (expected, [])
