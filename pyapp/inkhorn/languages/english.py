@@ -1,6 +1,6 @@
 """English."""
 
-from inkhorn.languages.language import Clock, Language, Names, Numbers, words
+from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbers, words
 
 _AFTER_AT = r"(?:(?<=\bat )|(?<=\bby )|(?<=until )|(?<=it's )|(?<=it is ))"
 _NOT_COUNTED = r"(?=\s*(?:[.,;!?]|$)| (?:on|in|at|and|or|tomorrow|today|tonight|every|[ap]\.?m)\b)"
@@ -144,6 +144,26 @@ ENGLISH = Language(
         before_weekday=words("on until till by next last this every"),
         ambiguous=words("may march august april june"),
         abbreviations={"tues": "tuesday", "thur": "thursday", "thurs": "thursday", "sept": "september"},
+    ),
+    inflection=Inflection(
+        singulars=(
+            (r"(?<=\w[^s])s$", ""),
+            (r"(?<=\w[sxzo]|[cs]h)es$", ""),
+            (r"(?<=\w\w)ies$", "y"),
+            (r"(?<=.l|ea|ie)ves$", "f"),
+            (r"(?<=[wn]i)ves$", "fe"),
+            (r"(?<=\w\ws)es$", "is"),
+            (r"men$", "man"),
+            (r"(?<=child)ren$", ""),
+        ),
+        false_plurals=(
+            *("news", "goods", "means", "besides", "does", "has", "was", "yes"),
+            *("his", "its", "hers", "ours", "yours", "theirs"),
+        ),
+        possessive="s",
+        endings=("s", "es"),
+        plurals=((r"(?<=[^aeiou])y$", "ies"), (r"(?<=ss|[cs]h|.x)$", "es"), (r"(?<![sfo])(?<!man)$", "s")),
+        articles=(("a ", "an "),),
     ),
     names=Names(
         titles=words("mr mrs ms miss mx dr prof"),

@@ -1,6 +1,6 @@
 """French."""
 
-from inkhorn.languages.language import Clock, Language, Names, Numbers, words
+from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbers, words
 
 FRENCH = Language(
     "fr",
@@ -77,6 +77,37 @@ FRENCH = Language(
             "une heure",
             *(f"{hour} heures" for hour in ("deux", "trois", "quatre", "cinq", "six", "sept")),
             *(f"{hour} heures" for hour in ("huit", "neuf", "dix", "onze", "douze")),
+        ),
+    ),
+    inflection=Inflection(
+        endings=("s", "x", "e", "es"),
+        plurals=(
+            (r"^\w+[sxz](?=$| (?:de |d'|à |en ))", r"\g<0>"),
+            (r"^(\w+)al(?=$| (?:de |d'|à |en ))", r"\1aux"),
+            (r"^\w+[ae]u(?=$| (?:de |d'|à |en ))", r"\g<0>x"),
+            (r"^\w+(?<!ail)(?=$| (?:de |d'|à |en ))", r"\g<0>s"),
+        ),
+        articles=(
+            ("du ", "de la ", "de l'", "des "),
+            ("au ", "à la ", "à l'", "aux "),
+            ("le ", "la ", "l'", "les "),
+            ("un ", "une "),
+            ("ce ", "cet ", "cette ", "ces "),
+            ("mon ", "ma "),
+            ("son ", "sa "),
+            ("aucun ", "aucune "),
+            ("tous les ", "toutes les "),
+            ("de ", "d'"),
+        ),
+        agreement=(
+            (r"(?i)^[aeiouâéèêîôœ]", r"(?:'|une?|cet|cette|on|es|aux) ?$"),
+            (r"(?i)^[^aeiouâéèêîôœhy]", r"(?<!cet) $"),
+            (
+                r"(?i)^\w{2,}(?:[st]ion|ité|[ae]nce|ette|ure|ise)\b",
+                r"(?:'|a|une|cette|toutes les|\bde|\b[ms]on) ?$",
+            ),
+            (r"(?i)^[^aeiouâéèêîôœh]\w+(?:[st]ion|ité|[ae]nce|ette|ure|ise)\b", r"(?<!on) $"),
+            (r"(?i)^\w{3,}(?:ment|age|eau|isme|oir)\b", r"^(?!.*(?:a|une|cette) $)"),
         ),
     ),
     names=Names(titles=words("mme mlle dr"), citation_words="et"),

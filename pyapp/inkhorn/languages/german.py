@@ -1,6 +1,11 @@
 """German."""
 
-from inkhorn.languages.language import Clock, Language, Names, Numbers, words
+from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbers, words
+
+
+def _declined(*stems: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(f"{stem}{end} " for end in ("", "e", "en", "em", "er", "es")) for stem in stems)
+
 
 GERMAN = Language(
     "de",
@@ -79,6 +84,34 @@ GERMAN = Language(
         ),
         on_weekday="am {}",
         abbreviations={"sonnabend": "samstag", "jänner": "januar"},
+    ),
+    inflection=Inflection(
+        endings=("e", "n", "s", "r", "m", "en", "er", "es", "em", "ern", "nen", "se", "sen", "ses"),
+        plural_vowels=("aä", "oö", "uü"),
+        plurals=(
+            (r"^\S{3,}(?:(?<!spr)(?<!chw)ung|heit|keit|schaft|[st]ion|tät|ei|ent(?<!ment)|ist)$", r"\g<0>en"),
+            (r"^\S+(?:erin|entin)$", r"\g<0>nen"),
+            (r"^\S+nis$", r"\g<0>se"),
+            (r"^(?!Ge)\S+[^e]e$", r"\g<0>n"),
+            (r"(?i)^\S*(?:nummer|steuer|kammer|mauer|ziffer|schwester|regel|klausel|formel)$", r"\g<0>n"),
+            (r"(?i)^(?!\S*(?:vater|mutter|bruder|tochter|[aoue]er$|ier$))\S+(?:er|chen|lein)$", r"\g<0>"),
+        ),
+        articles=(
+            ("der ", "die ", "das ", "den ", "dem ", "des "),
+            ("dieser ", "diese ", "dieses ", "diesen ", "diesem "),
+            ("jeder ", "jede ", "jedes ", "jeden ", "jedem "),
+            ("zum ", "zur "),
+            ("im ", "in der "),
+            ("vom ", "von der "),
+            ("beim ", "bei der "),
+            *_declined("ein", "kein", "mein", "dein", "unser", "ihr"),
+        ),
+        agreement=(
+            (
+                r"^\S{3,}(?:(?<!spr)(?<!chw)ung|heit|keit|schaft|[st]ion|tät|erin|entin|[rt]ei|enz)$",
+                r"(?:die|(?<!uns)er|e|zur) $",
+            ),
+        ),
     ),
     names=Names(titles=words("dr prof"), citation_words="und"),
     negation=(

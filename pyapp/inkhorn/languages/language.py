@@ -7,6 +7,8 @@ What the Unicode CLDR has, such as number words and the names of days and units,
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+Rules = tuple[tuple[str, str], ...]  # patterns and their replacements
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -82,6 +84,24 @@ class Names:
     citation_words: str = ""  # pattern: between two authors
 
 
+@dataclass(frozen=True)
+class Inflection:
+    """How a glossary's terms change their form. Without an entry, a term stands as it is."""
+
+    # To find a term in a source. Each rule that fits a word gives a singular which it may have.
+    singulars: Rules = ()
+    false_plurals: tuple[str, ...] = ()
+    possessive: str = ""  # what may follow an apostrophe at a word's end
+    # To find a term in a translation: what any word may end in, and the vowels that a plural may change.
+    endings: tuple[str, ...] = ()
+    plural_vowels: tuple[str, ...] = ()
+    # To write a plural, by the first rule that fits. Only what nearly always holds is a rule.
+    plurals: Rules = ()
+    articles: tuple[tuple[str, ...], ...] = ()  # the forms among which the next word chooses
+    # Where a word's shape shows its gender or sound: its pattern, and that of the articles which it allows.
+    agreement: Rules = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     code: str
@@ -94,6 +114,7 @@ class Language:
     numbers: Numbers = Numbers()
     clock: Clock = Clock()
     names: Names = Names()
+    inflection: Inflection = Inflection()
     # Patterns for whole words: those that always deny, and those that may say the same in another way.
     negation: str = ""
     implied_negation: str = ""

@@ -1,6 +1,6 @@
 """Romanian."""
 
-from inkhorn.languages.language import Clock, Language, Names, Numbers, words
+from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbers, words
 
 ROMANIAN = Language(
     "ro",
@@ -45,6 +45,10 @@ ROMANIAN = Language(
         ambiguous=words("mai luni"),
         spoken={0: "{h}"},
         before_month=words("în din luna"),
+    ),
+    inflection=Inflection(
+        endings=("ul", "ului", "l", "lui", "a", "i", "ii", "ilor", "e", "ele", "le", "lor", "uri", "urile"),
+        articles=(("un ", "o "), ("unui ", "unei "), ("acest ", "această ")),
     ),
     names=Names(titles=words("dl dna dr"), citation_words="și"),
     negation=r"nu(?! (?:numai|doar)\b)(?<!sau nu)|n(?=-)|niciodată|nimeni|nimic|niciun|nicio",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from inkhorn.documents.text.protection import Span
-from inkhorn.languages.inflection import inflection_of
+from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.leg import Leg
 
 _LEAST_GAIN = 1.0  # of log-probability, for another article to replace the one that the model wrote
@@ -17,7 +17,7 @@ async def fit_articles(
 
     If the words `were_seen` in its source, it knows no more now than then, unless a rule narrows the choice.
     """
-    inflection = inflection_of(leg.to)
+    inflection = find_language(leg.to).inflection
     forms = [(article, group) for group in inflection.articles for article in group]
     for start, end in sorted(words, reverse=True):
         before, word = text[:start].lower().replace("’", "'"), text[start:end]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from inkhorn.errors import OptionError
-from inkhorn.languages.inflection import inflection_of
+from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.entries import checked_entries
 
 LONGEST_TERM = 200  # characters
@@ -60,7 +60,7 @@ class Glossary(Mapping[str, str]):
 
     def find(self, text: str, language: str) -> list[Occurrence]:
         """In order. Where terms overlap, the longer one counts."""
-        tokens, inflection = list(_TOKEN.finditer(text)), inflection_of(language)
+        tokens, inflection = list(_TOKEN.finditer(text)), find_language(language).inflection
         words = [_fold(token[0]) for token in tokens]
         found = []
         for first, token in enumerate(tokens):
@@ -109,7 +109,7 @@ def _fold(word: str) -> str:
 
 @lru_cache(10_000)
 def _singulars(word: str, language: str) -> set[str]:
-    inflection = inflection_of(language)
+    inflection = find_language(language).inflection
     if word in inflection.false_plurals:
         return set()
     return {re.sub(pattern, ending, word) for pattern, ending in inflection.singulars} - {word}

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from inkhorn.documents.text.alignment import Pair
 from inkhorn.documents.text.protection import Span, stand_ins
-from inkhorn.languages.inflection import inflection_of
+from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.alignment import SentencePair, align
 from inkhorn.tasks.translation.articles import fit_articles
 from inkhorn.tasks.translation.cache import Outcome
@@ -53,7 +53,7 @@ def _substituted(terms: Terms, text: str, pairs: Sequence[Pair]) -> str | None:
 
 
 def _articles(language: str) -> set[str]:
-    return set(re.findall(r"\w+", " ".join(map(" ".join, inflection_of(language).articles))))
+    return set(re.findall(r"\w+", " ".join(map(" ".join, find_language(language).inflection.articles))))
 
 
 def _without_articles(text: str, language: str) -> list[str]:

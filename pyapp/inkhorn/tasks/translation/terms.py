@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from inkhorn.documents.text.protection import Span, stand_ins
-from inkhorn.languages.inflection import Inflection, inflection_of
+from inkhorn.languages.language import Inflection
+from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.glossary import Occurrence
 from inkhorn.tasks.translation.leg import Leg
 
@@ -28,7 +29,7 @@ class Terms:
 
     @property
     def _inflection(self) -> Inflection:
-        return inflection_of(self.language)
+        return find_language(self.language).inflection
 
     def missing(self, text: str | None) -> list[Occurrence]:
         """The occurrences of each term that the text has less often than the source."""
