@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits
 from inkhorn.documents.encoding import BYTE_ORDER_MARK
-from inkhorn.documents.formats.csv.columns import column_name, judge_cells
 from inkhorn.documents.formats.csv.rows import Cell, read_rows
 from inkhorn.documents.formats.fields import Field
 from inkhorn.documents.formats.html.reader import Page
+from inkhorn.documents.formats.sheets.columns import column_name, judge_cells
 from inkhorn.documents.text.passage import LINE_END, Passage
 from inkhorn.errors import DocumentError
 
@@ -60,7 +60,8 @@ class _Table(TextDocument):
         self._places: list[tuple[int, int]] = []
         kept: defaultdict[str, list[int]] = defaultdict(list)
         line = 1
-        for row, column, reason in judge_cells(rows):
+        texts = [{column: cell.value for column, cell in enumerate(row) if cell.value} for row in rows]
+        for row, column, reason, _ in judge_cells(texts):
             cell = rows[row][column]
             self._lines.append(line)
             self._places.append((row, column))

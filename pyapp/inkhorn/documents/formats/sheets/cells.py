@@ -1,11 +1,12 @@
 """Sort a workbook's text cells into those to translate and those that must stay, and say why they must."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from inkhorn.documents.formats.archive import as_text
 from inkhorn.documents.formats.sheets.areas import Area, Cell, covered
+from inkhorn.documents.formats.sheets.columns import judge_cells
 from inkhorn.documents.formats.sheets.formulas import ANYWHERE
 from inkhorn.documents.formats.xml.places import Places
 from inkhorn.documents.formats.xml.reader import LETTERS
@@ -20,7 +21,6 @@ VALIDATION = "a validation checks or offers"
 CONDITION = "a conditional format tests"
 _UNKNOWN = "a formula might refer to, since it works out an address as INDIRECT does"
 _CODE = "hold an abbreviation of up to three capitals"
-_LISTED_ID = "hold one word below a header such as ID or Code"
 _TOO_LONG = "hold so much text that its translation might not fit"
 
 # What else a workbook shows that is not read.
@@ -32,8 +32,6 @@ _SHEET_NAMES = "the names of sheets stay as they are, since formulas and links u
 _LONGEST_TEXT = 20_000  # a cell holds 32,767 characters
 _MOST_NAMED = 8
 _USUAL_SHEET_NAME = re.compile(r"[^\W\d]+ ?\d+")
-_ONE_WORD = re.compile(r"[!-~]+")
-_ID_HEADER = re.compile(r"(?:\w+[ _])?(?:id|sku|code|slug|username)", re.IGNORECASE)
 _ID = re.compile(
     r"""(?!\d+-?[a-z]+$)(?=\S*[\d_])\S+           # "AB-1234" or "user_7", but not "3-day"
       | (?=.*\d)(?!.*[A-Z]{4})[A-Z\d\s./:#-]+     # "DE89 3704 0044"
@@ -59,14 +57,10 @@ class KeptCells:
         """The cells to translate. Those with words that are left out are named in `places`."""
         reason_for = cache(_reason_in_text)
         kept: dict[str | None, set[Cell]] = {}
-        id_columns = set[tuple[int, int]]()
+        listed = dict(_names_and_codes(texts))
         for cell, text in sorted(texts.items()):
-            is_id = (cell.sheet, cell.column) in id_columns and _ONE_WORD.fullmatch(text)
-            kept.setdefault(
-                _LISTED_ID if is_id and reason_for(text) is None else reason_for(text), set()
-            ).add(cell)
-            if len(text) < 40 and _ID_HEADER.fullmatch(text):
-                id_columns.add((cell.sheet, cell.column))
+            reason = reason_for(text)
+            kept.setdefault(listed.get(cell) if reason is None else reason, set()).add(cell)
         free = kept.pop(None, set())
         for reason in sorted(self._areas, key=lambda reason: (reason == _UNKNOWN, reason)):
             kept[reason] = covered(free, self._areas[reason])
@@ -80,6 +74,19 @@ class KeptCells:
             if LETTERS.search(name) and not _USUAL_SHEET_NAME.fullmatch(name):
                 places.omit(places.add(as_text(name)), _SHEET_NAMES)
         return free
+
+
+def _names_and_codes(texts: Mapping[Cell, str]) -> Iterator[tuple[Cell, str]]:
+    """The cells that their column keeps, each with the reason."""
+    sheets: dict[int, dict[int, dict[int, str]]] = {}
+    for cell, text in sorted(texts.items()):
+        if text:
+            sheets.setdefault(cell.sheet, {}).setdefault(cell.row, {})[cell.column - 1] = text
+    for sheet, rows in sheets.items():
+        numbers = list(rows)
+        for row, column, _, kind in judge_cells(list(rows.values())):
+            if kind != "prose":
+                yield Cell(sheet, numbers[row], column + 1), f"stand in a column of {kind}"
 
 
 def _reason_in_text(text: str) -> str | None:

@@ -163,7 +163,11 @@ async def test_comments_shapes_and_charts_are_translated_and_a_charts_labels_fol
             "printed",
         ),
         ({"Sheet1": {"A1": 1}}, '<dataValidation sqref="A1" prompt="Type here"/>', "messages"),
-        ({"Sheet1": {"A1": "Item code", "A2": "red-hat", "A3": "All items"}}, "", "Code (Sheet1!A2)"),
+        (
+            {"Sheet1": {"A1": "Item code", "A2": "red-hat", "A3": "All items"}},
+            "",
+            "column of codes (Sheet1!A2, Sheet1!A3)",
+        ),
         ({"Sheet1": {"A1": "Some words", "B1": "=INDIRECT(C1)"}}, "", "INDIRECT"),
     ],
 )
@@ -187,3 +191,11 @@ async def test_whatever_the_cells_formulas_and_the_text_that_they_read_stay_the_
         key: text if key in read else backwards(text) for key, text in before.items()
     }
     assert len({re.sub(r'(t="s"><v>)\d+', "", part_of(each, OWN)) for each in (source, output)}) == 1
+
+
+def test_columns_of_names_and_codes_stay_as_they_do_in_csv():
+    rows = [("Customer", "Key", "Note"), ("Bill", "north", "Red chair"), ("Rose Hill", "south", "Late")]
+    cells = {f"{c}{n}": text for n, row in enumerate(rows, 3) for c, text in zip("BCD", row, strict=True)}
+    document = read_excel(excel_file({"Sheet1": {"A1": "Open orders", **cells}}))
+    assert [each.text for each in document.passages] == ["Open orders", *rows[0], "Red chair", "Late"]
+    assert [each.reason.count("!") for each in document.omissions if "column of" in each.reason] == [2, 2]

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from inkhorn.documents.formats.csv.rows import Cell
 from inkhorn.documents.formats.fields import has_words
 from inkhorn.documents.formats.structure import is_json
 
 Kind = Literal["prose", "names", "codes"]
+Row = Mapping[int, str]  # its texts by their columns, in order. Empty ones may be left out.
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -58,23 +58,24 @@ class Verdict(NamedTuple):
     row: int  # from 0, as is the column
     column: int
     reason: str = ""  # why it is kept, if it is
+    kind: Kind = "prose"  # its column's, if that is why
 
 
-def judge_cells(rows: Sequence[Sequence[Cell]]) -> Iterator[Verdict]:
+def judge_cells(rows: Sequence[Row]) -> Iterator[Verdict]:
     """A verdict on each cell that has words, in the order of the file."""
     top, has_header = _find_top(rows)
     samples: defaultdict[int, list[str]] = defaultdict(list)
     for row in rows[top + has_header :]:
-        for column, cell in enumerate(row):
-            if cell.value and len(samples[column]) < _SAMPLE:
-                samples[column].append(cell.value.strip()[:_LONGEST_VALUE])
-    headers = dict(enumerate(cell.value for cell in rows[top])) if has_header else {}
+        for column, cell in row.items():
+            if cell and len(samples[column]) < _SAMPLE:
+                samples[column].append(cell.strip()[:_LONGEST_VALUE])
+    headers = rows[top] if has_header else {}
     kinds = {column: _kind(headers.get(column, ""), values) for column, values in samples.items()}
     for index, row in enumerate(rows):
         # A title above the table, or a note below it, is in no column.
-        is_apart = index < top or (len(samples) > 1 and _filled(row) == 1 and _is_sentence(row[0].value))
-        for column, cell in enumerate(row):
-            value = cell.value.strip()
+        is_apart = index < top or (len(samples) > 1 and _filled(row) == 1 and _is_sentence(row.get(0, "")))
+        for column, cell in row.items():
+            value = cell.strip()
             if not _has_prose(value):
                 continue
             if value.startswith("=") or is_json(value):
@@ -85,7 +86,9 @@ def judge_cells(rows: Sequence[Sequence[Cell]]) -> Iterator[Verdict]:
             elif is_apart or kinds.get(column, "prose") == "prose" or _is_sentence(value):
                 yield Verdict(index, column)
             else:
-                yield Verdict(index, column, f"the {kinds[column]} in column {column_name(column)}")
+                yield Verdict(
+                    index, column, f"the {kinds[column]} in column {column_name(column)}", kinds[column]
+                )
 
 
 def column_name(column: int) -> str:
@@ -106,16 +109,16 @@ def _is_sentence(value: str) -> bool:
     return sum(word.islower() and word not in _PARTICLES for word in value.split(maxsplit=20)) >= 3
 
 
-def _filled(row: Sequence[Cell]) -> int:
-    return sum(bool(cell.value.strip()) for cell in row)
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.values())
 
 
-def _find_top(rows: Sequence[Sequence[Cell]]) -> tuple[int, bool]:
+def _find_top(rows: Sequence[Row]) -> tuple[int, bool]:
     """The first row of the table itself, and whether that is a header."""
     filled = [(index, count) for index, row in enumerate(rows[:_SAMPLE]) if (count := _filled(row))]
     widest = max((count for _, count in filled[: _ROWS_ABOVE_HEADER + 1]), default=0)
     top = next((index for index, count in filled if count > widest / 2), 0)
-    values = [cell.value.strip() for cell in rows[top]]
+    values = [cell.strip() for cell in rows[top].values()]
     is_data = any(
         re.fullmatch(r"(?!(?:19|20)\d\d$)[\W\d]*\d", value[:_LONGEST_VALUE]) or value.endswith((".", "!"))
         for value in values
