@@ -37,6 +37,7 @@ class Edit(NamedTuple):
 class Document(ABC):
     passages: Sequence[Passage]
     omissions: Sequence[Omission] = ()
+    body_lines: Collection[int] = ()  # of paragraphs that are in no table, as far as the reader tells
     heading_indexes: Collection[int] = ()  # among the passages, as far as the reader tells
     flaws: Sequence[Omission] = ()  # what the latest `write` could not do well, each a whole sentence
     has_pages = False  # whether it is a PDF, whose pages can be shown
@@ -82,7 +83,7 @@ class AsText(Document):
     def __init__(self, document: Document) -> None:
         self._document = document
         self.passages, self.omissions = document.passages, document.omissions
-        self.is_dialogue = document.is_dialogue
+        self.is_dialogue, self.body_lines = document.is_dialogue, document.body_lines
 
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
         return f"{text_of(self._document, passages).rstrip()}\n".encode()

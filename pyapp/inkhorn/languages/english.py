@@ -5,6 +5,10 @@ from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbe
 _AFTER_AT = r"(?:(?<=\bat )|(?<=\bby )|(?<=until )|(?<=it's )|(?<=it is ))"
 _NOT_COUNTED = r"(?=\s*(?:[.,;!?]|$)| (?:on|in|at|and|or|tomorrow|today|tonight|every|[ap]\.?m)\b)"
 _NOT_THE_REST = r"(?! (?:of|is|was|we|I|it|they|except|but)\b)"  # "on every other day of the week"
+_NUMBERED_THING = (
+    r"(?:invoice|order|ticket|receipt|case|account|policy|claim|contract|lot|batch|group|task|question|issue"
+    r"|project|document|file|form|unit|lesson|module|phase|requirement|booking|serial|reference|product)s?"
+)
 
 ENGLISH = Language(
     "en",
@@ -58,6 +62,8 @@ ENGLISH = Language(
             "ref. id ref reference code # §"
         ),
         before_version=r"\b(?:(?:up|down)grad|updat|migrat|install)\w* (?:\w+ )?(?:from |to )?$",
+        before_id=rf"(?:#|№|\bnr\.?|\b(?:{_NUMBERED_THING}|customer|part|item|tracking) number(?::| is)?) ?$",
+        maybe_before_id=rf"\b(?:{_NUMBERED_THING}:?|numbers?:?|see|refer to|\d+(?= \()) \(?$",
         quantities=words("total subtotal sum amount balance price cost fee tax rate score average weight"),
         auxiliaries=words("is was has will does can"),
         multiples={"once": 1, "twice": 2, "thrice": 3},

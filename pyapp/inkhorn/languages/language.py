@@ -34,6 +34,8 @@ class Numbers:
     labels: frozenset[str] = frozenset()  # after these, 4.2 is a name. Empty where decimals have a comma.
     label_columns: frozenset[str] = frozenset()  # and below these headings
     before_version: str = ""  # pattern: and after this
+    before_id: str = ""  # pattern: and after this, as in "order number"
+    maybe_before_id: str = ""  # pattern: after this, it may be a name or a quantity
     quantities: frozenset[str] = frozenset()  # but never after these
     auxiliaries: frozenset[str] = frozenset()  # the verb of "Python 3.11 is"
     multiples: Mapping[str, int] = field(default_factory=dict)  # "twice"

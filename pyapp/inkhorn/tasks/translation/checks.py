@@ -11,7 +11,7 @@ from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.language import Language
 from inkhorn.model.calibration import Calibration
 from inkhorn.tasks.translation.cache import Level
-from inkhorn.tasks.translation.facts.codes import is_ambiguous_date
+from inkhorn.tasks.translation.facts.codes import is_ambiguous_date, undecided_reason
 from inkhorn.tasks.translation.facts.comparing import compare_facts
 from inkhorn.tasks.translation.facts.fact import Fact, blank
 from inkhorn.tasks.translation.facts.idioms import put_plainly
@@ -52,13 +52,13 @@ def check_attempt(
 
 def check_source(sentence: str, source: Language) -> list[Finding]:
     """What no translation can settle."""
-    dates = (fact for fact in read_facts(sentence, source) if fact.kind == "code" and is_ambiguous_date(fact))
-    return [
-        Finding(
-            f"the date {fact.value} is copied, though its day and month could be either way round", "unsure"
-        )
-        for fact in dates
+    codes = [fact for fact in read_facts(sentence, source) if fact.kind == "code"]
+    reasons = [
+        f"the date {fact.value} is copied, though its day and month could be either way round"
+        for fact in filter(is_ambiguous_date, codes)
     ]
+    reasons += (undecided_reason(fact.value) for fact in codes if fact.is_undecided)
+    return [Finding(reason, "unsure") for reason in reasons]
 
 
 def _signs_of_invention(

@@ -18,7 +18,8 @@ from inkhorn.documents.text.segmenting import join_pieces, split_passage
 from inkhorn.errors import OptionError
 from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.cache import Level, Outcome
-from inkhorn.tasks.translation.facts.context import find_numbering, find_speakers
+from inkhorn.tasks.translation.facts.codes import undecided_reason
+from inkhorn.tasks.translation.facts.context import find_numbering, find_speakers, is_lone_number
 from inkhorn.tasks.translation.route import Route, source_language
 
 if TYPE_CHECKING:  # most texts have no glossary and no memory, so start-up does not import them
@@ -205,6 +206,9 @@ class Bitext:
         return bool(segment.terms and self.terms(segment).missing(text))
 
     def finish(self, segment: Segment, outcome: Outcome) -> None:
+        number = segment.masked.text
+        if outcome.text != number and is_lone_number(segment.sentence, self.document):
+            outcome = Outcome(number, level="unsure", reasons=(f"{undecided_reason(number)}.",))
         segment.outcome, segment.level, segment.reasons = outcome, outcome.level, outcome.reasons
         segment.awaits_alignment = False
         if segment.correction:

@@ -32,6 +32,7 @@ class XmlDocument(Document):
         ]
         self._slots = sorted(slots, key=lambda slot: slot[0].line)
         self.passages = [passage for passage, *_ in self._slots]
+        self.body_lines = places.body_lines
         self.omissions = places.omissions()
 
     def rewrite(self, translations: Translations) -> dict[str, bytes]:

@@ -6,6 +6,7 @@ from inkhorn.documents.document import Omission
 class Places:
     def __init__(self) -> None:
         self._names: list[str] = []
+        self.body_lines: set[int] = set()  # of paragraphs that are in no table
         self._omitted: dict[str, list[int]] = {}
 
     def add(self, name: str) -> int:

@@ -12,6 +12,8 @@ from inkhorn.documents.formats.xml.places import Places
 from inkhorn.documents.formats.xml.tags import ATTRIBUTE, end_of, start_tag
 from inkhorn.documents.limits import check_limit
 
+_PARAGRAPHS = ("w:p", "a:p", "text:p", "text:h")
+_CELLS = ("w:tc", "a:tc", "table:table-cell", "table:covered-table-cell")
 LETTERS = re.compile(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]")  # enough for a word
 _UNSEEN = frozenset[Role](("run", "properties", "text", "invisible", "piece"))
 _LINE_IN_ATTRIBUTE = re.compile(
@@ -149,6 +151,8 @@ class XmlReader:
             self._outer.append(self.paragraph)
             self.paragraph = Paragraph(element, self.places.add(self.place))
             element.run, element.spans, element.holds_text = None, (), role == "mixed"
+            if element.name in _PARAGRAPHS and not any(each.name in _CELLS for each in self.path):
+                self.places.body_lines.add(self.line)
             self.begin_paragraph()
         elif role == "span":
             element.spans, element.holds_text = (*parent.spans, element.start), parent.holds_text

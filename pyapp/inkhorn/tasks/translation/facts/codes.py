@@ -56,6 +56,8 @@ def is_label(text: str, span: Span, last_label: int | None, language: Language) 
         return bool(re.match(r"[.):\]]? (?:[-–—] )?(?:(?!X\d+$)[A-ZÀ-Þ]|\(?\d{4}-\d)", after))
     if _is_dotted_time(text, span, language) or re.search(table.before_version or "(?!)", before.lower()):
         return True
+    if re.search(table.before_id or "(?!)", before.lower()):
+        return True
     word = re.search(r"([^\W\d_]+|§+)([.:]?) ?\(?$", before)
     if not word or re.fullmatch(CURRENCY_CODES, word[1]):
         return False
@@ -67,6 +69,16 @@ def is_label(text: str, span: Span, last_label: int | None, language: Language) 
     # or nothing, as in the cell "Bluetooth 5.0".
     is_first = word.start() == 0 and len(before) == span[0] and word[1].istitle()
     return not is_first or not after or after[1:].partition(" ")[0] in table.auxiliaries
+
+
+def may_be_label(text: str, span: Span, language: Language) -> bool:
+    """As in "Invoice: 2024.15" and "Group 1 (1.1)", where only the writer knows."""
+    pattern = language.numbers.maybe_before_id
+    return bool(pattern and re.search(pattern, text[max(0, span[0] - 24) : span[0]].lower()))
+
+
+def undecided_reason(number: object) -> str:
+    return f"{number} is copied as an id, though it could be a decimal number"
 
 
 def _is_dotted_time(text: str, span: Span, language: Language) -> bool:

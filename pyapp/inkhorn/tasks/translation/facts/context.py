@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from inkhorn.documents.document import Document
+from inkhorn.documents.text.passage import Passage
 from inkhorn.languages.language import Language
 
 _LABEL = re.compile(r"(?:^|(?<=[.!?…] ))([A-ZÀ-Þ][\w'.-]{0,20}(?: [A-ZÀ-Þ\d][\w'-]{0,20}){0,2}): (?=\S)")
@@ -41,6 +42,11 @@ def find_numbering(document: Document, language: Language) -> set[int]:
         if len(text) < 24 and text.lower().rstrip(":").rpartition(" ")[2] in language.numbers.label_columns:
             found.update(_column(texts, index))
     return found & dotted
+
+
+def is_lone_number(passage: Passage, document: Document) -> bool:
+    """Outside a table, nothing tells whether 3.10 by itself is a section, a version or a quantity."""
+    return passage.line in document.body_lines and re.fullmatch(r"\d+\.\d+", passage.text.strip()) is not None
 
 
 def _counting_up(texts: Sequence[str], dotted: Sequence[int]) -> set[int]:

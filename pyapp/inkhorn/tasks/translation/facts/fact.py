@@ -31,6 +31,7 @@ class Fact(NamedTuple):
     scale: int = 1  # of "2.5 million"
     unit: str | None = None
     is_ordinal: bool = False
+    is_undecided: bool = False  # a code that could be a quantity
     is_either_half: bool = False  # of the day, as "four o'clock" is
 
     @property

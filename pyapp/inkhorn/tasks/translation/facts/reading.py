@@ -8,7 +8,7 @@ from functools import lru_cache
 from inkhorn.documents.text.protection import Span
 from inkhorn.languages.cldr import fold, vocabulary
 from inkhorn.languages.language import Language
-from inkhorn.tasks.translation.facts.codes import CODE, FRAGILE_DIGITS, is_label, read_code
+from inkhorn.tasks.translation.facts.codes import CODE, FRAGILE_DIGITS, is_label, may_be_label, read_code
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning, blank, numbers
 from inkhorn.tasks.translation.facts.names import read_citations, read_names
 from inkhorn.tasks.translation.facts.notation import digits_pattern, read_quantity, scale_word, write_quantity
@@ -85,13 +85,14 @@ class _Reader:
         for found in digits_pattern(self._language).finditer(self._folded):
             written, value = found[0], read_quantity(found[0], self._language)
             fact = None if value is None else self._amount(value, found.span())
-            may_be_label = fact and fact.span == found.span() and re.fullmatch(r"\d+\.\d+", written)
-            if (
-                may_be_label
-                and self._table.labels
-                and is_label(self._text, found.span(), last_label, self._language)
-            ):
-                fact = None
+            is_dotted = fact and fact.span == found.span() and re.fullmatch(r"\d+\.\d+", written)
+            if is_dotted and self._table.labels:
+                if is_label(self._text, found.span(), last_label, self._language):
+                    fact = None
+                elif may_be_label(self._text, found.span(), self._language):
+                    last_label = found.end()
+                    yield read_code(self._text, found.span())._replace(is_undecided=True)
+                    continue
             if fact is None or value is None:
                 last_label = found.end()
                 unit = re.fullmatch(r"\d/\d+", written) and unit_after(

@@ -7,10 +7,11 @@ from unicode_rbnf import RbnfEngine
 
 from inkhorn.languages import cldr
 from inkhorn.languages.tables import LANGUAGES, find_language
+from inkhorn.tasks.translation.checks import check_source
 from inkhorn.tasks.translation.facts.comparing import compare_facts
 from inkhorn.tasks.translation.facts.reading import read_facts
 from inkhorn.tasks.translation.translate import translate
-from tests.support.translating import FunctionModel, backwards, through
+from tests.support.translating import FunctionModel, backwards, paragraph, part_of, run, through, word_file
 
 
 def firm(text, code="en"):
@@ -321,3 +322,27 @@ async def test_a_name_with_its_version_stays_when_it_stands_alone(cell, number):
 )
 async def test_a_time_says_no_more_about_the_half_of_the_day_than_its_source(to, text, answer, expected):
     assert (await translated(text, answer, to))[:2] == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "is_unsure"),
+    [
+        ("Invoice #2024.15", "2024.15", False),
+        ("Order no. 12.345", "12.345", False),
+        ("Your order number 12.345 is late.", "12.345", False),
+        ("Please pay invoice 2024.15 today.", "2024.15", True),
+        ("Group 1 (1.1)", "1.1", True),
+        ("See 3.10 for more.", "3.10", True),
+        ("Please order 2.5 kg today.", "2,5", False),
+    ],
+)
+async def test_a_dotted_id_stays_and_is_unsure_if_it_could_be_a_quantity(text, number, is_unsure):
+    assert number in (await translated(text, lambda asked: backwards(asked).replace(".1", ",1")))[0]
+    assert [each.level for each in check_source(text, find_language("en"))] == ["unsure"] * is_unsure
+
+
+async def test_a_number_that_is_a_paragraph_stays_and_one_in_a_cell_is_converted():
+    body = paragraph(run("3.10")) + f"<w:tbl><w:tr><w:tc>{paragraph(run('8.65'))}</w:tc></w:tr></w:tbl>"
+    output = part_of(await through(backwards, "a.docx", word_file(body)), "word/document.xml")
+    assert ">3.10<" in output
+    assert ">8,65<" in output
