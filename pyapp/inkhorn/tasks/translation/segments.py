@@ -231,7 +231,11 @@ class Bitext:
 
     def move_marks(self, segment: Segment, translation: Passage) -> None:
         """The same words, with the marks where an alignment puts them."""
-        segment.translation, segment.awaits_alignment = translation, False
+        segment.awaits_alignment = False
+        if self.document.objection(translation):
+            segment.doubt(["A link or formatting could not move to its words."])
+            return
+        segment.translation = translation
         segment.text = self.document.preview(translation)
 
     def _write(self, segment: Segment, text: str) -> None:

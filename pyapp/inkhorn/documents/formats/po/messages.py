@@ -38,8 +38,7 @@ _ACCELERATORS = {
     "_": re.compile(r"(?<![\w$%{-])(?:[A-Z][a-z]*+|[a-z]{0,2})_(?=[^\W_]++(?![\w(]|\.\w))"),  # not user_name
     "~": re.compile(r"(?<!~)~(?=[^\W\d_])"),
 }
-# A tag that holds a placeholder stays in the text, where the order of placeholders is checked.
-_SPAN = re.compile(rf"(<(a|b|i|u|em|strong|span|\d\d?)(?: [^<>{ATOMS}]*+)?>)[^<>\s](?:[^<>]*[^<>\s])?(</\2>)")
+_SPAN = re.compile(r"(<(a|b|i|u|em|strong|span|\d\d?)(?: [^<>]*+)?>)[^<>\s](?:[^<>]*[^<>\s])?(</\2>)")
 _LONGEST_LABEL = 100  # characters
 
 
@@ -60,8 +59,9 @@ def accelerator_marks(texts: Iterable[str]) -> list[str]:
 
 def keeps_order(sentence: Passage) -> bool:
     """A program fills "%s" and "{}" in the order in which they stand."""
-    own = [each for each in re.findall(f"[{ATOMS}]", sentence.text) if _is_unnumbered(sentence, each)]
-    return own == sorted(own)
+    found = re.findall(f"[{ATOMS}]", _with_marks_as_tags(sentence).text)
+    own = [each for each in found if _is_unnumbered(sentence, each)]
+    return own == sorted(set(own))
 
 
 def _is_unnumbered(sentence: Passage, atom: str) -> bool:
@@ -80,6 +80,13 @@ def _with_tags_as_marks(passage: Passage) -> Passage:
         marks.append(Mark(len(text), "close", found[3]))
         position = found.end()
     return replace(passage, text=text + passage.text[position:], marks=tuple(marks))
+
+
+def _with_marks_as_tags(passage: Passage) -> Passage:
+    """A tag may hold a placeholder, which only counts as one in the text."""
+    if not any(re.search(f"[{ATOMS}]", mark.markup) for mark in passage.marks):
+        return passage
+    return replace(passage, text=replace(passage, atoms=()).markup(), marks=())
 
 
 class Message:
@@ -106,7 +113,8 @@ class Message:
             return None
         if all(new.text == old.text for old, new in zip(self.passages, own, strict=True)):
             return self._text
-        hidden = [replace(new, atoms=old.atoms) for old, new in zip(self._field.passages, own, strict=True)]
+        pairs = zip(self._field.passages, map(_with_marks_as_tags, own), strict=True)
+        hidden = [replace(new, atoms=old.atoms) for old, new in pairs]
         text = self._field.write(hidden)
         for sign in self._doubled:
             text = self._double(text, sign)

@@ -2,10 +2,12 @@ import gettext
 import io
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from inkhorn.documents.formats.po.entries import quote, read_entries
+from inkhorn.documents.formats.po.messages import Message, keeps_order
 from inkhorn.documents.formats.table import open_file
 from inkhorn.errors import DocumentError
 from tests.support.reading_files import translated, writing_markup
@@ -174,3 +176,17 @@ async def test_the_model_sees_a_message_without_its_links_and_emphasis():
     )
     assert asked == ["Click here to sign in as X1"]
     assert 'msgstr "kcilC <0>ereh</0> ot <b>ngis ni</b> sa %s"' in output
+
+
+@pytest.mark.parametrize("link", ["<a href='%s'>", "<a href='%(url)s'>"])
+async def test_a_tag_that_holds_a_placeholder_stays_around_its_words(link):
+    asked, source = [], _catalogue((f"Read {link}our terms</a> for %d days", ""))
+    output = await through(lambda text: asked.append(text) or backwards(text), "a.po", source)
+    assert asked == ["Read our terms for X1 days"]
+    assert _translations(output) == [[f"daeR {link}ruo smret</a> rof %d syad"]]
+
+
+def test_a_placeholder_in_a_tag_keeps_its_turn():
+    [passage] = Message("Read <a href='%s'>our terms</a> for %d days", 1, (), ()).passages
+    assert keeps_order(passage)
+    assert not keeps_order(replace(passage, text=passage.text[-6:] + passage.text[:-6]))
