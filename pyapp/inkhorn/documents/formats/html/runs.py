@@ -109,12 +109,25 @@ class RunFinder:
         return token.kind in ("text", "cdata") and bool(self._source[token.start : token.end].strip(SPACE))
 
     def _is_inline(self, element: Element) -> bool:
+        if element.name == "button":
+            return self._is_within_sentence(element)
         if element.name not in INLINE and ("-" in element.name or ":" in element.name):
             return element.parent in self._with_words  # a page's own element, which stands among words
         # A line of SVG's text has its own position.
         return element.name in INLINE and not (
             element.name == "tspan" and {"x", "y"} & element.attributes.keys()
         )
+
+    def _is_within_sentence(self, element: Element) -> bool:
+        """Words lead up to it and go on after it, as they do not around the buttons of a form."""
+        if not element.first or element.last is None or element.last + 1 >= len(self._tokens):
+            return False
+        before, after = (
+            self._source[each.start : each.end].strip() if each.kind == "text" else ""
+            for each in (self._tokens[element.first - 1], self._tokens[element.last + 1])
+        )
+        goes_on = after[:1].islower() or after.startswith(tuple(".,;!?"))
+        return bool(before) and not ends_sentence(before[-100:]) and goes_on
 
     def _is_block(self, token: Token) -> bool:
         if token.kind == "stray":

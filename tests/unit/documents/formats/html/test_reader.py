@@ -184,3 +184,11 @@ async def test_words_that_a_script_shows_from_data_attributes_are_named():
     assert await omissions_in("a.html", page) == [
         ("line 2", "the words in data attributes, which a script may show.")
     ]
+
+
+async def test_a_sentence_runs_across_a_button_within_it():
+    asked = []
+    page = "<p>Press <button>Go on</button> to start.</p><p>Ready? <button>Stay</button> <button>Run</button>"
+    output = await through(lambda text: asked.append(text) or backwards(text), "a.html", page)
+    assert sorted(asked) == ["Press Go on to start.", "Ready?", "Run", "Stay"]
+    assert "sserP <button>oG no</button> ot trats." in output
