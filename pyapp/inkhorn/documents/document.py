@@ -102,7 +102,7 @@ class TextDocument(Document):
     def __init__(self, source: str, passages: Sequence[Passage], omissions: Iterable[Omission] = ()) -> None:
         self.source = source
         self.passages = passages
-        self.omissions = sorted({*omissions, *_hidden_wording(source, passages)})
+        self.omissions = sorted({*omissions, *hidden_wording(passages)})
 
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup()
@@ -116,11 +116,11 @@ class TextDocument(Document):
         return apply_edits(self.source, self.edits(passages, language)).encode()
 
 
-def _hidden_wording(source: str, passages: Sequence[Passage]) -> Iterator[Omission]:
+def hidden_wording(passages: Sequence[Passage]) -> Iterator[Omission]:
     """Placeholders and tags are hidden from the model, and so is prose that looks like one."""
-    if "{" not in source and "<" not in source:
-        return
     for passage in passages:
+        if "{" not in passage.prose() and "<" not in passage.text:
+            continue
         if re.search(ICU_MESSAGE, passage.prose()):
             yield Omission(passage.line, "the wording inside a {…, plural, …} or {…, select, …} message.")
         elif any(map(_PHRASE.search, _BRACKETED.findall(passage.text))):

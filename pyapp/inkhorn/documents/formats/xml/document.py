@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from inkhorn.documents.document import Document
+from inkhorn.documents.document import Document, hidden_wording
 from inkhorn.documents.formats.archive import Archive
 from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.places import Places
@@ -33,6 +33,8 @@ class XmlDocument(Document):
         self._slots = sorted(slots, key=lambda slot: slot[0].line)
         self.passages = [passage for passage, *_ in self._slots]
         self.body_lines = places.body_lines
+        for line, reason in hidden_wording(self.passages):
+            places.omit(line, reason.removesuffix("."))
         self.omissions = places.omissions()
 
     def rewrite(self, translations: Translations) -> dict[str, bytes]:

@@ -177,3 +177,11 @@ def test_a_place_is_one_that_a_person_can_find():
     assert [document.place(each.line) for each in document.passages] == [
         *("paragraph 1", "paragraph 2", "header", "footnote 2")
     ]
+
+
+def test_a_phrase_in_braces_is_named_and_a_field_is_not():
+    body = paragraph(run("Dear {name}, hello.")) + paragraph(run("Write {your own words here} now."))
+    document = read_word(word_file(body))
+    assert [(document.place(line), reason) for line, reason in document.omissions] == [
+        ("paragraph 2", "the words inside {…} or <…>.")
+    ]
