@@ -5,9 +5,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits
 from inkhorn.documents.encoding import BYTE_ORDER_MARK
+from inkhorn.documents.formats.csv.escapes import has_undecided_break, with_line_breaks
 from inkhorn.documents.formats.csv.rows import Cell, read_rows
 from inkhorn.documents.formats.fields import Field
 from inkhorn.documents.formats.html.reader import Page
@@ -47,7 +49,10 @@ def _field(text: str, line: int) -> Field:
     if _HTML.search(text):
         with suppress(DocumentError):  # an export may cut a text off, also within a tag
             return _HtmlField(text, line)
-    return Field(text, line)
+    field = Field(with_line_breaks(text), line)
+    if field.text != text:
+        field.text, field.passages = text, [replace(each, line=line) for each in field.passages]
+    return field
 
 
 class _Table(TextDocument):
@@ -60,7 +65,10 @@ class _Table(TextDocument):
         self._places: list[tuple[int, int]] = []
         kept: defaultdict[str, list[int]] = defaultdict(list)
         line = 1
-        texts = [{column: cell.value for column, cell in enumerate(row) if cell.value} for row in rows]
+        texts = [
+            {column: with_line_breaks(cell.value) for column, cell in enumerate(row) if cell.value}
+            for row in rows
+        ]
         for row, column, reason, _ in judge_cells(texts):
             cell = rows[row][column]
             self._lines.append(line)
@@ -69,6 +77,8 @@ class _Table(TextDocument):
                 kept[reason].append(line)
             else:
                 self._fields.append((cell, field := _field(cell.value, line)))
+                if has_undecided_break(cell.value):
+                    kept["words around a \\n that may be a path"].append(line)
                 for omission in field.page.omissions if isinstance(field, _HtmlField) else ():
                     kept[omission.reason.partition(" (")[0].rstrip(".")].append(omission.line)
             line += 1 + len(LINE_END.findall(cell.value))

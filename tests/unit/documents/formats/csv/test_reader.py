@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from inkhorn.documents.formats.csv.reader import read_csv
 from inkhorn.documents.formats.table import open_file, read_document
 from inkhorn.errors import DocumentError
 from tests.support.reading_files import omissions_in, prose_in, translated, writing_markup
@@ -119,3 +120,11 @@ async def test_words_with_a_slash_are_prose_but_a_time_zone_is_not():
 
 async def test_first_and_last_are_columns_of_names():
     assert await prose_in("a.csv", "First,Last,Job\nBill,Hill,Cook\n") == ["First", "Last", "Job", "Cook"]
+
+
+async def test_a_line_break_that_is_spelled_out_is_no_path():
+    source = "Text\n" + "\n".join([r"Red chair\nwith arms\r\nGood", r"Hello\nWorld", r"Open C:\new\nth now"])
+    expected = [r"deR riahc\nhtiw smra\r\ndooG", r"olleH\ndlroW", r"nepO C:\new\nth won"]
+    assert (await through(backwards, "a.csv", source)).splitlines()[1:] == expected
+    [omission] = read_csv("Text\nSee docs\\notes now").omissions
+    assert "may be a path" in omission.reason
