@@ -16,6 +16,7 @@ from inkhorn.tasks.translation.facts.comparing import compare_facts
 from inkhorn.tasks.translation.facts.fact import Fact, blank
 from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.reading import read_facts
+from inkhorn.tasks.translation.facts.times import spoken
 from inkhorn.tasks.translation.meaning import changes_of_meaning
 from inkhorn.tasks.translation.quotes import has_lost_quotes
 
@@ -43,7 +44,7 @@ def check_attempt(
     """What is wrong with a translation, the worst first."""
     sentence = put_plainly(sentence, source)
     findings = [
-        *_signs_of_invention(sentence, attempt, source, calibration),
+        *_signs_of_invention(sentence, attempt, source, target, calibration),
         *_changes(sentence, attempt.text, source, target),
         *_doubts(sentence, attempt, target, calibration),
     ]
@@ -62,7 +63,7 @@ def check_source(sentence: str, source: Language) -> list[Finding]:
 
 
 def _signs_of_invention(
-    sentence: str, attempt: Attempt, source: Language, calibration: Calibration
+    sentence: str, attempt: Attempt, source: Language, target: Language, calibration: Calibration
 ) -> Iterator[Finding]:
     text = attempt.text
     ours, theirs = _WORD.findall(sentence), _WORD.findall(text)
@@ -80,6 +81,11 @@ def _signs_of_invention(
         yield Finding("the model answered in the source language", "kept")
     # Digits are shorter than the words that they stand for.
     saved = sum(fact.span[1] - fact.span[0] - len(fact.plain or "") for fact in reworded)
+    for fact in reworded:
+        words = (
+            spoken(fact.value, target.clock) if fact.is_either_half and isinstance(fact.value, int) else None
+        )
+        text = text.replace(words, fact.plain or "") if words else text
     ratio = (_size(text) + 10) / (_size(sentence) - saved + 10)
     if not min(calibration.usual_length) <= ratio <= max(calibration.usual_length):
         is_possible = min(calibration.possible_length) <= ratio <= max(calibration.possible_length)

@@ -316,6 +316,7 @@ async def test_a_name_with_its_version_stays_when_it_stands_alone(cell, number):
         ("de", "Come at a quarter to one.", "Komm um 12:45 Uhr.", "Komm um Viertel vor eins."),
         ("fr", "Come at four o'clock.", "Venez à 4 h 00.", "Venez à quatre heures."),
         ("fr", "Come at half past one.", "Venez à 1h30.", "Venez à une heure et demie."),
+        ("fr", "Come at a quarter to four.", "Venez à 3h45.", "Venez à quatre heures moins le quart."),
         ("de", "Come at 4 am.", "Komm um 4:00 Uhr.", "Komm um 4:00 Uhr."),
         ("de", "Come at 4:00.", "Komm um 4:00 Uhr.", "Komm um 4:00 Uhr."),
     ],
