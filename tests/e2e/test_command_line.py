@@ -27,12 +27,12 @@ def run(capsys, *argv):
 def test_bytes_in_any_usual_encoding_come_out_as_utf8_in_any_locale():
     done = subprocess.run(
         [*INKHORN, "translate", "--to", "de", "--threads", "1"],
-        input="The door is big.\r\n".encode("utf-16"),
+        input="The house is very big.\r\n".encode("utf-16"),
         env=os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"},
         capture_output=True,
         check=False,
     )
-    assert (done.returncode, done.stdout.decode()) == (0, "Die Tür ist groß.\r\n")
+    assert (done.returncode, done.stdout.decode()) == (0, "Das Haus ist sehr groß.\r\n")
     assert done.stderr.decode() == ONE_SENTENCE
 
 
