@@ -183,7 +183,7 @@ blurb: >
 
 async def test_tables_that_a_few_bytes_blow_up_are_refused():
     table = "|1" * 256 + "|\n" + "|-" * 256 + "|\n" + "1\n" * 255 + "\n"
-    with pytest.raises(DocumentError, match="lack over 20,000 cells"):
+    with pytest.raises(DocumentError, match="lack over 5,000 cells"):
         await read_document(table.encode() * 100, "a.md")
 
 
