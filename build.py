@@ -23,7 +23,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / "python"
 OLDEST_PYTHON = (3, 11)
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-# Each worker has a browser and models of its own, in about 3 GB.
+# Each worker has a browser and models of its own, so more of them would cost too much memory.
 IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 

@@ -36,7 +36,7 @@ class Notation(NamedTuple):
     is_currency_first: bool
 
 
-class Vocabulary(NamedTuple):
+class Lexicon(NamedTuple):
     """Number words have spaces in the place of hyphens."""
 
     cardinals: Mapping[str, int] = _NOTHING
@@ -61,11 +61,11 @@ def notation(code: str) -> Notation | None:
 
 
 @cache
-def vocabulary(code: str) -> Vocabulary:
+def vocabulary(code: str) -> Lexicon:
     """Empty without a table: CLDR does not say how a language inflects these words."""
     if code not in LANGUAGES:
-        return Vocabulary()
-    return Vocabulary(*_extracted()["vocabularies"][code]) if EXTRACT.is_file() else _read_vocabulary(code)
+        return Lexicon()
+    return Lexicon(*_extracted()["vocabularies"][code]) if EXTRACT.is_file() else _read_vocabulary(code)
 
 
 def extract() -> bytes:
@@ -95,7 +95,7 @@ def _read_notation(code: str) -> Notation | None:
     return Notation(numbers.get_decimal_symbol(locale), group, date, is_currency_first)
 
 
-def _read_vocabulary(code: str) -> Vocabulary:
+def _read_vocabulary(code: str) -> Lexicon:
     from babel import Locale, numbers, units
     from unicode_rbnf import RbnfEngine
 
@@ -128,7 +128,7 @@ def _read_vocabulary(code: str) -> Vocabulary:
     }
     names |= {each: [numbers.get_currency_name(each, n, locale) for n in (1, 2)] for each in _CURRENCIES}
     days, months = locale.days["format"], locale.months["format"]
-    return Vocabulary(
+    return Lexicon(
         # Hundreds in two words are read by their scale word.
         {form: value for form, value in cardinals.items() if value < 100 or " " not in form},
         spell("ordinal", range(1, 100)),

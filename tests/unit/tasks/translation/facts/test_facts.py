@@ -287,7 +287,7 @@ async def test_no_jumble_of_digits_and_number_words_loses_a_digit_or_raises():
 def test_the_extract_for_a_site_has_what_the_libraries_give():
     extract = json.loads(cldr.extract())
     assert cldr.Notation(*extract["notations"]["pl"]) == cldr.notation("pl")
-    assert cldr.Vocabulary(*extract["vocabularies"]["fr"]).scales == cldr.vocabulary("fr").scales
+    assert cldr.Lexicon(*extract["vocabularies"]["fr"]).scales == cldr.vocabulary("fr").scales
 
 
 @pytest.mark.parametrize(
