@@ -144,12 +144,13 @@ export class Engine extends EventTarget {
   }
 
   /**
-   * @param {string} name
-   * @param {object} args
-   * @param {{signal?: AbortSignal, onEvent?: (event: any) => void, forceAbort?: boolean}} options
-   * @returns {Promise<any>}
+   * @template {string} Name
+   * @param {Name} name
+   * @param {import("./messages.js").Args<Name>} args
+   * @param {{signal?: AbortSignal, onEvent?: import("./messages.js").OnEvent<Name>, forceAbort?: boolean}} options
+   * @returns {Promise<import("./messages.js").Result<Name>>}
    */
-  call(name, args = {}, { signal, onEvent, forceAbort } = {}) {
+  call(name, args = /** @type {never} */ ({}), { signal, onEvent, forceAbort } = {}) {
     return new Promise((resolve, reject) => {
       if (signal?.aborted) return reject(abortError());
       const link = /** @type {Link} */ (this.#link);
@@ -196,7 +197,7 @@ export class Engine extends EventTarget {
 
   /**
    * @param {string | URL} model
-   * @param {import("../inkhorn.js").LoadOptions & {precision?: string}} options
+   * @param {import("../inkhorn.js").LoadOptions & {precision?: import("../inkhorn.js").Precision}} options
    */
   async load(model, { signal, onProgress, precision } = {}) {
     /** @param {{loaded: number, total: number}} progress */

@@ -16,65 +16,69 @@ export class Link {
   #worker = spawn();
   #lock = `inkhorn-worker ${Math.random()}`;
   #started = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers());
+  #onReceived;
   #onDeath;
   /** @type {Error | null} */
   ended = null;
 
   /**
-   * @param {(download: {url: string, loaded: number}) => void} onReceived
+   * @param {(download: import("./messages.js").Download) => void} onReceived
    * @param {(error: Error) => void} onDeath
    */
   constructor(onReceived, onDeath) {
+    this.#onReceived = onReceived;
     this.#onDeath = onDeath;
     this.started = this.#started.promise;
     this.started.catch(() => {});
-    this.#worker.onmessage = ({ data }) => (data.received ? onReceived(data.received) : this.#receive(data));
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
     this.#worker.onerror = (event) => {
       event.preventDefault();
-      this.#die({ name: "Error", message: event.message ?? "its script could not be loaded" });
+      this.#die(event.message ? { name: "Error", message: event.message } : notLoaded());
     };
-    this.#worker.postMessage({ start: { lock: this.#lock, checked: holdsSite() } });
+    this.post({ start: { lock: this.#lock, checked: holdsSite() } });
   }
 
-  /** @param {any} message */
+  /** @param {import("./messages.js").FromWorker} message */
   #receive(message) {
-    const call = this.#calls.get(message.id);
-    if (message.died) this.#die(message.died);
-    else if (message.started) {
+    if ("received" in message) this.#onReceived(message.received);
+    else if ("died" in message) this.#die(message.died);
+    else if ("started" in message) {
       // No event tells of a worker that the browser has ended, but its lock comes free.
       const gone = () => this.#die({ name: "Error", message: "the browser ended it" });
       if (message.started.watchable) navigator.locks.request(this.#lock, gone);
       this.#started.resolve();
-    } else if ("event" in message) call?.onEvent?.(message.event);
+    } else if ("event" in message) this.#calls.get(message.id)?.onEvent?.(message.event);
     else {
+      const call = this.#calls.get(message.id);
       this.#calls.delete(message.id);
-      if (message.error) call?.reject(toError(message.error));
+      if ("error" in message) call?.reject(toError(message.error));
       else call?.resolve(message.result);
     }
   }
 
-  /** @param {import("./protocol.js").Failure} failure */
+  /** @param {import("./messages.js").Failure} failure */
   #die(failure) {
     if (this.ended) return;
     const reason = failure.message.trim().split("\n").at(-1)?.replace(/\.$/, "");
     const error =
-      failure.name === "DownloadError"
+      failure.name === "DownloadError" || failure.name === "WorkerError"
         ? toError(failure)
         : workerError(`The engine stopped (${reason}). The device may be short of memory.`);
     this.end(error);
     this.#onDeath(error);
   }
 
-  /** @param {object} message */
+  /** @param {import("./messages.js").ToWorker} message */
   post(message) {
     this.#worker.postMessage(message);
   }
 
   /**
    * Run a Python handler. The promise settles when Python has finished with it, also after `cancel`.
-   * @param {string} name
-   * @param {object} args
-   * @param {(event: any) => void} [onEvent]
+   * @template {string} Name
+   * @param {Name} name
+   * @param {import("./messages.js").Args<Name>} args
+   * @param {import("./messages.js").OnEvent<Name>} [onEvent]
    */
   call(name, args, onEvent) {
     if (this.ended) throw this.ended;
@@ -93,6 +97,21 @@ export class Link {
     for (const call of this.#calls.values()) call.reject(error);
     this.#calls.clear();
   }
+}
+
+/** The browser does not tell why it would not load a worker's script, so this names what can stand in the way. */
+function notLoaded() {
+  const { origin } = new URL(import.meta.url);
+  const checks = ["the network"];
+  if (origin !== location.origin) {
+    checks.push(
+      `that the page's Content-Security-Policy has ${origin} and blob: in worker-src and script-src`,
+    );
+  } else if (crossOriginIsolated) {
+    checks.push("that the site's static/ files are sent with Cross-Origin-Embedder-Policy, as this page is");
+  }
+  const message = `The engine's script could not be loaded. Check ${checks.join(", and ")}.`;
+  return { name: "WorkerError", message };
 }
 
 function spawn() {

@@ -61,8 +61,5 @@ export async function otherVersionIsOpen(root, version) {
   return held.some(({ name = "" }) => name.startsWith(`${VERSION_LOCK} ${root} `) && !name.endsWith(version));
 }
 
-/**
- * @typedef {{name: string, message: string, traceback?: string}} Failure
- * @param {Failure} failure
- */
+/** @param {import("./messages.js").Failure} failure */
 export const toError = ({ message, ...rest }) => Object.assign(new Error(message), rest);

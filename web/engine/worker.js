@@ -5,21 +5,26 @@ import { contentType, downloadStatic, splitStatic } from "../bridge/static.js";
 import { unsaved } from "../bridge/store.js";
 import { holdForLife } from "./protocol.js";
 
-/** @type {(message: object) => void} */
+/** @type {(message: import("./messages.js").ToPython) => void} */
 let passToPython;
 
-self.addEventListener("message", ({ data: message }) => {
-  if (message.start) start(message.start).catch(die);
-  else if (message.unsaved) for (const [key, file] of message.unsaved) unsaved.set(key, file);
+/** @param {import("./messages.js").FromWorker} message */
+const post = (message) => postMessage(message);
+
+self.addEventListener("message", (event) => {
+  /** @type {import("./messages.js").ToWorker} */
+  const message = event.data;
+  if ("start" in message) start(message.start).catch(die);
+  else if ("unsaved" in message) for (const [key, file] of message.unsaved) unsaved.set(key, file);
   else passToPython(message);
 });
 
 /** @param {any} error */
 function die(error) {
-  postMessage({ died: { name: error?.name, message: error?.message ?? String(error) } });
+  post({ died: { name: error?.name, message: error?.message ?? String(error) } });
 }
 
-/** @param {{lock: string, checked: boolean}} options */
+/** @param {import("./messages.js").Start} options */
 async function start({ lock, checked }) {
   const watchable = await holdForLife(lock);
   const networkFetch = fetch;
@@ -30,7 +35,7 @@ async function start({ lock, checked }) {
     if (!splitStatic(url) || init?.cache) return networkFetch(input, init);
     try {
       const response = checked ? await throughServiceWorker(url) : await directly(url);
-      postMessage({ received: { url, loaded: Infinity } });
+      post({ received: { url, loaded: Infinity } });
       return response;
     } catch (error) {
       if (!started) die(error);
@@ -56,13 +61,13 @@ async function start({ lock, checked }) {
   }
   passToPython = await startPython();
   started = true;
-  postMessage({ started: { watchable } });
+  post({ started: { watchable } });
 }
 
 /** @param {string} url */
 async function directly(url) {
   const bytes = await downloadStatic(url, {
-    onBytes: (loaded) => postMessage({ received: { url, loaded } }),
+    onBytes: (loaded) => post({ received: { url, loaded } }),
   });
   return new Response(bytes, { headers: { "Content-Type": contentType(url) } });
 }
@@ -95,7 +100,7 @@ async function startPython() {
   pyodide.registerJsModule("inkhorn_worker", {
     versionUrl,
     importModule,
-    post: (/** @type {unknown} */ message) => postMessage(message),
+    post,
   });
 
   pyodide.unpackArchive(await micropip, "wheel", { extractDir: pyodide.runPython(SITE_PACKAGES) });

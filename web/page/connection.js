@@ -1,7 +1,7 @@
 /** Starting the engine, and what the page says when it goes offline, gets an update or dies. */
 
 import { isOutdated } from "../engine/offline.js";
-import { connect } from "../inkhorn.js";
+import { connect } from "../engine/connect.js";
 import { box, setText } from "./dom.js";
 import { errorMessage, modelName } from "./format.js";
 import { isStored, setStored, wasRemoved, watchNeeded } from "./models.js";

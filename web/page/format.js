@@ -1,6 +1,6 @@
 /** Numbers and names as people read them. */
 
-import { site } from "../inkhorn.js";
+import { site } from "../engine/connect.js";
 
 const languages = new Intl.DisplayNames("en", { type: "language" });
 

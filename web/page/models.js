@@ -1,6 +1,6 @@
 /** The site's models: their pickers, and which of them are on the device. */
 
-import { site } from "../inkhorn.js";
+import { site } from "../engine/connect.js";
 import { find, make, setText } from "./dom.js";
 import { formatSize, languageName, modelName } from "./format.js";
 import { Saved } from "./saved.js";

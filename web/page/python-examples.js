@@ -1,6 +1,6 @@
 /** What the Python tab offers to run. */
 
-import { site } from "../inkhorn.js";
+import { site } from "../engine/connect.js";
 import { examplePrompt, siteModel } from "./models.js";
 
 /** @returns {Record<string, string>} code by title */
