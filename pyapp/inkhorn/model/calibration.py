@@ -22,6 +22,7 @@ class Calibration:
     # The least and the most that a translation's length may be, as a multiple of its source's.
     usual_length: tuple[float, ...] = (0.68, 1.75)
     possible_length: tuple[float, ...] = (0.45, 2.3)
+    copies_stand_ins: bool = True
 
     def sure_confidence(self, language: str) -> float:
         return self.unsure_below_in.get(language, self.unsure_below)
@@ -33,8 +34,25 @@ _FLAN_T5 = Calibration(unsure_below=-0.45, unsure_below_in={})
 _OPUS_MT = Calibration(unsure_below=-0.5, unsure_below_in={}, least_confidence=-0.9)
 
 
-def fitting_calibration(stated: Calibration, family: str, name: str) -> Calibration:
-    """What the manifest states, or else what is known of that kind of model."""
-    if stated != Calibration():
-        return stated
-    return _OPUS_MT if family == "marian" else _FLAN_T5 if "flan" in name.lower() else stated
+def usual_calibration(family: str, name: str) -> Calibration:
+    """For a model that has had no self-test, such as another tool's export."""
+    return _OPUS_MT if family == "marian" else _FLAN_T5 if "flan" in name.lower() else Calibration()
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a conversion found when the model translated a few sentences in one direction."""
+
+    source: str
+    target: str
+    copies_stand_ins: bool
+    knows_its_doubt: bool  # whether its confidence tells sense from nonsense
+    # As in `Calibration`. None where those of a larger measurement apply.
+    unsure_below: float | None = None
+    least_confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    trials: tuple[Trial, ...]
+    aligns_words: bool

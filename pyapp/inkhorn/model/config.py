@@ -35,7 +35,7 @@ async def describe_model(
     with blaming_form(f"{files} does not have the form that transformers saves"):
         manifest = _describe(name, family, config, await _read_generation(folder, config), tokenizer)
         if tokenizer.spec.kind == "marian":
-            return replace(manifest, tasks=await _marian_tasks(folder, tokenizer))
+            return replace(manifest, tasks=await _marian_tasks(folder, name, tokenizer))
         return manifest
 
 
@@ -87,9 +87,11 @@ def _tasks(config: Json, tokenizer: TokenizerDescription) -> Tasks:
     return Tasks(source_language, translate, summarize, tokenizer.chat_template, tokenizer.template_tokens)
 
 
-async def _marian_tasks(folder: Folder, tokenizer: TokenizerDescription) -> Tasks:
+async def _marian_tasks(folder: Folder, name: str, tokenizer: TokenizerDescription) -> Tasks:
     """A model with several target languages is told which by a token such as >>fr<<."""
     source, target = tokenizer.config.get("source_lang"), tokenizer.config.get("target_lang")
     vocab = await folder.read(tokenizer.spec.files["vocab"]) or b""
     codes = sorted(code.decode() for code in re.findall(rb'">>([\w-]+)<<"\s*:', vocab))
+    if pair := re.search(r"opus-mt-(?:tc-\w+-)?(\w+)-(\w+)$", name):  # some uploads lack the two fields
+        source, target = source or pair[1], target or pair[2]
     return Tasks(source, {code: f">>{code}<< " for code in codes} or ({target: ""} if target else {}))

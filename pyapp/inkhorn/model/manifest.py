@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from inkhorn.errors import ModelError
-from inkhorn.model.calibration import Calibration
+from inkhorn.model.calibration import Calibration, SelfTest
 from inkhorn.model.records import read_record
 from inkhorn.runtime.interface import FileSpec, SessionSettings
 from inkhorn.runtime.names import check_name
@@ -56,6 +56,7 @@ class Variant:
     cache_style: Literal["in_place", "growing", "none"]
     widths: dict[Phase, int] = field(default_factory=dict)  # where a run takes a fixed number of tokens
     cache_padding: int = 0  # fills the unused part of a cache of fixed length
+    divergence: float | None = None  # the mean KL from fp32 in the conversion's self-test, in nats
 
     def stages_of(self, phase: Phase) -> list[Stage]:
         every_step = () if phase == "once" else ("always",)
@@ -79,6 +80,7 @@ class Tasks:
     chat_template: str | None = None
     template_tokens: dict[str, str] = field(default_factory=dict)  # such as bos_token, for the template
     calibration: Calibration = field(default_factory=Calibration)
+    self_test: SelfTest | None = None
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,12 @@ def dump_manifest(manifest: Manifest) -> bytes:
     fields = asdict(manifest)
     if manifest.tasks.calibration == Calibration():  # not measured, so it follows later defaults
         del fields["tasks"]["calibration"]
+    for record, name in [
+        (fields["tasks"], "self_test"),
+        *((v, "divergence") for v in fields["variants"].values()),
+    ]:
+        if record[name] is None:
+            del record[name]
     return json.dumps({"format": FORMAT} | fields, indent=1).encode()
 
 

@@ -11,7 +11,7 @@ from inkhorn.decoding.options import read_options
 from inkhorn.decoding.results import Chunk, OnToken, Result
 from inkhorn.errors import OptionError
 from inkhorn.languages.tables import find_language
-from inkhorn.model.calibration import fitting_calibration
+from inkhorn.model.self_test import calibration_for
 from inkhorn.runtime.progress import notify
 from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.checks import Attempt, Finding, check_attempt, check_source
@@ -51,9 +51,7 @@ class Leg:
         # Equal where a cached translation is still right. Processors may have state.
         same = repr(sorted(self.options.items()))
         self.setting = f"unique {next(_serials)}" if checked.get("processors") else f"{self.to} {same}"
-        self._calibration = fitting_calibration(
-            model.manifest.tasks.calibration, model.manifest.family, model.manifest.name
-        )
+        self._calibration = calibration_for(model.manifest, self._source.code, to)
         self._prompt_limit = min(model.manifest.max_prompt_tokens, checked.get("max_prompt_tokens") or 2**20)
         self._checked = checked
         self._carrier = Carrier(self._source, self._target, self._is_allowed)
