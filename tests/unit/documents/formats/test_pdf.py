@@ -5,11 +5,13 @@ import zlib
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import pypdfium2 as pdfium
 import pytest
 
 from inkhorn.documents.formats.pdf.document import read_pdf
 from inkhorn.documents.formats.pdf.reading import read_page
+from inkhorn.documents.formats.pdf.writing import change_between
 from inkhorn.errors import DocumentError
 from inkhorn.tasks.translation.translator import Translator
 from tests.support.pdf_files import PICTURE, lines, pdf_file
@@ -134,6 +136,16 @@ def test_a_picture_that_pdfium_cannot_write_is_still_to_be_seen():
     assert pdfium.PdfDocument(written)[0].render().to_numpy()[400, 300, :3].tolist() == [0xC0] * 3
     assert texts(written) == ["ABOVE THE PICTURE"]
     assert "now a picture" in document.flaws[0].reason
+
+
+def test_a_thin_line_that_is_lost_is_damage_but_one_that_moved_by_a_pixel_is_not():
+    blank = np.full((9, 9, 3), 255, np.uint8)
+    ruled = blank.copy()
+    ruled[4, 2:7] = (0, 0, 238)
+    assert change_between(ruled, np.roll(ruled, 1, axis=0)).max() == 0
+    for other in (blank, np.roll(ruled, 2, axis=0)):
+        assert change_between(ruled, other)[4, 2:7].tolist() == [255] * 5
+        assert change_between(other, ruled)[4, 2:7].tolist() == [255] * 5
 
 
 async def test_what_was_not_done_is_said_by_page():

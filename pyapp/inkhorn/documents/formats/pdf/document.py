@@ -10,7 +10,7 @@ from inkhorn.documents.document import Document, Omission, TextOnlyError, text_o
 from inkhorn.documents.formats.pdf.blocks import Block, find_blocks
 from inkhorn.documents.formats.pdf.drawing import wide_string
 from inkhorn.documents.formats.pdf.fitting import Word, share_out, words_of
-from inkhorn.documents.formats.pdf.fonts import Fonts, face_with
+from inkhorn.documents.formats.pdf.fonts import Fonts, can_write
 from inkhorn.documents.formats.pdf.order import reading_order
 from inkhorn.documents.formats.pdf.pages import open_pdf
 from inkhorn.documents.formats.pdf.paragraphs import (
@@ -127,7 +127,8 @@ class _Pdf(Document):
 def _lacking(words: list[Word]) -> str:
     """The first character that no font has."""
     pieces = ((text, style.face) for word in words for text, style in word.pieces if isinstance(text, str))
-    return next((each for text, face in pieces for each in text if not face_with(each, face)), "")
+    unwritable = ((text, face) for text, face in pieces if not can_write(text, face))
+    return next((each for text, face in unwritable for each in text if not can_write(each, face)), "")
 
 
 def read_pdf(data: bytes) -> Document:

@@ -11,7 +11,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from inkhorn.documents.formats.pdf.fonts import Fonts, face_with
+from inkhorn.documents.formats.pdf.fonts import Fonts, parts_by_face
 from inkhorn.documents.formats.pdf.geometry import DIRECTIONS, Bounds, Box, bounds_of, turned, union
 from inkhorn.documents.formats.pdf.pages import (
     Key,
@@ -66,10 +66,7 @@ class Canvas:
 
     def text(self, text: str, style: Style, x: float, baseline: float, turn: int, squeeze: float = 1) -> None:
         cosine, sine = DIRECTIONS[turn]
-        for face, characters in groupby(
-            text, lambda character: face_with(character, style.face) or style.face
-        ):
-            part = "".join(characters)
+        for face, part in parts_by_face(text, style.face):
             handle = raw.FPDFPageObj_CreateTextObj(self._pdf, self._fonts.handle(face), style.size)
             raw.FPDFText_SetText(handle, wide_string(part))
             if style.is_hidden:

@@ -58,7 +58,9 @@ def words_of(passage: Passage, paragraph: Paragraph) -> list[Word]:
         for token in _TOKEN.findall(passage.text[start:end]):
             if token[0] in " \t\r\n":
                 if words[-1].pieces:
-                    words[-1:] = words[-1]._replace(space=style), Word([], None)
+                    words[-1:] = Word(words[-1].pieces, style), Word([], None)
+            elif token.isalpha() and token.isascii() and len(token) <= _LONGEST_WORD:
+                words[-1].pieces.append(Piece(token, style))
             elif _ATOM.match(token) and (index := Passage(token, (), passage.atoms).markup()).isdigit():
                 words[-1].pieces.append(Piece(paragraph.insets[int(index)], style))
             else:
@@ -95,7 +97,9 @@ def share_out(words: list[Word], blocks: list[Block]) -> list[list[Word]]:
 def fit(words: list[Word], block: Block, room: Box, alignment: Alignment, fonts: Fonts) -> Setting:
     size, first = block.style.size, block.lines[0]
     widths = [[_width(piece, fonts) for piece in word.pieces] for word in words]
-    spaces = [_width(Piece(" ", word.space), fonts) if word.space else 0.0 for word in words]
+    blanks = {style: Piece(" ", style) for style in {word.space for word in words} if style}
+    space_widths = {style: _width(blank, fonts) for style, blank in blanks.items()}
+    spaces = [space_widths[word.space] if word.space else 0.0 for word in words]
     totals = [sum(each) for each in widths]
     count = len(block.lines)
     pitch = (block.lines[-1].baseline - first.baseline) / (count - 1) if count > 1 else 1.18 * size
@@ -124,7 +128,7 @@ def fit(words: list[Word], block: Block, room: Box, alignment: Alignment, fonts:
                 placed.append(Placed(piece, x, x + width * scale, top + number * step))
                 x += width * scale
             if (space := words[index].space) and index != line[-1]:
-                placed.append(Placed(Piece(" ", space), x, x + spaces[index] * scale, top + number * step))
+                placed.append(Placed(blanks[space], x, x + spaces[index] * scale, top + number * step))
                 x += spaces[index] * scale + (slack / gaps if is_stretched else 0)
     left, right = min(each.left for each in placed), max(each.right for each in placed)
     return Setting(placed, scale, Box(left, room.top, right, placed[-1].baseline + DESCENT * size * scale))

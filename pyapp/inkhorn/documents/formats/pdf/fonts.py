@@ -3,8 +3,11 @@
 import ctypes
 import re
 import struct
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from importlib import resources
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 import pypdfium2 as pdfium
@@ -80,7 +83,15 @@ def face_with(character: str, wanted: Face) -> Face | None:
 
 
 def can_write(text: str, face: Face) -> bool:
-    return all(face_with(character, face) for character in set(text))
+    return _characters(face).issuperset(text) or all(face_with(character, face) for character in set(text))
+
+
+def parts_by_face(text: str, wanted: Face) -> Iterator[tuple[Face, str]]:
+    if _characters(wanted).issuperset(text):
+        yield wanted, text
+        return
+    for face, characters in groupby(text, lambda character: face_with(character, wanted) or wanted):
+        yield face, "".join(characters)
 
 
 class Fonts:
@@ -89,7 +100,7 @@ class Fonts:
     def __init__(self, pdf: pdfium.PdfDocument) -> None:
         self._pdf = pdf
         self._handles: dict[Face, Any] = {}
-        self._widths: dict[tuple[str, Face], float] = {}
+        self._widths: dict[Face, dict[str, float]] = defaultdict(dict)
 
     def handle(self, face: Face) -> Any:
         if face not in self._handles:
@@ -103,14 +114,12 @@ class Fonts:
 
     def width(self, text: str, face: Face) -> float:
         """At size 1."""
-        if (text, face) not in self._widths:
-            if len(text) == 1:
-                width = ctypes.c_float()
-                raw.FPDFFont_GetGlyphWidth(self.handle(face_with(text, face) or face), ord(text), 1, width)
-                self._widths[text, face] = width.value
-            else:
-                self._widths[text, face] = sum(self.width(character, face) for character in text)
-        return self._widths[text, face]
+        widths = self._widths[face]
+        for character in set(text).difference(widths):
+            width, font = ctypes.c_float(), self.handle(face_with(character, face) or face)
+            raw.FPDFFont_GetGlyphWidth(font, ord(character), 1, width)
+            widths[character] = width.value
+        return sum(map(widths.__getitem__, text))
 
     def close(self) -> None:
         while self._handles:

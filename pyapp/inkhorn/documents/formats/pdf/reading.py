@@ -3,9 +3,12 @@
 import ctypes
 import math
 import re
+import sys
 import unicodedata
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -27,7 +30,9 @@ ASCENT, DESCENT = 0.78, 0.22  # of the type size
 _FORMULA_FONT = re.compile(
     r"(?i)math|symbol|dings|dingbat|(^|\+)(cm(mi|b?sy|ex)|ms[ab]m|eu[fs]m|rsfs|r?[tp]x(mi|sy|ex))"
 )
-_LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
+_LINE_END_HYPHENS = "\x02\xad\ufffe"
+_SPACES = frozenset("\t\n\r \xa0").union(map(chr, range(0x2000, 0x200C)))
+_PLAIN_WORD_OR_CHARACTER = re.compile(r"[A-Za-zÀ-ÖØ-öø-ſΑ-ΡΣ-ώЀ-џ]+|.", re.DOTALL)
 _WORD_GAP = 0.17  # of the type size
 _PICTURE_SHARE = 0.04  # of the page; a smaller picture is taken for a logo or an icon
 _SCAN_SHARE = 0.6
@@ -101,35 +106,31 @@ def _read_runs(text: object, objects: list[PageObject], content: PageContent) ->
     page_left, page_bottom, page_right, page_top = content.bounds
     run: Run | None = None
     follows_space, slanted, unreadable = False, 0, 0
-    for index in range(raw.FPDFText_CountChars(text)):
-        code = raw.FPDFText_GetUnicode(text, index)
-        if code in (9, 10, 13, 32, 0xA0) or 0x2000 <= code <= 0x200B:
+    for first, last, owner, letters in _stretches(text):
+        if letters in _SPACES:
             # PDFium guesses at line ends, also before a raised letter. The distance decides there.
-            run, follows_space = None, follows_space or code not in (10, 13)
+            run, follows_space = None, follows_space or letters not in "\r\n"
             continue
-        owner = address(raw.FPDFText_GetTextObject(text, index))
         if owner in unread:
             sources[owner] = _source(unread.pop(owner))
         if not (source := sources.get(owner)):
             continue
-        raw.FPDFText_GetCharOrigin(text, index, x, y)
+        raw.FPDFText_GetCharOrigin(text, first, x, y)
         if not (page_left - 5 <= x.value <= page_right and page_bottom - 5 <= y.value <= page_top):
             continue
         if (turn := source.turn) is None:
-            slanted += 1
+            slanted += len(letters)
             continue
-        raw.FPDFText_GetLooseCharBox(text, index, box)
+        raw.FPDFText_GetLooseCharBox(text, last, box)
         left, baseline = turned(x.value, y.value, turn)
         right = (box.right, box.top, -box.left, -box.bottom)[turn]
-        is_unmapped = code not in _LINE_END_HYPHENS and raw.FPDFText_HasUnicodeMapError(text, index)
-        character = UNREADABLE if is_unmapped else chr(code) if 32 < code < 127 else _character(code)
-        unreadable += character == UNREADABLE and not source.is_formula
+        unreadable += letters == UNREADABLE and not source.is_formula
         if run and run.key is source.key and left - run.right < _WORD_GAP * 2 * source.style.size:
-            run.text += character
+            run.text += letters
             run.right = max(run.right, right)
         else:
             run = Run(
-                character, left, right, baseline, source.style, source.key, source.is_formula, follows_space
+                letters, left, right, baseline, source.style, source.key, source.is_formula, follows_space
             )
             content.runs.setdefault(turn, []).append(run)
         follows_space = False
@@ -140,17 +141,41 @@ def _read_runs(text: object, objects: list[PageObject], content: PageContent) ->
         content.omissions.append("text in a font that does not say which letters it draws.")
 
 
+def _stretches(text: object) -> Iterator[tuple[int, int, int, str]]:
+    """The indexes of the first and last character, their text object's address, and what they spell.
+
+    Asking PDFium about a character is most of the cost of reading, so a plain word is asked about as one.
+    """
+
+    def owner(index: int) -> int:
+        return address(raw.FPDFText_GetTextObject(text, index))
+
+    codes = [raw.FPDFText_GetUnicode(text, index) for index in range(raw.FPDFText_CountChars(text))]
+    characters = "".join([chr(code) if code <= sys.maxunicode else UNREADABLE for code in codes])
+    is_unmapped = partial(raw.FPDFText_HasUnicodeMapError, text)
+    for found in _PLAIN_WORD_OR_CHARACTER.finditer(characters):
+        indexes, letters = range(*found.span()), found[0]
+        first, last = indexes[0], indexes[-1]
+        if letters in _SPACES:
+            yield first, last, 0, letters
+        elif first < last and (own := owner(first)) == owner(last) and not any(map(is_unmapped, indexes)):
+            yield first, last, own, letters
+        else:
+            for index in indexes:
+                yield index, index, owner(index), _character(characters[index], is_unmapped(index))
+
+
 def is_spaced(before: Run, run: Run) -> bool:
     return run.follows_space or run.left - before.right > _WORD_GAP * max(run.style.size, before.style.size)
 
 
-def _character(code: int) -> str:
-    if code in _LINE_END_HYPHENS:
+def _character(character: str, is_unmapped: bool) -> str:
+    if character in _LINE_END_HYPHENS:
         return "-"
-    if code > 0x10FFFF or unicodedata.category(chr(code)) in ("Cc", "Cs", "Co", "Cn"):
+    if is_unmapped or unicodedata.category(character) in ("Cc", "Cs", "Co", "Cn"):
         return UNREADABLE
-    is_ligature = 0xFB00 <= code <= 0xFB06
-    return unicodedata.normalize("NFKC", chr(code)) if is_ligature else chr(code)
+    is_ligature = "\ufb00" <= character <= "\ufb06"
+    return unicodedata.normalize("NFKC", character) if is_ligature else character
 
 
 def _source(text: PageObject) -> _Source:

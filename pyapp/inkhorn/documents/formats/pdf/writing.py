@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +54,7 @@ def write_page(
         with closing(pdf[layout.number - 1]) as written:
             if _count_texts(written) > _count_texts(page):
                 raise DocumentError(f"Page {layout.number}: {NOT_REMOVED}")
-            change = np.abs(render(written, _CHECK_PIXELS).astype(np.int16) - intended).max(axis=2)
+            change = change_between(intended, render(written, _CHECK_PIXELS))
         if np.count_nonzero(change > _VISIBLE_CHANGE) > _STRAY_PIXELS:
             _patch(canvas, render(page, _PATCH_PIXELS), change > _FAINT_CHANGE, layout.bounds)
             page.gen_content()
@@ -60,6 +62,19 @@ def write_page(
                 "A part could not be written as it was, and is now a picture. Compare the pages."
             )
     return list(dict.fromkeys(writer.flaws))
+
+
+def change_between(first: Pixels, second: Pixels) -> NDArray[np.int16]:
+    """How far each pixel is from all near it in the other picture: rounding can move a thin line."""
+    if np.array_equal(first, second):
+        return np.zeros(first.shape[:2], np.int16)
+    distances = []
+    for own, other in ((first, second), (second, first)):
+        padded = np.pad(other, ((1, 1), (1, 1), (0, 0)), "edge").astype(np.int16)
+        near = [padded[y : y + own.shape[0], x : x + own.shape[1]] for y in range(3) for x in range(3)]
+        distances += reduce(np.minimum, near) - own, own - reduce(np.maximum, near)
+    change: NDArray[np.int16] = reduce(np.maximum, np.moveaxis(reduce(np.maximum, distances), 2, 0))
+    return change
 
 
 def _patch(canvas: Canvas, intended: Pixels, is_wrong: NDArray[np.bool_], bounds: Bounds) -> None:
@@ -102,9 +117,8 @@ class _PageWriter:
         for block in changed:
             self._canvas.remove(run.key for run in _all_runs(block))
             self._canvas.remove(rule for line in block.lines for rule in line.rules)
-        for (
-            key
-        ) in self._layout.unread:  # such as the second print of text that is made bold by printing twice
+        # Such as the second print of text that is made bold by printing twice.
+        for key in self._layout.unread:
             boxes = ((block.box, box_of(key[1], block.turn)) for block in changed)
             if any(box.holds(own.center, own.middle) for box, own in boxes):
                 self._canvas.remove([key])
@@ -203,13 +217,16 @@ class _PageWriter:
 
 def _joined(placed: list[Placed]) -> Iterator[Placed]:
     """Text that runs on in one style is drawn at once."""
-    current = placed[0]
-    for each in placed[1:]:
-        (text, style), (more, next_style) = current.piece, each.piece
-        runs_on = each.baseline == current.baseline and abs(each.left - current.right) < 0.01
-        if runs_on and style == next_style and isinstance(text, str) and isinstance(more, str):
-            current = Placed(Piece(text + more, style), current.left, each.right, current.baseline)
-        else:
-            yield current
-            current = each
-    yield current
+    starts = [index for index in range(1, len(placed)) if not _runs_on(placed[index - 1], placed[index])]
+    for start, end in pairwise([0, *starts, len(placed)]):
+        first, last = placed[start], placed[end - 1]
+        if end - start > 1:
+            text = "".join([str(each.piece.content) for each in placed[start:end]])
+            first = Placed(Piece(text, first.piece.style), first.left, last.right, first.baseline)
+        yield first
+
+
+def _runs_on(before: Placed, after: Placed) -> bool:
+    (text, style), (more, next_style) = before.piece, after.piece
+    is_next = after.baseline == before.baseline and abs(after.left - before.right) < 0.01
+    return is_next and style == next_style and isinstance(text, str) and isinstance(more, str)
