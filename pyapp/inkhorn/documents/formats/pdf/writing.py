@@ -68,7 +68,7 @@ def change_between(first: Pixels, second: Pixels) -> NDArray[np.int16]:
     """How far each pixel is from all near it in the other picture: rounding can move a thin line."""
     if np.array_equal(first, second):
         return np.zeros(first.shape[:2], np.int16)
-    distances = []
+    distances: list[NDArray[np.int16]] = []
     for own, other in ((first, second), (second, first)):
         padded = np.pad(other, ((1, 1), (1, 1), (0, 0)), "edge").astype(np.int16)
         near = [padded[y : y + own.shape[0], x : x + own.shape[1]] for y in range(3) for x in range(3)]
