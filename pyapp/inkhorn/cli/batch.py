@@ -21,12 +21,12 @@ class Job(NamedTuple):
     is_renamed: bool  # since another result has its name
 
 
-class Batch(NamedTuple):
+class BatchPlan(NamedTuple):
     jobs: list[Job]
     skipped: list[tuple[Path, str]]
 
 
-def plan_batch(paths: Sequence[Path], folder: Path, to: str | None, others: Collection[Path]) -> Batch:
+def plan_batch(paths: Sequence[Path], folder: Path, to: str | None, others: Collection[Path]) -> BatchPlan:
     """A result has its source's name, so that links hold. Beside its source, it gets the language too.
 
     `others` are the command's other files, such as its glossary, which are no documents and no results.
@@ -64,7 +64,7 @@ def plan_batch(paths: Sequence[Path], folder: Path, to: str | None, others: Coll
         free = next(each for each in numbered if _name(each) not in taken)
         taken.add(_name(free))
         jobs.append(Job(source, free, free != target))
-    return Batch(jobs, skipped)
+    return BatchPlan(jobs, skipped)
 
 
 def _is_earlier_result(file: Path, sources: Collection[Path]) -> bool:

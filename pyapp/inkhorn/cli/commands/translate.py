@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inkhorn.cli.batch import Batch, Job, plan_batch
+from inkhorn.cli.batch import BatchPlan, Job, plan_batch
 from inkhorn.cli.flags import add_format_flags, add_model_flags, loaded_model, read_file_argument
 from inkhorn.cli.inputs import STANDARD, read_input
 from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
@@ -196,7 +196,7 @@ async def _translate_batch(arguments: argparse.Namespace, files: list[Path], fol
         raise InkhornError(f"Not translated: {len(failed):,} of {_counted(total, 'file')}.{lines}")
 
 
-def _writable(batch: Batch, check: Callable[[Path], None]) -> list[Job]:
+def _writable(batch: BatchPlan, check: Callable[[Path], None]) -> list[Job]:
     """The other jobs join those that are skipped."""
     ready = []
     for job in batch.jobs:

@@ -16,7 +16,7 @@ from inkhorn.documents.encoding import declared_encoding, decode_as
 from inkhorn.documents.formats.archive import Archive, as_text
 from inkhorn.documents.formats.html.declarations import is_right_to_left
 from inkhorn.documents.formats.html.reader import Page
-from inkhorn.documents.formats.html.syntax import Element, tokenize
+from inkhorn.documents.formats.html.syntax import HtmlElement, tokenize
 from inkhorn.documents.formats.signatures import HTML_ENCODING, zip_of_type
 from inkhorn.documents.limits import check_limit
 from inkhorn.documents.text.passage import Passage
@@ -31,7 +31,7 @@ _LANGUAGE = re.compile(r"<(?:\w+:)?language\b[^<>]*+(?<!/)>([^<]*+)", re.IGNOREC
 _LONGEST_HEADING = 40  # characters
 
 
-class _Part(NamedTuple):
+class _BookPart(NamedTuple):
     name: str
     page: Page
     first_line: int  # lines are counted through the whole book
@@ -44,7 +44,7 @@ class _Book(Document):
         self._archive = archive = Archive(data)
         if not zip_of_type(_MEDIA_TYPE)(data):
             self._archive = archive = Archive(_with_type_first(data))
-        self._parts: list[_Part] = []
+        self._parts: list[_BookPart] = []
         self._tags = self._bytes = self._characters = self._lines = 0
         self._refuse_drm()
         roots = [each.get("full-path") for each in self._elements("META-INF/container.xml", "rootfile")]
@@ -93,7 +93,7 @@ class _Book(Document):
                 changed[part.name] = apply_edits(page.source, edits).encode()
         return self._archive.write(changed)
 
-    def _add_pages(self, package: str, spine: Sequence[Element], items: Sequence[Element]) -> None:
+    def _add_pages(self, package: str, spine: Sequence[HtmlElement], items: Sequence[HtmlElement]) -> None:
         seen, in_spine, chapters = {package}, set(spine), 0
         for item in (*spine, *items):
             kind, is_read = item.get("media-type").lower(), item in in_spine
@@ -115,7 +115,7 @@ class _Book(Document):
                 self._add(name, as_text(posixpath.basename(name)))
 
     def _add(
-        self, name: str, place: str, is_read: Callable[[Element], bool] = bool, is_chapter: bool = False
+        self, name: str, place: str, is_read: Callable[[HtmlElement], bool] = bool, is_chapter: bool = False
     ) -> None:
         source = self._text(name)
         try:
@@ -127,7 +127,7 @@ class _Book(Document):
         if is_chapter and (heading := page.heading):
             # A cover and a preface count too, so the number alone may mislead.
             place += f" ({as_text(heading[:_LONGEST_HEADING])}{'…' * (len(heading) > _LONGEST_HEADING)})"
-        self._parts.append(_Part(name, page, self._lines + 1, place, is_chapter))
+        self._parts.append(_BookPart(name, page, self._lines + 1, place, is_chapter))
         self._lines += source.count("\n") + source.count("\r") - source.count("\r\n") + 1
 
     def _text(self, name: str) -> str:
@@ -144,7 +144,7 @@ class _Book(Document):
                 f"The book's {as_text(name)} is damaged or encrypted: it is not text in {encoding.upper()}."
             ) from None
 
-    def _elements(self, path: str, name: str) -> Iterator[Element]:
+    def _elements(self, path: str, name: str) -> Iterator[HtmlElement]:
         if found := self._archive.find(path):
             tokens = tokenize(self._text(found), is_xml=True)
             yield from (
@@ -161,15 +161,15 @@ def read_epub(data: bytes) -> Document:
     return _Book(data)
 
 
-def _local(element: Element | None) -> str:
+def _local(element: HtmlElement | None) -> str:
     return element.name.rpartition(":")[2] if element else ""
 
 
-def _is_title(element: Element) -> bool:
+def _is_title(element: HtmlElement) -> bool:
     return _local(element) in ("title", "description", "reference")  # the last is EPUB 2's guide
 
 
-def _is_label(element: Element) -> bool:
+def _is_label(element: HtmlElement) -> bool:
     return _local(element) == "navlabel" or (
         _local(element) == "text" and _local(element.parent) in ("navlabel", "doctitle")
     )

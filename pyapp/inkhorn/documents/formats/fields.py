@@ -15,7 +15,7 @@ def has_words(text: str) -> bool:
     return mask(text, lambda _: True).has_words
 
 
-class Field:
+class TextField:
     def __init__(self, text: str, line: int) -> None:
         self.text = text
         self.passages = [replace(each, line=line + each.line - 1) for each in read_plain(text).passages]

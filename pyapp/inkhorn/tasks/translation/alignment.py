@@ -121,8 +121,10 @@ def _combined(attention: Floats) -> Shares:
 async def _attend_by_word(leg: Leg, pairs: dict[SentencePair, list[Pair]]) -> dict[SentencePair, Floats]:
     """[heads, words of the translation, words of the source], for the pairs that the model can read."""
     tokenizer = leg.model.tokenizer
-    sources = _Reader(tokenizer, lambda text: tokenizer.encode(text, add_special_tokens=False, plain=True))
-    targets = _Reader(tokenizer, tokenizer.encode_target)
+    sources = _WordTokenizer(
+        tokenizer, lambda text: tokenizer.encode(text, add_special_tokens=False, plain=True)
+    )
+    targets = _WordTokenizer(tokenizer, tokenizer.encode_target)
     *prefix, end = leg.prompt("a")
     del prefix[-len(sources.read("a", ()).ids) :]
     readings = []
@@ -150,7 +152,7 @@ class _Reading(NamedTuple):
     words: Floats  # [tokens, words]: 1 where a token is part of a word
 
 
-class _Reader:
+class _WordTokenizer:
     """Tokenizers give no offsets, so a text is encoded from space to space."""
 
     def __init__(self, tokenizer: Tokenizer, encode: Callable[[str], list[int]]) -> None:

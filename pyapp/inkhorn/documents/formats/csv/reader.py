@@ -10,8 +10,8 @@ from dataclasses import replace
 from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits
 from inkhorn.documents.encoding import BYTE_ORDER_MARK
 from inkhorn.documents.formats.csv.escapes import has_undecided_break, with_line_breaks
-from inkhorn.documents.formats.csv.rows import Cell, read_rows
-from inkhorn.documents.formats.fields import Field
+from inkhorn.documents.formats.csv.rows import CsvCell, read_rows
+from inkhorn.documents.formats.fields import TextField
 from inkhorn.documents.formats.html.reader import Page
 from inkhorn.documents.formats.sheets.columns import column_name, judge_cells
 from inkhorn.documents.text.passage import LINE_END, Passage
@@ -34,7 +34,7 @@ def read_tsv(source: str) -> TextDocument:
     return _Table(source, "\t")
 
 
-class _HtmlField(Field):
+class _HtmlField(TextField):
     """A shop's export holds each product's description as a piece of a page."""
 
     def __init__(self, text: str, line: int) -> None:
@@ -45,11 +45,11 @@ class _HtmlField(Field):
         return apply_edits(self.text, self.page.edits(passages, None))
 
 
-def _field(text: str, line: int) -> Field:
+def _field(text: str, line: int) -> TextField:
     if _HTML.search(text):
         with suppress(DocumentError):  # an export may cut a text off, also within a tag
             return _HtmlField(text, line)
-    field = Field(with_line_breaks(text), line)
+    field = TextField(with_line_breaks(text), line)
     if field.text != text:
         field.text, field.passages = text, [replace(each, line=line) for each in field.passages]
     return field
@@ -60,7 +60,7 @@ class _Table(TextDocument):
         self._was_marked = source.startswith(BYTE_ORDER_MARK)
         source = source.removeprefix(BYTE_ORDER_MARK)
         self._separator, rows = read_rows(source, usual_separator)
-        self._fields: list[tuple[Cell, Field]] = []
+        self._fields: list[tuple[CsvCell, TextField]] = []
         self._lines: list[int] = []
         self._places: list[tuple[int, int]] = []
         kept: defaultdict[str, list[int]] = defaultdict(list)
@@ -108,7 +108,7 @@ class _Table(TextDocument):
         was_ascii = self.source.isascii() and "\r\n" in self.source and not data.isascii()
         return (BYTE_ORDER_MARK * (self._was_marked or was_ascii)).encode() + data
 
-    def _spell_cell(self, value: str, cell: Cell) -> str:
+    def _spell_cell(self, value: str, cell: CsvCell) -> str:
         if len(_HIDDEN_FORMULA.findall(value)) > len(_HIDDEN_FORMULA.findall(cell.value)):
             value = _HIDDEN_FORMULA.sub("'", value)
         is_own_sign = value.lstrip()[:1] == cell.value.lstrip()[:1] and not _ACTIVE.search(value)
@@ -120,5 +120,5 @@ class _Table(TextDocument):
             return '"' + value.replace('"', '""') + '"'
         return value
 
-    def _has_bare_quote(self, cell: Cell) -> bool:
+    def _has_bare_quote(self, cell: CsvCell) -> bool:
         return self._separator == "\t" and cell.value.startswith('"')

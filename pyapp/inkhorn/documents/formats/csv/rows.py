@@ -15,14 +15,14 @@ _DECLARATION = re.compile(r'"?sep=([^\r\n"\w])"?[^\w\r\n]*+(?:\r\n?|\n)', re.IGN
 _SAMPLE = 50_000  # characters
 
 
-class Cell(NamedTuple):
+class CsvCell(NamedTuple):
     start: int  # with its quotation marks
     end: int
     is_quoted: bool
     value: str
 
 
-def read_rows(source: str, usual: str) -> tuple[str, list[list[Cell]]]:
+def read_rows(source: str, usual: str) -> tuple[str, list[list[CsvCell]]]:
     """The separator, and the rows as a spreadsheet counts them."""
     declared = _DECLARATION.match(source)
     separator = declared[1] if declared else guess_separator(source, usual)
@@ -32,11 +32,11 @@ def read_rows(source: str, usual: str) -> tuple[str, list[list[Cell]]]:
         rf'(?: *+(?P<quoted>"(?:[^"]++|"")*+") *+(?={stop}|\Z)|(?P<bare>[^{stop[1:]}*+))'
         rf"(?P<stop>\r\n|{stop}|\Z)"
     )
-    rows: list[list[Cell]] = [[]]
+    rows: list[list[CsvCell]] = [[]]
     for count, found in enumerate(pattern.finditer(source, declared.end() if declared else 0)):
         check_limit(count, MAX_CSV_CELLS, "The table", "cells or more")
         if quoted := found["quoted"]:
-            rows[-1].append(Cell(*found.span("quoted"), True, quoted[1:-1].replace('""', '"')))
+            rows[-1].append(CsvCell(*found.span("quoted"), True, quoted[1:-1].replace('""', '"')))
         else:
             bare = found["bare"]
             # With tabs, many programs quote nothing, so a quotation mark is only text.
@@ -45,7 +45,7 @@ def read_rows(source: str, usual: str) -> tuple[str, list[list[Cell]]]:
                     f"The table is damaged: a quoted cell in row {len(rows)} has no proper end. "
                     'Close it, and write a quotation mark inside it as "".'
                 )
-            rows[-1].append(Cell(*found.span("bare"), False, bare))
+            rows[-1].append(CsvCell(*found.span("bare"), False, bare))
         if found["stop"] != separator:
             check_limit(len(rows[-1]), MAX_CSV_COLUMNS, f"Row {len(rows)}", "cells")
             if not found["stop"]:

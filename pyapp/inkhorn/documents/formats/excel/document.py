@@ -21,7 +21,7 @@ from inkhorn.documents.formats.xml.document import Translations
 from inkhorn.documents.formats.xml.parser import check_size
 from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.reader import LETTERS
-from inkhorn.documents.formats.xml.tags import Edit, start_tag
+from inkhorn.documents.formats.xml.tags import ByteEdit, start_tag
 from inkhorn.documents.formats.xml.tree import Node, read_tree
 from inkhorn.documents.limits import check_limit
 from inkhorn.documents.text.passage import Passage
@@ -170,7 +170,7 @@ class _Excel(OfficeDocument):
             point -= length
         return False
 
-    def edits(self, translations: Translations) -> Mapping[str, Iterable[Edit]]:
+    def edits(self, translations: Translations) -> Mapping[str, Iterable[ByteEdit]]:
         edits = {name: list(self._drop_readings(name, own)) for name, own in translations.items()}
         if not self._strings:
             return edits
@@ -183,17 +183,17 @@ class _Excel(OfficeDocument):
                 if string in translated and cell not in self._free:
                     xml, copy = self._files[name], copies.setdefault(string, len(starts) + len(copies))
                     start = start_tag(xml, start).end()
-                    edits[name].append(Edit(start, xml.index(b"</", start), str(copy).encode()))
+                    edits[name].append(ByteEdit(start, xml.index(b"</", start), str(copy).encode()))
         edits[self._strings] += self._add_copies(list(copies)) if copies else ()
         return edits
 
-    def _add_copies(self, strings: list[int]) -> Iterator[Edit]:
+    def _add_copies(self, strings: list[int]) -> Iterator[ByteEdit]:
         xml, end = self._files[self._strings], self._shared[-1][1]
-        yield Edit(end, end, b"".join(xml[slice(*self._shared[string])] for string in strings))
+        yield ByteEdit(end, end, b"".join(xml[slice(*self._shared[string])] for string in strings))
         if found := _STRING_COUNT.search(xml, 0, self._shared[0][0]):
-            yield Edit(*found.span(1), str(len(self._shared) + len(strings)).encode())
+            yield ByteEdit(*found.span(1), str(len(self._shared) + len(strings)).encode())
 
-    def _drop_readings(self, name: str, translation: Sequence[Passage]) -> Iterator[Edit]:
+    def _drop_readings(self, name: str, translation: Sequence[Passage]) -> Iterator[ByteEdit]:
         """The reading above a Japanese word is stored with its place in the text, which is gone."""
         if readings := self._readings.get(name):
             for old, _ in self.parts[name].changes(translation):

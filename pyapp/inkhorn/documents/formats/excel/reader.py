@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 
 from inkhorn.documents.formats.office.drawing import ALT_TEXT, DRAWING, DrawingReader, ooxml_prefixes
 from inkhorn.documents.formats.xml.dialect import Dialect, roles
-from inkhorn.documents.formats.xml.part import Run, Text, XmlPart
+from inkhorn.documents.formats.xml.part import FormattedRun, Text, XmlPart
 from inkhorn.documents.formats.xml.reader import Element
-from inkhorn.documents.formats.xml.tags import Edit
+from inkhorn.documents.formats.xml.tags import ByteEdit
 from inkhorn.documents.formats.xml.tree import number
 from inkhorn.documents.text.passage import Passage
 
@@ -43,7 +43,7 @@ class StringReader(DrawingReader):
 
     def __init__(self) -> None:
         super().__init__(_EXCEL)
-        self.readings: dict[str, dict[int, list[Edit]]] = {}  # what removes them, by file and passage
+        self.readings: dict[str, dict[int, list[ByteEdit]]] = {}  # what removes them, by file and passage
 
     def read_strings(self, name: str, xml: bytes, inline: Mapping[int, object]) -> XmlPart:
         """`inline` has where a sheet's own strings start."""
@@ -60,13 +60,13 @@ class StringReader(DrawingReader):
     def closed(self, element: Element) -> None:
         super().closed(element)
         if element.name == "x:rPh" and self.paragraph.texts:
-            removal = Edit(element.start, self.end_of(element), b"")
+            removal = ByteEdit(element.start, self.end_of(element), b"")
             self._readings.setdefault(self.paragraph.texts[0].start, []).append(removal)
 
     def begin_paragraph(self) -> None:
         element = self.paragraph.element
         if element.role == "paragraph":  # it may hold a text without a run
-            element.run = Run(element.start, element.start, {}, is_trimmed=True)
+            element.run = FormattedRun(element.start, element.start, {}, is_trimmed=True)
 
     def end_paragraph(self) -> None:
         element = self.paragraph.element

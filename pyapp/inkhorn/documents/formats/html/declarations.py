@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from inkhorn.documents.document import Edit
-from inkhorn.documents.formats.html.syntax import Element, Token
+from inkhorn.documents.formats.html.syntax import HtmlElement, HtmlToken
 from inkhorn.documents.text.passage import Passage
 
 LANGUAGE_ATTRIBUTES = ("lang", "xml:lang")
@@ -14,7 +14,7 @@ _CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""", re.IGNO
 _UTF8 = ("utf-8", "utf8")
 
 
-def set_attribute(element: Element, name: str, value: str) -> Edit:
+def set_attribute(element: HtmlElement, name: str, value: str) -> Edit:
     """`value` is written as it is."""
     if name not in element.attributes:
         return Edit(element.name_end, element.name_end, f' {name}="{value}"')
@@ -28,11 +28,11 @@ def is_right_to_left(passages: Sequence[Passage]) -> bool:
 
 
 class Declarations:
-    def __init__(self, source: str, tokens: Sequence[Token], is_xml: bool) -> None:
+    def __init__(self, source: str, tokens: Sequence[HtmlToken], is_xml: bool) -> None:
         self._source, self._is_xml = source, is_xml
         self._charsets: list[re.Match[str]] = []
-        self._language_headers: list[Element] = []
-        self._first: dict[str, Token] = {}
+        self._language_headers: list[HtmlElement] = []
+        self._first: dict[str, HtmlToken] = {}
         for token in tokens:
             element = token.element
             if token.kind == "declaration":
@@ -68,7 +68,7 @@ class Declarations:
                 yield Edit(before.end, before.end, tag if self._is_xml else '<meta charset="utf-8">')
 
     def language_edits(
-        self, language: str, right_to_left: bool, translated: Iterable[Element]
+        self, language: str, right_to_left: bool, translated: Iterable[HtmlElement]
     ) -> Iterator[Edit]:
         """`translated` are the elements that name a language, and whose text is now in another."""
         root = self._first["html"].element if "html" in self._first else None

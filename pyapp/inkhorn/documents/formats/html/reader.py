@@ -18,7 +18,7 @@ from inkhorn.documents.formats.html.declarations import (
 )
 from inkhorn.documents.formats.html.runs import Item, RunFinder
 from inkhorn.documents.formats.html.scope import Scopes, is_sent
-from inkhorn.documents.formats.html.syntax import SPACE, TEMPLATE, Element, Token, tokenize
+from inkhorn.documents.formats.html.syntax import SPACE, TEMPLATE, HtmlElement, HtmlToken, tokenize
 from inkhorn.documents.formats.markdown.front_matter import prose_fields
 from inkhorn.documents.limits import MAX_HTML_TAGS, check_limit
 from inkhorn.documents.text.passage import Passage, PassageBuilder
@@ -49,7 +49,7 @@ class Page(TextDocument):
     """`is_read` limits the prose to the elements that it accepts. Lines are numbered from `first_line`."""
 
     def __init__(
-        self, source: str, is_xml: bool, is_read: Callable[[Element], bool] = bool, first_line: int = 1
+        self, source: str, is_xml: bool, is_read: Callable[[HtmlElement], bool] = bool, first_line: int = 1
     ) -> None:
         self._was_marked = source.startswith(BYTE_ORDER_MARK)
         self.source = source = source.removeprefix(BYTE_ORDER_MARK)
@@ -58,14 +58,16 @@ class Page(TextDocument):
         self._line_at = line_finder(source, first_line)
         self._declarations = Declarations(source, tokens, is_xml)
         self._entities: dict[str, str] = {}  # the file's own spelling of signs, such as &nbsp;
-        self._attributes: dict[int, tuple[Element, str]] = {}  # by the passage's start, as are the next three
+        self._attributes: dict[
+            int, tuple[HtmlElement, str]
+        ] = {}  # by the passage's start, as are the next three
         self._options: dict[int, Edit] = {}
         self._asides: set[int] = set()
         self._headings: set[int] = set()
         self.elements = [token.element for token in tokens if token.kind == "start"]
         self.heading = ""
 
-        def translates(element: Element) -> bool:
+        def translates(element: HtmlElement) -> bool:
             return scopes.translates(element) and is_read(element)
 
         passages: list[Passage] = []
@@ -129,7 +131,7 @@ class Page(TextDocument):
         text = _MARKUP.sub(lambda found: "&#123;" if found[0] == "{" else html.escape(found[0]), text)
         return "".join(self._entities.get(each, each) for each in _NOT_IN_XML.sub("", text))
 
-    def _attribute(self, element: Element, name: str) -> Passage:
+    def _attribute(self, element: HtmlElement, name: str) -> Passage:
         start, end, _, _ = element.attributes[name]
         self._attributes[start] = element, name
         self._asides.add(start)
@@ -193,20 +195,20 @@ class Page(TextDocument):
             if not (text.isascii() or text.isalpha()):
                 self._entities.setdefault(text, entity)
 
-    def _note_holder(self, element: Element, passage: Passage) -> None:
+    def _note_holder(self, element: HtmlElement, passage: Passage) -> None:
         if element.name == "option" and "value" not in element.attributes:
             # Without a value, a form sends the label.
             self._options[passage.start] = set_attribute(element, "value", html.escape(passage.prose()))
-        holder: Element | None = element
+        holder: HtmlElement | None = element
         for _ in range(4):
             if holder and re.fullmatch("h[1-6]", holder.name):
                 self.heading = self.heading or " ".join(passage.prose().split())
                 self._headings.add(passage.start)
             holder = holder and holder.parent
 
-    def _omissions(self, tokens: Iterable[Token], scopes: Scopes) -> Iterator[Omission]:
+    def _omissions(self, tokens: Iterable[HtmlToken], scopes: Scopes) -> Iterator[Omission]:
         """Each kind is named once, since a page that has it mostly has it often."""
-        found: defaultdict[str, dict[Element, int]] = defaultdict(dict)
+        found: defaultdict[str, dict[HtmlElement, int]] = defaultdict(dict)
         for kind, start, end, element, name in tokens:
             reason = text = ""
             if kind == "text":

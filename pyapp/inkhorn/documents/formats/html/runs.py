@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from inkhorn.documents.formats.html.elements import INLINE, PIECES
-from inkhorn.documents.formats.html.syntax import SPACE, Element, Token
+from inkhorn.documents.formats.html.syntax import SPACE, HtmlElement, HtmlToken
 from inkhorn.documents.text.passage import MarkKind
 from inkhorn.documents.text.sentences import ends_sentence
 
@@ -24,13 +24,15 @@ class Item(NamedTuple):
     name: str = ""  # of its element
 
 
-class Run(NamedTuple):
-    element: Element  # around its first text
+class InlineRun(NamedTuple):
+    element: HtmlElement  # around its first text
     items: Sequence[Item]
 
 
 class RunFinder:
-    def __init__(self, source: str, tokens: Sequence[Token], translates: Callable[[Element], bool]) -> None:
+    def __init__(
+        self, source: str, tokens: Sequence[HtmlToken], translates: Callable[[HtmlElement], bool]
+    ) -> None:
         self._source, self._tokens, self._translates = source, tokens, translates
         self._with_words = {each.element for each in tokens if self._is_text(each)}
         # Running counts, so that what an element holds is known without a walk through it.
@@ -38,7 +40,7 @@ class RunFinder:
         self._prose = [0, *accumulate(self._is_text(each) and translates(each.element) for each in tokens)]
         self._blocks = [0, *accumulate(map(self._is_block, tokens))]
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[InlineRun]:
         items: list[Item] = []
         holder = None
         index = 0
@@ -46,7 +48,7 @@ class RunFinder:
             item, last = self._item(index, items) if index < len(self._tokens) else (None, index)
             if item is None:
                 if holder:
-                    yield from (Run(holder, part) for part in _split(items))
+                    yield from (InlineRun(holder, part) for part in _split(items))
                 items, holder = [], None
             else:
                 items.append(item)
@@ -77,7 +79,7 @@ class RunFinder:
             return Item("edge", start, end), index
         return Item("open" if kind == "start" else "close", start, end, "", name), index
 
-    def _whole(self, element: Element, before: Sequence[Item]) -> Item | None:
+    def _whole(self, element: HtmlElement, before: Sequence[Item]) -> Item | None:
         """An inline element that is carried in one piece: code, a picture, a raised number."""
         first, last, name = element.first, element.last, element.name
         if last is None or not self._is_inline(element):
@@ -105,10 +107,10 @@ class RunFinder:
         # An anchor or an icon. One that holds a space or a break must leave it between the words.
         return None if shown or any(each.name == "br" for each in inner) else Item("edge", start, end)
 
-    def _is_text(self, token: Token) -> bool:
+    def _is_text(self, token: HtmlToken) -> bool:
         return token.kind in ("text", "cdata") and bool(self._source[token.start : token.end].strip(SPACE))
 
-    def _is_inline(self, element: Element) -> bool:
+    def _is_inline(self, element: HtmlElement) -> bool:
         if element.name == "button":
             return self._is_within_sentence(element)
         if element.name not in INLINE and ("-" in element.name or ":" in element.name):
@@ -118,7 +120,7 @@ class RunFinder:
             element.name == "tspan" and {"x", "y"} & element.attributes.keys()
         )
 
-    def _is_within_sentence(self, element: Element) -> bool:
+    def _is_within_sentence(self, element: HtmlElement) -> bool:
         """Words lead up to it and go on after it, as they do not around the buttons of a form."""
         if not element.first or element.last is None or element.last + 1 >= len(self._tokens):
             return False
@@ -129,7 +131,7 @@ class RunFinder:
         goes_on = after[:1].islower() or after.startswith(tuple(".,;!?"))
         return bool(before) and not ends_sentence(before[-100:]) and goes_on
 
-    def _is_block(self, token: Token) -> bool:
+    def _is_block(self, token: HtmlToken) -> bool:
         if token.kind == "stray":
             return token.name not in INLINE
         return token.name not in ("", "br") and not self._is_inline(token.element)

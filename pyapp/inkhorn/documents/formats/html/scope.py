@@ -13,7 +13,7 @@ from inkhorn.documents.formats.html.elements import (
     PROSE_META,
     VERBATIM,
 )
-from inkhorn.documents.formats.html.syntax import Element, Token
+from inkhorn.documents.formats.html.syntax import HtmlElement, HtmlToken
 
 # An icon font shows a picture for a word such as "home".
 _KEPT_CLASS = re.compile(r"(?<!\S)(?:notranslate(?!\S)|material-(?:icons|symbols))")
@@ -31,8 +31,10 @@ class Scope(NamedTuple):
 
 
 class Scopes:
-    def __init__(self, tokens: Sequence[Token], source: str, is_read: Callable[[Element], bool]) -> None:
-        self._scopes: dict[Element | None, Scope] = {}
+    def __init__(
+        self, tokens: Sequence[HtmlToken], source: str, is_read: Callable[[HtmlElement], bool]
+    ) -> None:
+        self._scopes: dict[HtmlElement | None, Scope] = {}
         lengths: Counter[str] = Counter()
         for token in tokens:
             if token.kind == "start":
@@ -45,21 +47,21 @@ class Scopes:
         # Not the root's, which is often a template's and wrong.
         self._language = max(lengths, key=lengths.__getitem__, default="")
 
-    def __getitem__(self, element: Element | None) -> Scope:
+    def __getitem__(self, element: HtmlElement | None) -> Scope:
         return self._scopes.get(element) or Scope()
 
-    def translates(self, element: Element | None) -> bool:
+    def translates(self, element: HtmlElement | None) -> bool:
         scope = self[element]
         return scope.is_wanted and not (scope.is_code or scope.reason or self._is_foreign(scope))
 
-    def reason(self, element: Element) -> str:
+    def reason(self, element: HtmlElement) -> str:
         """Why its text is kept, unless that is what its writer asked for."""
         scope = self[element]
         if scope.is_code or not scope.is_wanted:
             return 'the whole page, which has translate="no"' * (self._is_refused and not scope.is_code)
         return scope.reason or ("text that is marked as another language" if self._is_foreign(scope) else "")
 
-    def prose_attributes(self, element: Element) -> Iterator[str]:
+    def prose_attributes(self, element: HtmlElement) -> Iterator[str]:
         scope, name = self[element], element.name
         # The title of a style sheet is its name.
         if not scope.is_wanted or self._is_foreign(scope) or name in ("link", "style", "script"):
@@ -75,16 +77,16 @@ class Scopes:
         return scope.language not in ("", self._language)
 
 
-def is_button(element: Element) -> bool:
+def is_button(element: HtmlElement) -> bool:
     return element.name == "input" and element.get("type").lower() in ("submit", "reset", "button")
 
 
-def is_sent(element: Element) -> bool:
+def is_sent(element: HtmlElement) -> bool:
     """A server may tell by a button's label which one was pressed."""
     return element.name == "input" and element.get("type").lower() == "submit" and bool(element.get("name"))
 
 
-def _inherit(element: Element, outer: Scope) -> Scope:
+def _inherit(element: HtmlElement, outer: Scope) -> Scope:
     name = element.name
     is_code = name in CODE or (name == "metadata" and element.is_foreign)
     if not element.attributes and not is_code and name not in VERBATIM and name not in _ASIDES:

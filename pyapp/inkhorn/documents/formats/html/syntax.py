@@ -49,9 +49,9 @@ class Attribute(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Element:
+class HtmlElement:
     name: str  # in lower case
-    parent: "Element | None"
+    parent: "HtmlElement | None"
     attributes: dict[str, Attribute] = field(default_factory=dict)
     start: int = 0
     first: int = 0  # the index of its start tag among the tokens
@@ -66,26 +66,28 @@ class Element:
         return self.start + 1 + len(self.name)
 
 
-class Token(NamedTuple):
+class HtmlToken(NamedTuple):
     kind: Literal["text", "cdata", "start", "end", "stray", "comment", "code", "declaration"]
     start: int
     end: int
-    element: Element  # a tag's own, or else the one around it
+    element: HtmlElement  # a tag's own, or else the one around it
     name: str = ""  # of a tag
 
 
-def tokenize(source: str, is_xml: bool) -> list[Token]:
-    tokens: list[Token] = []
+def tokenize(source: str, is_xml: bool) -> list[HtmlToken]:
+    tokens: list[HtmlToken] = []
     tree = _OpenElements()
     is_strict = source.startswith("<?xml")  # many a page calls itself XHTML, and leaves its <p> open
     position = 0
     while found := _MARKUP.search(source, position):
         start, end = found.span()
         if start > position:
-            tokens.append(Token("text", position, start, tree.current))
+            tokens.append(HtmlToken("text", position, start, tree.current))
         position = end
         if not found["name"]:
-            tokens.append(Token(_kind(found, is_xml or tree.current.is_foreign), start, end, tree.current))
+            tokens.append(
+                HtmlToken(_kind(found, is_xml or tree.current.is_foreign), start, end, tree.current)
+            )
             continue
         if not found["closed"]:
             line = source.count("\n", 0, start) + 1
@@ -96,13 +98,13 @@ def tokenize(source: str, is_xml: bool) -> list[Token]:
         name = found["name"].lower()
         if found["slash"]:
             ended = tree.close(name, len(tokens))
-            tokens.append(Token("end" if ended else "stray", start, end, ended or tree.current, name))
+            tokens.append(HtmlToken("end" if ended else "stray", start, end, ended or tree.current, name))
             continue
         parent = tree.current if is_strict else tree.make_room(name)
         is_foreign = name in FOREIGN or (parent.is_foreign and parent.name != "foreignobject")
         attributes = dict(reversed(list(_attributes(source, found.end("name"), end - 1))))
-        element = Element(name, parent, attributes, start, len(tokens), None, is_foreign)
-        tokens.append(Token("start", start, end, element, name))
+        element = HtmlElement(name, parent, attributes, start, len(tokens), None, is_foreign)
+        tokens.append(HtmlToken("start", start, end, element, name))
         is_self_closed = (is_xml or is_foreign) and found.end("solidus") == end - 1
         if is_self_closed or name in VOID:
             element.last = element.first
@@ -111,9 +113,9 @@ def tokenize(source: str, is_xml: bool) -> list[Token]:
         if name in RAW_TEXT and not (name == "title" and (is_xml or is_foreign)):
             closing = re.compile(rf"</{name}[{SPACE}/>]", re.IGNORECASE).search(source, end)
             position = closing.start() if closing else len(source)
-            tokens.append(Token("text", end, position, element))
+            tokens.append(HtmlToken("text", end, position, element))
     if position < len(source):
-        tokens.append(Token("text", position, len(source), tree.current))
+        tokens.append(HtmlToken("text", position, len(source), tree.current))
     return tokens
 
 
@@ -137,14 +139,14 @@ def _attributes(source: str, start: int, end: int) -> Iterator[tuple[str, Attrib
 
 class _OpenElements:
     def __init__(self) -> None:
-        self._stack = [Element("", None)]
+        self._stack = [HtmlElement("", None)]
         self._counts: Counter[str] = Counter()
 
     @property
-    def current(self) -> Element:
+    def current(self) -> HtmlElement:
         return self._stack[-1]
 
-    def open(self, element: Element) -> None:
+    def open(self, element: HtmlElement) -> None:
         if len(self._stack) > MAX_HTML_NESTING:
             raise DocumentError(
                 f"The file nests its tags more than {MAX_HTML_NESTING} levels deep. "
@@ -153,14 +155,14 @@ class _OpenElements:
         self._stack.append(element)
         self._counts[element.name] += 1
 
-    def make_room(self, name: str) -> Element:
+    def make_room(self, name: str) -> HtmlElement:
         """End what a start tag ends, as <li> does the item before it. Returns its parent."""
         for ended, limits in ENDED_BY.get(name, ()):
             if depth := self._find(ended, limits):
                 self._end_from(depth)
         return self.current
 
-    def close(self, name: str, index: int) -> Element | None:
+    def close(self, name: str, index: int) -> HtmlElement | None:
         if name in ("body", "html"):  # what follows them is still part of the page
             return None
         depth = self._find((name,), ("table",) if name in SCOPES or name in ("tr", "tbody") else SCOPES)

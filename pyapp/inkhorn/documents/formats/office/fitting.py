@@ -7,8 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, takewhile
 
-from inkhorn.documents.formats.office.text_size import FONT_WIDTHS, Line, Size, fits, text_size, word_widths
-from inkhorn.documents.formats.xml.tags import Edit, edited, with_attribute
+from inkhorn.documents.formats.office.text_size import (
+    FONT_WIDTHS,
+    Size,
+    TextLine,
+    fits,
+    text_size,
+    word_widths,
+)
+from inkhorn.documents.formats.xml.tags import ByteEdit, edited, with_attribute
 from inkhorn.documents.formats.xml.tree import Node, number, read_tree
 
 _POINT = 12_700  # in the file's units
@@ -62,8 +69,8 @@ class _Text:
 
     body: Node
     styles: Sequence[Node]
-    old: list[Line]
-    new: list[Line]
+    old: list[TextLine]
+    new: list[TextLine]
 
     @classmethod
     def of(cls, old: Node, new: Node, styles: Sequence[Node]) -> "_Text":
@@ -86,7 +93,7 @@ class _Text:
             lambda scale, font: fits(before[font], text_size(self.new, room, scale, font), box),
         )
 
-    def resize(self, xml: bytes, scale: float) -> Iterator[Edit]:
+    def resize(self, xml: bytes, scale: float) -> Iterator[ByteEdit]:
         """Where no scale can be stored, each run gets a smaller font."""
         for paragraph in self.body.all("p") if scale < 1 else ():
             defaults = [level.find("defRPr") for level in _levels(paragraph, self.styles)]
@@ -95,14 +102,14 @@ class _Text:
                 size = str(max(100, int(_font_size([own, *defaults]) * scale * 2) * 50))
                 if own:
                     tag = own.tag(xml)
-                    yield Edit(own.start, own.start + len(tag), with_attribute(tag, "sz", size))
+                    yield ByteEdit(own.start, own.start + len(tag), with_attribute(tag, "sz", size))
                 elif run.children:
                     yield run.insert(xml, f'<{run.prefix(xml)}rPr sz="{size}"/>', run.children[0])
 
 
 def fit_slide(name: str, old_xml: bytes, xml: bytes, template: Template) -> bytes:
     old, new = read_tree(name, old_xml), read_tree(name, xml)
-    edits: list[Edit] = []
+    edits: list[ByteEdit] = []
     for (before, _), (shape, stretch) in zip(_shapes(old), _shapes(new), strict=True):
         if _words(before) == _words(shape):
             continue
@@ -128,7 +135,9 @@ def fit_smartart(name: str, old_xml: bytes, xml: bytes) -> bytes:
     return edited(xml, (edit for text, size in texts for edit in text.resize(xml, scales[size])))
 
 
-def _fit_shape(xml: bytes, before: Node, shape: Node, stretch: Size, template: Template) -> Iterator[Edit]:
+def _fit_shape(
+    xml: bytes, before: Node, shape: Node, stretch: Size, template: Template
+) -> Iterator[ByteEdit]:
     ancestors, style = template.ancestors(shape)
     styles = [*(each.find("txBody", "lstStyle") for each in ancestors), style]
     text = _Text.of(before.find("txBody"), shape.find("txBody"), styles)
@@ -147,7 +156,7 @@ def _fit_shape(xml: bytes, before: Node, shape: Node, stretch: Size, template: T
             # LibreOffice works out its own scale, and only for text that is too high.
             head = bodies[0].tag(xml).rstrip(b"/>")
             start = bodies[0].start
-            yield Edit(start, start + len(head), with_attribute(head + b">", "wrap", "square")[:-1])
+            yield ByteEdit(start, start + len(head), with_attribute(head + b">", "wrap", "square")[:-1])
     settings = f' fontScale="{round(scale * _FULL_SCALE)}"' * (scale < 1)
     if (spacing := _share(autofit.get("lnSpcReduction"))) < 1:
         settings += f' lnSpcReduction="{round(spacing * _FULL_SCALE)}"'
@@ -161,7 +170,7 @@ def _fit_shape(xml: bytes, before: Node, shape: Node, stretch: Size, template: T
         )
 
 
-def _fit_table(xml: bytes, before: Node, frame: Node, template: Template) -> Iterator[Edit]:
+def _fit_table(xml: bytes, before: Node, frame: Node, template: Template) -> Iterator[ByteEdit]:
     """Rows grow with their text, so a table shrinks only if it would run off the slide."""
     widths = [number(column.get("w")) / _POINT for column in frame.all("gridCol")]
     rows: list[tuple[float, list[tuple[_Text, float, int]]]] = []
@@ -217,7 +226,7 @@ def _box(extent: Node, stretch: Size, bodies: Sequence[Node]) -> Size:
     return Size(width / columns, height * columns)
 
 
-def _lines(body: Node, styles: Sequence[Node]) -> Iterator[Line]:
+def _lines(body: Node, styles: Sequence[Node]) -> Iterator[TextLine]:
     for paragraph in body.all("p"):
         levels = _levels(paragraph, styles)
         defaults = [level.find("defRPr") for level in levels]
@@ -234,7 +243,7 @@ def _lines(body: Node, styles: Sequence[Node]) -> Iterator[Line]:
             total = sum(len(words) * _font_size(look) * _weight(look) for words, look in runs)
             text = text.upper() if _inherited(looks[0], "cap") == "all" else text
             gap = _spacing(levels, "spcBef", size) + _spacing(levels, "spcAft", size)
-            yield Line(
+            yield TextLine(
                 word_widths(text, total / max(1, len(text))),
                 size,
                 number(_inherited(levels, "marL")) / _POINT,

@@ -13,7 +13,7 @@ _WORD = re.compile(r"[\u2e80-\uffff]|[^ \t\n\u2e80-\uffff]+")
 FONT_WIDTHS = (1.0, 1.15, 0.88)
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """Text up to a break, which may wrap."""
 
     words: Sequence[float]  # their widths
@@ -39,7 +39,7 @@ def _width(word: str) -> float:
     return sum(_WIDTHS.get(letter) or (0.68 if letter.isupper() else 0.55) for letter in word)
 
 
-def text_size(lines: Sequence[Line], room: float | None, scale: float, font_width: float) -> Size:
+def text_size(lines: Sequence[TextLine], room: float | None, scale: float, font_width: float) -> Size:
     """`room` is the width to wrap at, if the text wraps."""
     widest = height = 0.0
     stretch = scale * font_width

@@ -14,7 +14,7 @@ from inkhorn.documents.formats.xml.language import Locale, with_dc_language
 from inkhorn.documents.formats.xml.parser import attribute, check_size
 from inkhorn.documents.formats.xml.part import Text
 from inkhorn.documents.formats.xml.reader import Element
-from inkhorn.documents.formats.xml.tags import Edit, start_tag, with_attribute
+from inkhorn.documents.formats.xml.tags import ByteEdit, start_tag, with_attribute
 from inkhorn.documents.text.passage import Passage
 from inkhorn.errors import DocumentError
 
@@ -54,10 +54,10 @@ class _OpenDocument(XmlDocument):
                 reader.places.omit(reader.places.add(charts.place), _EMBEDDED)
         super().__init__(archive, parts, reader.places)
 
-    def edits(self, translations: Translations) -> Mapping[str, Iterable[Edit]]:
+    def edits(self, translations: Translations) -> Mapping[str, Iterable[ByteEdit]]:
         return {_CONTENT: self._content_edits(translations[_CONTENT])}
 
-    def _content_edits(self, translation: Sequence[Passage]) -> Iterator[Edit]:
+    def _content_edits(self, translation: Sequence[Passage]) -> Iterator[ByteEdit]:
         part = self.parts[_CONTENT]
         pairs = part.changes(translation)
         lines = {old.line for old, _ in pairs}
@@ -65,7 +65,7 @@ class _OpenDocument(XmlDocument):
             # The attribute would win over the translated paragraphs, which are the cell's value without it.
             if cell.value and lines.intersection(cell.lines):
                 tag = start_tag(part.xml, cell.start)
-                yield Edit(*tag.span(), with_attribute(tag[0], "string-value", None))
+                yield ByteEdit(*tag.span(), with_attribute(tag[0], "string-value", None))
         grown = {old.line for old, new in pairs if len(new.text) > len(old.text)} & self._shapes.keys()
         if grown:
             yield from shrink_to_fit(_CONTENT, part.xml, (self._shapes[line] for line in grown))

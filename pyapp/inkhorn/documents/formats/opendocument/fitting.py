@@ -7,7 +7,7 @@ from itertools import count
 from inkhorn.documents.formats.opendocument.reader import NAMESPACE
 from inkhorn.documents.formats.xml.parser import attribute
 from inkhorn.documents.formats.xml.tags import (
-    Edit,
+    ByteEdit,
     edited,
     end_tag,
     prefix_for,
@@ -20,7 +20,7 @@ from inkhorn.documents.formats.xml.tree import Node, read_tree
 _FAMILIES = {"presentation": "presentation", "drawing": "graphic"}  # by the namespace that names a style
 
 
-def shrink_to_fit(name: str, xml: bytes, starts: Iterable[int]) -> Iterator[Edit]:
+def shrink_to_fit(name: str, xml: bytes, starts: Iterable[int]) -> Iterator[ByteEdit]:
     """`starts` are those of the shapes. Each gets a copy of its style, which others may share."""
     root, wanted = read_tree(name, xml), set(starts)
     style, draw = (prefix_for(xml, NAMESPACE.format(each)) for each in ("style", "drawing"))
@@ -44,7 +44,7 @@ def shrink_to_fit(name: str, xml: bytes, starts: Iterable[int]) -> Iterator[Edit
             new = next(names)
             copies[key] = new, _shrinking(xml, styles.get(key), key, new, style, draw)
         tag = shape.tag(xml)
-        yield Edit(
+        yield ByteEdit(
             shape.start, shape.start + len(tag), with_attribute(tag, f"{draw}style-name", copies[key][0])
         )
     yield automatic.insert(xml, b"".join(markup for _, markup in copies.values()).decode())
@@ -67,7 +67,7 @@ def _shrinking(xml: bytes, old: Node | None, key: tuple[str, str], name: str, st
             + end_tag(head)
         )
     if properties:
-        edit = Edit(properties.start, properties.start + len(properties.tag(xml)), tag)
+        edit = ByteEdit(properties.start, properties.start + len(properties.tag(xml)), tag)
     else:
         edit = old.insert(xml, tag.decode(), next(iter(old.children), None))
     copy = edited(xml, [edit], old.start, old.end(xml))

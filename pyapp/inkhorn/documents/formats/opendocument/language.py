@@ -6,7 +6,7 @@ from inkhorn.documents.formats.opendocument.reader import NAMESPACE
 from inkhorn.documents.formats.xml.language import NO_LANGUAGE, Locale
 from inkhorn.documents.formats.xml.parser import attribute
 from inkhorn.documents.formats.xml.tags import (
-    Edit,
+    ByteEdit,
     edited,
     prefix_for,
     rewrite_tags,
@@ -37,7 +37,9 @@ def with_default_language(name: str, xml: bytes, locale: Locale, kind: str) -> b
         return xml
     if not style:
         tag = root.tag(xml)
-        declared = Edit(root.start, root.start + len(tag), tag[:-1] + f' xmlns:style="{_STYLE}">'.encode())
+        declared = ByteEdit(
+            root.start, root.start + len(tag), tag[:-1] + f' xmlns:style="{_STYLE}">'.encode()
+        )
         return (
             xml
             if b"xmlns:style" in tag
@@ -51,7 +53,7 @@ def with_default_language(name: str, xml: bytes, locale: Locale, kind: str) -> b
         )
     elif properties := default.find("text-properties"):
         tag = properties.tag(xml)
-        edit = Edit(properties.start, properties.start + len(tag), _named(tag, xml, locale))
+        edit = ByteEdit(properties.start, properties.start + len(tag), _named(tag, xml, locale))
     else:
         edit = default.insert(xml, markup)
     return edited(xml, [edit])

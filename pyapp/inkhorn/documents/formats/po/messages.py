@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from inkhorn.documents.formats.fields import Field
+from inkhorn.documents.formats.fields import TextField
 from inkhorn.documents.text.passage import ATOMS, Atom, Mark, Passage
 from inkhorn.documents.text.protection import protected_spans
 from inkhorn.errors import DocumentError
@@ -100,7 +100,7 @@ class Message:
         text = self._without_accelerator(text, marks)
         self._doubled += self._mark
         self.placeholders: list[str] = []
-        self._field = Field(self._pattern().sub(self._hide, text), line)
+        self._field = TextField(self._pattern().sub(self._hide, text), line)
         self._reveal = {_FIRST_STAND_IN + index: each for index, each in enumerate(self.placeholders)}
         # All on the message's own line: its line breaks are not the file's.
         own = map(_with_tags_as_marks, self._field.passages)

@@ -61,7 +61,7 @@ class Table(NamedTuple):
 
 
 @dataclass
-class _Call:
+class _FunctionCall:
     function: str
     arguments: list[list[_Term]] = field(default_factory=lambda: [[]])
 
@@ -80,14 +80,14 @@ class Formulas:
     ) -> list[Area]:
         """`shift` is how far from its own cell the formula also applies, as a copied one does."""
         found: list[Area] = []
-        calls = [_Call("")]
+        calls = [_FunctionCall("")]
         for term in self._terms(formula, sheet, shift, is_open_formula):
             if term in (",", ";"):
                 calls[-1].arguments.append([])
             elif term in (")", "}") and calls[1:]:
                 result = self._finish(calls.pop(), sheet, found)
                 calls[-1].arguments[-1].append(result)
-            elif isinstance(term, _Call):
+            elif isinstance(term, _FunctionCall):
                 calls.append(term)
             else:
                 calls[-1].arguments[-1].append(term)
@@ -98,7 +98,7 @@ class Formulas:
     def references(self, formula: str, sheet: int) -> list[Area]:
         """The areas of a formula that is only a list of them, or else none."""
         terms = list(self._terms(formula, sheet, NO_SHIFT, False))
-        is_plain = all(isinstance(term, list) or term in (",", ")", _Call("")) for term in terms)
+        is_plain = all(isinstance(term, list) or term in (",", ")", _FunctionCall("")) for term in terms)
         return _references(terms) if is_plain else []
 
     def sheet_areas(self, first: str, last: str, area: Area) -> list[Area]:
@@ -121,7 +121,7 @@ class Formulas:
                 areas += self.sheet_areas(names[0], names[-1], area) if names else [area]
         return areas
 
-    def _terms(self, formula: str, sheet: int, shift: Area, is_open: bool) -> Iterable[_Term | _Call]:
+    def _terms(self, formula: str, sheet: int, shift: Area, is_open: bool) -> Iterable[_Term | _FunctionCall]:
         for token in (_OPEN_FORMULA if is_open else _EXCEL).finditer(formula):
             kind = token.lastgroup
             if kind == "range":
@@ -133,7 +133,7 @@ class Formulas:
             elif kind == "table":
                 yield self._table_columns(token["table"], sheet)
             elif kind == "call":
-                yield _Call(_FUNCTION_PREFIX.sub("", token["call"][:-1].upper()))
+                yield _FunctionCall(_FUNCTION_PREFIX.sub("", token["call"][:-1].upper()))
             elif kind == "name":
                 yield self._named(token["name"])
             else:
@@ -161,7 +161,7 @@ class Formulas:
                 areas.append(area)
         return areas or self.names.get(name, [])
 
-    def _finish(self, call: _Call, sheet: int, found: list[Area]) -> _Term:
+    def _finish(self, call: _FunctionCall, sheet: int, found: list[Area]) -> _Term:
         """The call's value. A reference is passed on, since what becomes of it decides if its text counts."""
         arguments = list(map(_joined, call.arguments))
         first = arguments[0][0] if len(arguments[0]) == 1 else ""

@@ -12,7 +12,7 @@ from inkhorn.documents.formats.office.document import OfficeDocument
 from inkhorn.documents.formats.office.package import open_archive
 from inkhorn.documents.formats.word.language import with_default_language, with_language
 from inkhorn.documents.formats.word.reader import WordReader
-from inkhorn.documents.formats.word.styles import Styles
+from inkhorn.documents.formats.word.styles import WordStyles
 from inkhorn.documents.formats.word.typography import place_drop_caps, restore_hyphens
 from inkhorn.documents.formats.xml.document import Translations
 from inkhorn.documents.formats.xml.language import Locale
@@ -44,7 +44,7 @@ class _Word(OfficeDocument):
         check_size(files, archive.size)
         _check_characters(files.values())
         self._styles = {name: files[name] for name, kind in kinds.items() if kind == "styles"}
-        styles = Styles()
+        styles = WordStyles()
         for name, kind in kinds.items():
             if kind in ("styles", "numbering"):
                 (styles.read_styles if kind == "styles" else styles.read_lists)(name, files.pop(name))

@@ -4,7 +4,7 @@ import re
 
 from inkhorn.documents.formats.xml.language import NO_LANGUAGE, Locale
 from inkhorn.documents.formats.xml.tags import (
-    Edit,
+    ByteEdit,
     edited,
     prefix_for,
     rewrite_tags,
@@ -41,7 +41,7 @@ def with_default_language(name: str, xml: bytes, locale: Locale) -> bytes:
     if not missing:
         tag = node.tag(xml)
         return edited(
-            xml, [Edit(node.start, node.start + len(tag), with_attribute(tag, setting, locale.tag))]
+            xml, [ByteEdit(node.start, node.start + len(tag), with_attribute(tag, setting, locale.tag))]
         )
     markup = f'<{own}lang {setting}="{locale.tag}"/>'
     for parent in reversed(missing[:-1]):

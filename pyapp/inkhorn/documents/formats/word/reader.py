@@ -11,12 +11,12 @@ from inkhorn.documents.formats.office.drawing import (
     WORKBOOK,
     ooxml_prefixes,
 )
-from inkhorn.documents.formats.word.styles import Styles
+from inkhorn.documents.formats.word.styles import WordStyles
 from inkhorn.documents.formats.word.typography import NO_BREAK_HYPHEN, SOFT_HYPHEN
 from inkhorn.documents.formats.xml.dialect import Dialect, Role, roles
 from inkhorn.documents.formats.xml.parser import attribute
 from inkhorn.documents.formats.xml.part import Text
-from inkhorn.documents.formats.xml.reader import LETTERS, Element, Paragraph, XmlReader
+from inkhorn.documents.formats.xml.reader import LETTERS, Element, OpenParagraph, XmlReader
 from inkhorn.documents.formats.xml.scripts import BEFORE_NOTE, ORDINAL, SCRIPT
 
 _WORD = DRAWING | Dialect(
@@ -100,14 +100,14 @@ class _Field:
 
 
 class WordReader(XmlReader):
-    def __init__(self, styles: Styles) -> None:
+    def __init__(self, styles: WordStyles) -> None:
         super().__init__(_WORD)
         self._styles = styles
         self._fields: list[_Field] = []
         self._paragraphs = 0  # of the body, with text
         self._notes: dict[str, dict[str, int]] = {kind: {} for kind in _NOTES.values()}  # numbers, by id
         self._referenced: set[str] = set()  # the ids of bookmarks
-        self._drop_cap: tuple[Paragraph, Element] | None = None  # with its parent
+        self._drop_cap: tuple[OpenParagraph, Element] | None = None  # with its parent
         self._initial_letters: dict[Text, int] = {}  # by a drop cap's last text
         self._after_initials: list[tuple[Text, int]] = []
 

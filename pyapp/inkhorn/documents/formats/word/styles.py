@@ -12,7 +12,7 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 _MOST_ANCESTORS = 30  # a damaged file's styles may be based on each other
 
 
-class Style(NamedTuple):
+class WordStyle(NamedTuple):
     is_hidden: bool
     is_code: bool
     list_id: str
@@ -22,10 +22,10 @@ def is_on(attributes: Attributes) -> bool:
     return attribute(attributes, "val") not in ("0", "false", "off")
 
 
-class Styles:
+class WordStyles:
     def __init__(self) -> None:
         self._own: dict[str, dict[str, Attributes]] = {}  # what each style says itself, by id
-        self._resolved: dict[str, Style] = {}
+        self._resolved: dict[str, WordStyle] = {}
         self._default_paragraph = ""
         self._hides_all = False
         self.worded_lists: set[str] = set()  # their numbers come with words, as in "Chapter 1"
@@ -68,10 +68,10 @@ class Styles:
 
         walk(name, xml, visit)
 
-    def of_paragraph(self, properties: dict[str, Attributes]) -> Style:
+    def of_paragraph(self, properties: dict[str, Attributes]) -> WordStyle:
         return self._resolve(attribute(properties.get("w:pStyle", {}), "val") or self._default_paragraph)
 
-    def of_run(self, properties: dict[str, Attributes]) -> Style:
+    def of_run(self, properties: dict[str, Attributes]) -> WordStyle:
         return self._resolve(attribute(properties.get("w:rStyle", {}), "val"))
 
     def hides(self, paragraph: dict[str, Attributes], run: dict[str, Attributes]) -> bool:
@@ -80,7 +80,7 @@ class Styles:
         # A character style toggles what the paragraph's style says.
         return self._hides_all or self.of_paragraph(paragraph).is_hidden != self.of_run(run).is_hidden
 
-    def _resolve(self, identifier: str) -> Style:
+    def _resolve(self, identifier: str) -> WordStyle:
         if identifier not in self._resolved:
             names, inherited, ancestor = list[str](), dict[str, Attributes](), identifier
             while ancestor and len(names) < 2 * _MOST_ANCESTORS:
@@ -88,7 +88,7 @@ class Styles:
                 # Word in another language has other ids for its own styles, but the same names.
                 names += ancestor[:50], attribute(own.get("name", {}), "val")[:50].replace(" ", "")
                 inherited, ancestor = own | inherited, attribute(own.get("basedOn", {}), "val")
-            self._resolved[identifier] = Style(
+            self._resolved[identifier] = WordStyle(
                 "vanish" in inherited and is_on(inherited["vanish"]),
                 any(map(_CODE_STYLE.fullmatch, names)),
                 attribute(inherited.get("numId", {}), "val"),

@@ -10,7 +10,7 @@ from inkhorn.documents.document import Document, hidden_wording
 from inkhorn.documents.formats.archive import Archive
 from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.places import Places
-from inkhorn.documents.formats.xml.tags import Edit
+from inkhorn.documents.formats.xml.tags import ByteEdit
 from inkhorn.documents.text.passage import Mark, Passage
 from inkhorn.documents.text.segmenting import join_pieces
 
@@ -45,7 +45,7 @@ class XmlDocument(Document):
         )
         return {name: xml for name, xml in written if xml}
 
-    def edits(self, translations: Translations) -> Mapping[str, Iterable[Edit]]:
+    def edits(self, translations: Translations) -> Mapping[str, Iterable[ByteEdit]]:
         """What must change around the passages, by file."""
         return {}
 

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 from inkhorn.documents import limits
 from inkhorn.documents.formats.xml.dialect import Role
 from inkhorn.documents.formats.xml.parser import Attributes, well_formed
-from inkhorn.documents.formats.xml.tags import Edit, edited, start_tag
+from inkhorn.documents.formats.xml.tags import ByteEdit, edited, start_tag
 from inkhorn.documents.limits import check_limit
 from inkhorn.documents.text.passage import MarkKind, Passage, PassageBuilder
 
@@ -34,7 +34,7 @@ def _copy(start: int, end: int) -> str:
 
 
 @dataclass(slots=True, eq=False)
-class Run:
+class FormattedRun:
     start: int
     head_end: int  # of its start tag and its properties
     properties: dict[str, Attributes]
@@ -57,7 +57,7 @@ class Text:
     start: int  # of its element, or in mixed content of its characters
     end: int
     name: str  # of its element
-    run: Run | None
+    run: FormattedRun | None
     spans: tuple[int, ...]  # where those around it start
     between: set[Role]  # what stands between it and the text before
     kind: Literal["prose", "verbatim", "suffix", "piece", "character", "markup"] = "prose"
@@ -87,7 +87,7 @@ class XmlPart:
     spell: Callable[[str, Passage], str] | None = None  # escaped words of a passage, in the format's own way
     _attributes: set[int] = field(default_factory=set)
     _characters: dict[int, dict[str, str]] = field(default_factory=dict)  # their markup, by passage
-    _runs: list[Run] = field(default_factory=list)
+    _runs: list[FormattedRun] = field(default_factory=list)
 
     def add_attribute(self, words: str, line: int, start: int, end: int) -> None:
         builder = PassageBuilder()
@@ -152,7 +152,7 @@ class XmlPart:
         """Each of its own that differs from its translation, with that."""
         return [pair for pair in zip(self.passages, passages, strict=True) if pair[0].text != pair[1].text]
 
-    def write(self, passages: Iterable[Passage], edits: Iterable[Edit] = ()) -> bytes | None:
+    def write(self, passages: Iterable[Passage], edits: Iterable[ByteEdit] = ()) -> bytes | None:
         """None if nothing changes. `passages` stand for its own, in the file's order. `edits` are of tags."""
         changes = self.changes(passages)
         starts = [original.start for original, _ in changes]
@@ -185,7 +185,7 @@ class XmlPart:
 
         return well_formed(splice(0, len(self.xml), 0).encode()) if changes or edits else None
 
-    def _run_tags(self, run: Run) -> _RunTags:
+    def _run_tags(self, run: FormattedRun) -> _RunTags:
         prefix = (start_tag(self.xml, run.start)[1] or b"").decode()
         head = self.xml[run.start : run.head_end].decode()
         return _RunTags(f"</{prefix}t>", f"<{prefix}t{_KEEP_SPACES * run.is_trimmed}>", f"</{prefix}r>", head)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from inkhorn.documents import limits
 from inkhorn.documents.formats.xml.dialect import Dialect, Role
 from inkhorn.documents.formats.xml.parser import Attributes, Parser
-from inkhorn.documents.formats.xml.part import Run, Text, XmlPart
+from inkhorn.documents.formats.xml.part import FormattedRun, Text, XmlPart
 from inkhorn.documents.formats.xml.places import Places
 from inkhorn.documents.formats.xml.tags import ATTRIBUTE, end_of, start_tag
 from inkhorn.documents.limits import check_limit
@@ -29,14 +29,14 @@ class Element:
     start: int
     properties: dict[str, Attributes] = field(default_factory=dict)  # all that its properties contain
     words: list[str] = field(default_factory=list)  # all that a piece or a skipped element contains
-    run: Run | None = None
+    run: FormattedRun | None = None
     spans: tuple[int, ...] = ()
     holds_text: bool = False
     is_aside: bool = False
 
 
 @dataclass(slots=True)
-class Paragraph:
+class OpenParagraph:
     element: Element
     line: int
     texts: list[Text] = field(default_factory=list)  # of the passage under way
@@ -66,8 +66,8 @@ class XmlReader:
         self._part = part = XmlPart(xml, repeated_bytes=self._repeated_bytes)
         self._parser = Parser(name, xml)
         self.path = [Element("", "other", {}, 0, is_aside=is_aside)]
-        self.paragraph = Paragraph(self.path[0], 0)
-        self._outer: list[Paragraph] = []
+        self.paragraph = OpenParagraph(self.path[0], 0)
+        self._outer: list[OpenParagraph] = []
         # Of the properties, piece or skipped element that the parser is in, the levels that are open.
         self._inner: list[Role] = []
         self._words: list[str] = []
@@ -137,7 +137,7 @@ class XmlReader:
         role, dialect = element.role, self._dialect
         if role == "run":
             head_end = start_tag(self._part.xml, element.start).end()
-            element.run = Run(
+            element.run = FormattedRun(
                 element.start, head_end, element.properties, element.name in dialect.trimmed_runs
             )
         elif role == "text":
@@ -149,7 +149,7 @@ class XmlReader:
                     parent.properties[key] = {key: value}
         elif role in ("paragraph", "mixed"):
             self._outer.append(self.paragraph)
-            self.paragraph = Paragraph(element, self.places.add(self.place))
+            self.paragraph = OpenParagraph(element, self.places.add(self.place))
             element.run, element.spans, element.holds_text = None, (), role == "mixed"
             if element.name in _PARAGRAPHS and not any(each.name in _CELLS for each in self.path):
                 self.places.body_lines.add(self.line)

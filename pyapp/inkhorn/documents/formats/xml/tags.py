@@ -10,13 +10,13 @@ _START_TAG = re.compile(rb"<([^\s/>:]+:)?" + _REST_OF_TAG)
 _NAME = re.compile(rb"[^\s/><]+")
 
 
-class Edit(NamedTuple):
+class ByteEdit(NamedTuple):
     start: int
     end: int
     markup: bytes
 
 
-def edited(xml: bytes, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> bytes:
+def edited(xml: bytes, edits: Iterable[ByteEdit], start: int = 0, end: int | None = None) -> bytes:
     pieces: list[bytes] = []
     for edit in sorted(edits):
         pieces += xml[start : edit.start], edit.markup

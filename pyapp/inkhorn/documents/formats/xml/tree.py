@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from inkhorn.documents.formats.xml.parser import Attributes, Parser
-from inkhorn.documents.formats.xml.tags import Edit, end_of, end_tag, start_tag
+from inkhorn.documents.formats.xml.tags import ByteEdit, end_of, end_tag, start_tag
 
 
 @dataclass(slots=True, eq=False)
@@ -53,17 +53,17 @@ class Node:
     def end(self, xml: bytes) -> int:
         return end_of(xml, self.start, self.closed_at)
 
-    def replace(self, xml: bytes, markup: str) -> Edit:
-        return Edit(self.start, self.end(xml), markup.encode())
+    def replace(self, xml: bytes, markup: str) -> ByteEdit:
+        return ByteEdit(self.start, self.end(xml), markup.encode())
 
-    def insert(self, xml: bytes, markup: str, before: "Node | None" = None) -> Edit:
+    def insert(self, xml: bytes, markup: str, before: "Node | None" = None) -> ByteEdit:
         """As its last child, or before one of its children."""
         tag = self.tag(xml)
         if tag.endswith(b"/>"):
             end = self.start + len(tag)
-            return Edit(end - 2, end, b">" + markup.encode() + end_tag(tag))
+            return ByteEdit(end - 2, end, b">" + markup.encode() + end_tag(tag))
         place = before.start if before else self.closed_at
-        return Edit(place, place, markup.encode())
+        return ByteEdit(place, place, markup.encode())
 
 
 _MISSING = Node()
