@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from inkhorn.errors import LanguageError as LanguageError
     from inkhorn.errors import ModelError as ModelError
     from inkhorn.errors import OptionError as OptionError
+    from inkhorn.languages.detection import detect_language as detect_language
     from inkhorn.model.interface import CacheSlot as CacheSlot
     from inkhorn.runtime.progress import Progress as Progress
     from inkhorn.tasks.chat.chat import Chat as Chat
@@ -68,6 +69,7 @@ _MODULES = {
     "TranslatedSegment": "tasks.translation.results",
     "Translation": "tasks.translation.results",
     "Translator": "tasks.translation.translator",
+    "detect_language": "languages.detection",
     "load": "api",
     "read_glossary": "tasks.translation.review",
     "read_memory": "tasks.translation.review",

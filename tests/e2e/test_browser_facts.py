@@ -1,4 +1,10 @@
-"""In a browser, number words and notations come from the site's extract of the CLDR."""
+"""In a browser, what is known of languages comes from the extracts that the site ships."""
+
+import json
+
+import pytest
+
+from inkhorn.languages.detection import language_of, rank_languages
 
 TRANSLATE = """
 import inkhorn
@@ -12,3 +18,14 @@ async def test_facts_are_carried_in_a_browser(engine):
     text = "We ordered seventy-four chairs.\n\n17,542.50\n\nMon\n\nThe table is 12 feet long."
     chairs, number, day, table = (await engine.python(TRANSLATE, text=text)).split("\n\n")
     assert ("74" in chairs, number, day, "12 Fuß" in table) == (True, "17.542,50", "Mo.", True)
+
+
+async def test_a_browser_detects_languages_as_cpython_does(engine):
+    texts = ["Das Haus ist sehr alt.", "Sign out", "A casa é muito velha.", "请联系a@b.com获取帮助。", "12"]
+    code = """
+import json
+from inkhorn.languages.detection import language_of, rank_languages
+json.dumps([[language_of(text), rank_languages(text)] for text in texts.split("|")])
+"""
+    found = json.loads(await engine.python(code, texts="|".join(texts)))
+    assert found == [[language_of(text), pytest.approx(rank_languages(text), abs=1e-4)] for text in texts]

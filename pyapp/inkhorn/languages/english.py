@@ -12,14 +12,10 @@ _NUMBERED_THING = (
 
 ENGLISH = Language(
     "en",
-    own_function_words=(
-        *("the", "and", "were", "with", "this", "that", "it", "they", "you", "not", "very", "would"),
-        *("there", "our", "your", "their", "from", "which", "what", "she"),
+    own_function_words=words(
+        "the and were with this that it they you not very would there our your their from which what she"
     ),
-    shared_function_words=(
-        *("is", "we", "have", "had", "but", "my", "of", "to", "for", "at", "be", "been", "his", "too"),
-        *("no", "was", "are"),
-    ),
+    shared_function_words=words("is we have had but my of to for at be been his too no was are"),
     conjunctions=("but", "because", "although", "while", "so"),
     numbers=Numbers(
         minus="minus",

@@ -4,6 +4,11 @@ from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbe
 
 FRENCH = Language(
     "fr",
+    own_function_words=words(
+        "est sont une je nous vous ils elle dans avec très mais cette aux suis être été beaucoup"
+    ),
+    shared_function_words=words("le la les des de du un et il que qui ne en pour sur pas"),
+    conjunctions=("mais", "car"),
     rare_letters=(
         (r"(?<![\w'’])_(?= \w)", "À"),
         (r"(?<!\w)_(?=a\b)", "Ç"),

@@ -9,6 +9,12 @@ def _declined(*stems: str) -> tuple[tuple[str, ...], ...]:
 
 GERMAN = Language(
     "de",
+    own_function_words=words(
+        "und ist nicht ein eine einen einem einer ich wir sie sind wird werden wurde mit für auf auch "
+        "sich dass sehr aber oder bitte haben nach bei wie ihr ihre"
+    ),
+    shared_function_words=words("der die das den dem des es zu von im um am"),
+    conjunctions=("aber", "weil", "obwohl", "denn", "sondern"),
     rare_letters=(
         (r"(?<!\w)_(?=l(?!t)|ff|st|ko|kum|d[en]|sen?\b|rt|fen)", "Ö"),
         (r"(?<!\w)_(?=[a-zß]{2})", "Ä"),

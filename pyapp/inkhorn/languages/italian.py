@@ -4,6 +4,9 @@ from inkhorn.languages.language import Clock, Language, Numbers, words
 
 ITALIAN = Language(
     "it",
+    own_function_words=words("che gli della sono molto anche questo questa una più nel alla perché"),
+    shared_function_words=words("il la le di del un non si da per con"),
+    conjunctions=("ma", "perché"),
     numbers=Numbers(
         minus="meno",
         point="virgola",

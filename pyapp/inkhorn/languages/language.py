@@ -108,8 +108,8 @@ class Inflection:
 class Language:
     code: str
     # The small words that it cannot do without: those that only it has, and those that others have too.
-    own_function_words: tuple[str, ...] = ()
-    shared_function_words: tuple[str, ...] = ()
+    own_function_words: frozenset[str] = frozenset()
+    shared_function_words: frozenset[str] = frozenset()
     conjunctions: tuple[str, ...] = ()  # those that start a clause which can stand alone
     # Letters that vocabularies lack, by their context. "_" is the gap, and the first pattern to fit fills it.
     rare_letters: tuple[tuple[str, str], ...] = ()

@@ -4,6 +4,9 @@ from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbe
 
 ROMANIAN = Language(
     "ro",
+    own_function_words=words("și în este sunt foarte pentru această acest unde fost să"),
+    shared_function_words=words("de la un cu pe nu se mai din"),
+    conjunctions=("dar", "deoarece"),
     numbers=Numbers(
         minus="minus",
         point="virgulă",

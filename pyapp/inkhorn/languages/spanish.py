@@ -4,6 +4,9 @@ from inkhorn.languages.language import Clock, Language, Numbers, words
 
 SPANISH = Language(
     "es",
+    own_function_words=words("está están muy pero una para por también usted dónde cuando más"),
+    shared_function_words=words("el la los las de del un es que en se su con hay"),
+    conjunctions=("pero", "porque", "aunque"),
     numbers=Numbers(
         minus="menos",
         point="coma",

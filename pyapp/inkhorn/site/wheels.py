@@ -16,7 +16,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from inkhorn.languages import cldr
+from inkhorn.languages import classifier, cldr
 from inkhorn.languages.tables import LANGUAGES
 from inkhorn.site.cache import cached
 from inkhorn.site.files import PACKAGE, Files, read_files
@@ -139,11 +139,14 @@ def own_wheel() -> Wheel:
         f"inkhorn/{name}": content for name, content in read_files(PACKAGE, "**/*.py", "py.typed").items()
     }
     files[f"inkhorn/languages/{cldr.EXTRACT.name}"] = _cldr_extract()
+    files[f"inkhorn/languages/{classifier.EXTRACT.name}"] = classifier.extract()
     files[f"{stem}.dist-info/licenses/Apache-2.0.txt"] = (
         PACKAGE / "site/licenses/Apache-2.0.txt"
     ).read_bytes()
     unicode_license = resources.files("babel") / "locale-data" / "LICENSE.unicode"
     files[f"{stem}.dist-info/licenses/Unicode.txt"] = unicode_license.read_bytes()
+    classifier_license = metadata.distribution("py3langid").read_text("licenses/LICENSE") or ""
+    files[f"{stem}.dist-info/licenses/py3langid.txt"] = classifier_license.encode()
     headers = [
         "Metadata-Version: 2.1",
         "Name: inkhorn",
