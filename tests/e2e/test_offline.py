@@ -4,7 +4,7 @@ import re
 
 from playwright.async_api import expect
 
-from tests.support.browsers import offline_state, open_app, translate_in
+from tests.support.browsers import keep_compiled, offline_state, open_app, translate_in
 from tests.support.hosts import hosting
 
 TRANSLATOR, CHATTER = "tiny-translator", "tiny-chatter"
@@ -41,6 +41,7 @@ async def test_ready_offline_follows_the_models_and_the_page_starts_with_those_i
         usual = host.tamper
         page = await open_app(context, host.url)
         await expect_label(page, "Ready offline")
+        await keep_compiled(context, host.url)
         # The names and keys of format 1, by which later releases find what is stored.
         assert set(await page.evaluate("caches.keys()")) == {"inkhorn-models-1", f"inkhorn-site-1 {host.url}"}
         key = re.compile(rf"{host.url}models/{TRANSLATOR}/[^?]+\?sha256=[0-9a-f]{{64}}")
@@ -117,6 +118,7 @@ async def test_evicted_files_and_a_sign_in_page_never_pass_for_the_app(context, 
         usual = host.tamper
         page = await open_app(context, host.url)
         assert await offline_state(page) == "ready"
+        await keep_compiled(context, host.url)
         stored = await page.evaluate(KEYS, f"inkhorn-site-1 {host.url}")
         shipped = {
             host.url + path.relative_to(tiny_site).as_posix() for path in tiny_site.glob("static/*/**/*.*")

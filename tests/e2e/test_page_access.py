@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
-from tests.support.visitor import visiting
+from tests.support.visitor import revisiting
 
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
 VIOLATIONS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
@@ -56,7 +56,7 @@ async def tab_to(visitor, control, key="Tab"):
 
 
 async def test_every_tab_passes_axe_in_light_and_dark_and_fits_a_small_phone(browser, chat_site_url):
-    async with visiting(browser, chat_site_url) as visitor:
+    async with revisiting(browser, chat_site_url) as visitor:
         # A conversation arrives from another tab, which spares this test the chat model.
         other = await visitor.context.new_page()
         await other.goto(chat_site_url + "licenses/README.txt")
@@ -103,7 +103,7 @@ async def test_every_tab_passes_axe_in_light_and_dark_and_fits_a_small_phone(bro
 
 
 async def test_the_keyboard_alone_is_enough(browser, site_url):
-    async with visiting(browser, site_url) as visitor:
+    async with revisiting(browser, site_url) as visitor:
         keys = visitor.keyboard
         await tab_to(visitor, visitor.source)
         await keys.insert_text("The weather is nice today.")

@@ -21,7 +21,7 @@ from tests.support.chatting import (
 from tests.support.hosts import serving
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.tokenizer_folders import T5
-from tests.support.visitor import RECORDER, Visitor
+from tests.support.visitor import Visitor, used_profile
 
 SHORT = {"values": {"max_new_tokens": "6"}, "summary": "Longest answer: 6"}
 EARLIER = ["One?", "First.", "Never answered?", "Two?", "Second."]
@@ -42,11 +42,15 @@ def url(tmp_path_factory):
         yield url
 
 
+@pytest.fixture
+async def context(browser, url):
+    async with used_profile(browser, url) as context:
+        yield context
+
+
 @asynccontextmanager
 async def returning(context, url, tab, drafts=()):
     """Someone with a conversation, settings and drafts as the first release saved them."""
-    await context.grant_permissions(["clipboard-read", "clipboard-write"])
-    await context.add_init_script(RECORDER)
     await context.add_init_script(f"{{{HOLDER}}}")
     visitor = Visitor(context)
     page = await open_blank(context, url)

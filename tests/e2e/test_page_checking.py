@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from tests.e2e.test_page_access import AXE, check_access
 from tests.support.translating import paragraph, part_of, run, word_file
-from tests.support.visitor import Visitor, visiting
+from tests.support.visitor import Visitor, revisiting
 
 HOUSE = "The house has a garden."
 LEASE = [
@@ -55,7 +55,7 @@ async def import_terms(visitor, content):
 
 
 async def test_a_lease_is_checked_corrected_and_downloaded_with_all_of_it(browser, site_url):
-    async with visiting(browser, site_url) as visitor:
+    async with revisiting(browser, site_url) as visitor:
         keys, find = visitor.keyboard, visitor.find
         await expect(find("#review")).to_contain_text("A small model makes mistakes")
         garden = paragraph(run("The house has a "), run("garden", "<w:b/>"), run("."))

@@ -5,7 +5,7 @@ import json
 from playwright.async_api import expect
 
 from tests.e2e.test_page_translate import HAUS, HOUSE, LINES, NEWS, SUBTITLES
-from tests.support.visitor import Visitor, visiting
+from tests.support.visitor import Visitor, revisiting
 
 CAR, AUTO = "We bought a new car.", "Wir haben ein neues Auto gekauft."
 
@@ -77,7 +77,7 @@ window.Worker = class extends Original {
 
 
 async def test_a_file_and_its_translation_last_as_long_as_the_browser_tab_and_no_longer(browser, site_url):
-    async with visiting(browser, site_url) as visitor:
+    async with revisiting(browser, site_url) as visitor:
         await visitor.context.add_init_script(COUNT_UNFINISHED)
         await visitor.translate(HOUSE)
         await visitor.stop_when("#progress:not([value='0'], [value='1'])")
@@ -132,7 +132,7 @@ async def test_a_file_and_its_translation_last_as_long_as_the_browser_tab_and_no
 
 
 async def test_a_choice_stays_at_its_place_and_output_says_what_it_lacks(browser, site_url):
-    async with visiting(browser, site_url) as visitor:
+    async with revisiting(browser, site_url) as visitor:
         assert await visitor.page.evaluate(FOLLOW_EDITS, list(map(list, EDITS))) == list(EDITS.values())
         await visitor.translate(f"{CAR} {CAR}")
         await visitor.find(".sentence").last.click()

@@ -4,7 +4,7 @@ from playwright.async_api import expect
 
 from tests.support.browsers import open_blank
 from tests.support.chatting import store
-from tests.support.visitor import visiting
+from tests.support.visitor import revisiting
 
 REPLY = """# Steps
 
@@ -43,7 +43,7 @@ STREAM = """async (text) => {
 
 
 async def test_markdown_is_drawn_safely_and_offline(browser, chat_site_url):
-    async with visiting(browser, chat_site_url) as visitor:
+    async with revisiting(browser, chat_site_url) as visitor:
         await visitor.wait_until_stored()
         other = await open_blank(visitor.context, chat_site_url)
         await visitor.context.set_offline(True)

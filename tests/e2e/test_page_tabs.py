@@ -5,7 +5,7 @@ import re
 from playwright.async_api import expect
 
 from tests.support.chatting import SAVED_CHAT, conversation, messages, say
-from tests.support.visitor import visiting
+from tests.support.visitor import revisiting, visiting
 
 SMOLLM = "SmolLM2-135M-Instruct"
 ARTICLE = (
@@ -100,7 +100,7 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
 
 
 async def test_a_summary_a_prompt_and_python_code(browser, site_url):
-    async with visiting(browser, site_url) as visitor:
+    async with revisiting(browser, site_url) as visitor:
         await visitor.go_to("Summarise")
         await visitor.find("#summarize-input").fill(ARTICLE)
         await visitor.keyboard.press("Control+Enter")

@@ -7,7 +7,7 @@ from itertools import product
 from playwright.async_api import expect
 
 from tests.support.translating import paragraph, part_of, run, word_file
-from tests.support.visitor import visiting
+from tests.support.visitor import revisiting, visiting
 
 HOUSE, HAUS = "The house is wonderful.", "Das Haus ist wunderbar."
 NEWS = (
@@ -138,7 +138,7 @@ async def test_a_dropped_file_is_stopped_continued_and_downloaded_offline(browse
 
 
 async def test_settings_alternatives_doubts_and_the_timeline(browser, site_url):
-    async with visiting(browser, site_url) as visitor:
+    async with revisiting(browser, site_url) as visitor:
         await visitor.translate("We bought a new car.")
         await visitor.unfold("settings")
         strategy = visitor.setting("Strategy")
@@ -182,7 +182,7 @@ async def test_settings_alternatives_doubts_and_the_timeline(browser, site_url):
 
 
 async def test_a_worker_that_dies_during_a_file_is_reported_and_restarted(browser, site_url):
-    async with visiting(browser, site_url) as visitor:
+    async with revisiting(browser, site_url) as visitor:
         await visitor.translate(HOUSE)
         [worker] = [each for each in visitor.page.workers if each.url.endswith("engine/worker.js")]
         # It ends itself at the moment that it would report the first translated words.

@@ -6,8 +6,9 @@ import pytest
 from playwright.async_api import expect
 
 from inkhorn.site import build_site
-from tests.support.browsers import offline_state, open_app, translate_in
+from tests.support.browsers import keep_compiled, offline_state, open_app, translate_in
 from tests.support.hosts import hosting
+from tests.support.visitor import revisiting
 
 ENGLISH, GERMAN = "The door is big.", "Die Tür ist groß."
 SCRIPT = "document.querySelector('script[type=module]').src"
@@ -49,16 +50,17 @@ async def test_a_start_that_fails_names_the_file_keeps_the_text_and_can_be_tried
     assert await offline_state(page) == "ready"
 
 
-async def test_a_dead_worker_is_reported_and_restarted_with_the_text_kept(context, site_url):
-    page = await open_app(context, site_url)
-    for death in ("self.close()", "throw new RangeError('Array buffer allocation failed')"):
-        await translate_in(page, ENGLISH)
-        await engine_worker(page).evaluate(f"() => {{ setTimeout(() => {{ {death} }}, 50); }}")
-        await expect(page.locator("body")).to_have_attribute("data-state", "error")
-        await expect(page.get_by_test_id("status")).to_contain_text("memory")
-        await expect(page.get_by_test_id("source")).to_have_value(ENGLISH)
-        await page.get_by_role("button", name="Restart").click()
-        assert await translate_in(page, "Good morning.") == "Guten Morgen."
+async def test_a_dead_worker_is_reported_and_restarted_with_the_text_kept(browser, site_url):
+    async with revisiting(browser, site_url) as visitor:
+        page = visitor.page
+        for death in ("self.close()", "throw new RangeError('Array buffer allocation failed')"):
+            await translate_in(page, ENGLISH)
+            await engine_worker(page).evaluate(f"() => {{ setTimeout(() => {{ {death} }}, 50); }}")
+            await expect(page.locator("body")).to_have_attribute("data-state", "error")
+            await expect(page.get_by_test_id("status")).to_contain_text("memory")
+            await expect(page.get_by_test_id("source")).to_have_value(ENGLISH)
+            await page.get_by_role("button", name="Restart").click()
+            assert await translate_in(page, "Good morning.") == "Guten Morgen."
 
 
 async def test_try_again_works_after_a_rebuild_during_the_first_download(context, earlier_site, tiny_site):
@@ -83,6 +85,7 @@ async def test_a_new_deploy_is_offered_never_mixes_and_fetches_no_weights_again(
         host.headers = {"Cache-Control": "no-store"}
         old = await open_app(context, host.url)
         assert await offline_state(old) == "ready"
+        await keep_compiled(context, host.url)
         old_folder = (await old.evaluate(SCRIPT)).removesuffix("page/main.js")
 
         host.mounts["/a/b/"] = tiny_site

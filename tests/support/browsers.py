@@ -19,7 +19,14 @@ UNWANTED_FEATURES = (
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"),
     f"--disable-features={UNWANTED_FEATURES}",
+    "--process-per-site",  # see keep_compiled
 ]
+COMPILE = """async (root) => {
+  const { version } = await (await fetch(`${root}inkhorn-site.json`)).json();
+  const { data, siteUrl } = await import(`${root}static/${version}/bridge/site.js`);
+  const paths = Object.values(data.vendor).filter((path) => path.endsWith(".wasm"));
+  window.modules = await Promise.all(paths.map((path) => WebAssembly.compileStreaming(fetch(siteUrl(path)))));
+}"""
 
 
 def find_browser(setting, *names):
@@ -66,6 +73,19 @@ async def open_blank(context, url):
     """A page of the site's origin that runs nothing."""
     page = await context.new_page()
     await page.goto(url + "licenses/README.txt")
+    return page
+
+
+async def keep_compiled(context, url):
+    """Open a tab that holds the site's WebAssembly, which spares each later start from compiling it again.
+
+    V8 shares a module's machine code within a process, for as long as anyone holds the module. The tab must
+    be isolated as the app is, by the host's headers or by the service worker, to be in the same process.
+    """
+    page = await context.new_page()
+    await page.goto(url + "inkhorn-site.json")
+    assert await page.evaluate("crossOriginIsolated")
+    await page.evaluate(COMPILE, url)
     return page
 
 

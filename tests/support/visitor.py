@@ -1,10 +1,12 @@
 """Someone who uses Inkhorn's page, and a record of all that the page has shown them."""
 
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cache
+from unittest.mock import patch
 
 from playwright.async_api import expect
 
-from tests.support.browsers import new_context
+from tests.support.browsers import keep_compiled, new_context
 
 # Looking from inside the page misses nothing, however fast the machine is.
 RECORDER = """
@@ -35,14 +37,34 @@ DROP = """(files) => {
   }
 }"""
 
+FORGET = """async (root) => {
+  localStorage.clear();
+  for (const { name } of await indexedDB.databases()) {
+    await new Promise((onsuccess) => Object.assign(indexedDB.deleteDatabase(name), { onsuccess }));
+  }
+  const { version } = await (await fetch(`${root}inkhorn-site.json`)).json();
+  const { data, findModel, siteUrl } = await import(`${root}static/${version}/bridge/site.js`);
+  const kept = siteUrl(findModel(data.defaults.translate).path);
+  const models = await caches.open("inkhorn-models-1");
+  for (const { url } of await models.keys()) if (!url.startsWith(kept)) await models.delete(url);
+}"""
+
 
 class Visitor:
     def __init__(self, context):
         self.context = context
         self.errors = []
         self.requests = []
-        context.on("weberror", lambda error: self.errors.append(error.error))
-        context.on("request", lambda request: self.requests.append(request.url))
+        self._listeners = {
+            "weberror": lambda error: self.errors.append(error.error),
+            "request": lambda request: self.requests.append(request.url),
+        }
+        for event, listener in self._listeners.items():
+            context.on(event, listener)
+
+    def leave(self):
+        for event, listener in self._listeners.items():
+            self.context.remove_listener(event, listener)
 
     async def open(self, url, page=None):
         """Go on in a new tab, or in `page`."""
@@ -110,13 +132,69 @@ class Visitor:
         return download.suggested_filename, (await download.path()).read_bytes()
 
 
+async def _new_profile(browser, **options):
+    context = await new_context(browser, permissions=["clipboard-read", "clipboard-write"], **options)
+    await context.add_init_script(RECORDER)
+    return context
+
+
 @asynccontextmanager
-async def visiting(browser, url, **options):
-    """A first visit, during which no script may fail."""
-    permissions = ["clipboard-read", "clipboard-write"]
-    async with await new_context(browser, permissions=permissions, **options) as context:
-        await context.add_init_script(RECORDER)
-        visitor = Visitor(context)
+async def _visit(context, url):
+    visitor = Visitor(context)
+    try:
         await visitor.open(url)
         yield visitor
-        assert visitor.errors == []
+    finally:
+        visitor.leave()
+    assert visitor.errors == []
+
+
+@asynccontextmanager
+async def visiting(browser, url, **options):
+    """A first visit, during which no script may fail. `revisiting` costs a fraction of it."""
+    async with await _new_profile(browser, **options) as context, _visit(context, url) as visitor:
+        yield visitor
+
+
+@asynccontextmanager
+async def revisiting(browser, url):
+    """A later visit, by someone who has saved nothing yet, to a site that is served for the whole session."""
+    async with used_profile(browser, url) as context, _visit(context, url) as visitor:
+        yield visitor
+
+
+@cache
+def _keepers(browser):
+    """By address, the tab that stays open in that site's profile."""
+    return {}
+
+
+@asynccontextmanager
+async def used_profile(browser, url):
+    """A context that tests take turns with. It keeps the program and the default model, and nothing else."""
+    keepers = _keepers(browser)
+    if url not in keepers:
+        keepers[url] = await keep_compiled(await _new_profile(browser), url)
+    keeper = keepers.pop(url)  # A profile that could not be cleaned is not used again.
+    context, add_init_script = keeper.context, keeper.context.add_init_script
+    async with AsyncExitStack() as stack:
+
+        async def add_for_this_test(script):
+            await stack.enter_async_context(await add_init_script(script))
+
+        stack.enter_context(patch.object(context, "add_init_script", add_for_this_test))
+        try:
+            yield context
+        finally:
+            await _clean(keeper, url)
+            keepers[url] = keeper
+
+
+async def _clean(keeper, url):
+    context = keeper.context
+    for page in context.pages:
+        if page is not keeper:
+            await page.close()
+    await context.set_offline(False)
+    await context.unroute_all()
+    await keeper.evaluate(FORGET, url)
