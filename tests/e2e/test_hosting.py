@@ -33,7 +33,7 @@ async def test_on_pythons_own_server_it_gets_threads_after_one_reload_and_then_w
     context.on("request", lambda request: request.is_navigation_request() and visits.append(request.url))
     with running(ThreadingHTTPServer(("127.0.0.1", 0), handler)) as server:
         url = f"http://127.0.0.1:{server.server_port}/a/b/"
-        page = await open_app(context, url)
+        page = await open_app(context, url, threads=True)
         assert await page.evaluate("crossOriginIsolated")
         assert await offline_state(page) == "ready"
         assert visits == [url, url]
@@ -44,7 +44,7 @@ async def test_on_pythons_own_server_it_gets_threads_after_one_reload_and_then_w
         await devtools.send("Network.clearBrowserCache")
         await page.close()
 
-    page = await open_app(context, url)
+    page = await open_app(context, url, threads=True)
     assert await page.evaluate("crossOriginIsolated")
     assert await translate_in(page, ENGLISH) == GERMAN
     assert await offline_state(page) == "ready"

@@ -21,6 +21,8 @@ FLAGS = [
     f"--disable-features={UNWANTED_FEATURES}",
     "--process-per-site",  # see keep_compiled
 ]
+# The page then starts its model on one thread. Threads wait by spinning, which is dear on a busy machine.
+ONE_CORE = "Object.defineProperty(navigator, 'hardwareConcurrency', { value: 1, configurable: true })"
 COMPILE = """async (root) => {
   const { version } = await (await fetch(`${root}inkhorn-site.json`)).json();
   const { data, siteUrl } = await import(`${root}static/${version}/bridge/site.js`);
@@ -59,9 +61,11 @@ async def new_context(browser, **options):
     return context
 
 
-async def open_app(context, url):
+async def open_app(context, url, *, threads=False):
     """Inkhorn's own page in a new tab, once it is ready."""
     page = await context.new_page()
+    if not threads:
+        await page.add_init_script(ONE_CORE)
     await page.goto(url, wait_until="commit")
     await page.wait_for_selector("body[data-state=ready], body[data-state=error]")
     state = await page.get_attribute("body", "data-state")

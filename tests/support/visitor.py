@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from playwright.async_api import expect
 
-from tests.support.browsers import keep_compiled, new_context
+from tests.support.browsers import ONE_CORE, keep_compiled, new_context
 
 # Looking from inside the page misses nothing, however fast the machine is.
 RECORDER = """
@@ -135,6 +135,7 @@ class Visitor:
 async def _new_profile(browser, **options):
     context = await new_context(browser, permissions=["clipboard-read", "clipboard-write"], **options)
     await context.add_init_script(RECORDER)
+    await context.add_init_script(ONE_CORE)
     return context
 
 

@@ -52,7 +52,8 @@ export class Engine extends EventTarget {
     const downloads = new BroadcastChannel(DOWNLOADS_CHANNEL);
     downloads.onmessage = (event) => count(event.data);
     const letSleep = keepAwake();
-    const link = (this.#link = new Link(count, (error) => this.#tell("crash", error)));
+    const first = model && { model: model.id, threads: this.threads };
+    const link = (this.#link = new Link(count, (error) => this.#tell("crash", error), first));
     try {
       // The page's thread downloads the model, because the worker's is busy starting Python.
       const files = model && fetchModel(model.id, (loaded) => count({ url: model.id, loaded }), over.signal);

@@ -24,8 +24,9 @@ export class Link {
   /**
    * @param {(download: import("./messages.js").Download) => void} onReceived
    * @param {(error: Error) => void} onDeath
+   * @param {import("./messages.js").Start["preload"]} preload
    */
-  constructor(onReceived, onDeath) {
+  constructor(onReceived, onDeath, preload) {
     this.#onReceived = onReceived;
     this.#onDeath = onDeath;
     this.started = this.#started.promise;
@@ -35,7 +36,7 @@ export class Link {
       event.preventDefault();
       this.#die(event.message ? { name: "Error", message: event.message } : notLoaded());
     };
-    this.post({ start: { lock: this.#lock, checked: holdsSite() } });
+    this.post({ start: { lock: this.#lock, checked: holdsSite(), preload } });
   }
 
   /** @param {import("./messages.js").FromWorker} message */

@@ -13,6 +13,8 @@ export interface Start {
   lock: string;
   /** Whether the service worker checks the site's files. */
   checked: boolean;
+  /** The site's model that Python will load first, which the worker gets ready meanwhile. */
+  preload?: { model: string; threads: number };
 }
 
 export interface Download {

@@ -25,7 +25,7 @@ function die(error) {
 }
 
 /** @param {import("./messages.js").Start} options */
-async function start({ lock, checked }) {
+async function start({ lock, checked, preload }) {
   const watchable = await holdForLife(lock);
   const networkFetch = fetch;
   let started = false;
@@ -59,6 +59,7 @@ async function start({ lock, checked }) {
   for (const name of ["ort", "tokenizers"]) {
     import(`../bridge/${name}.js`).then((bridge) => bridge.prepare()).catch(() => {});
   }
+  if (preload) import("../bridge/ort.js").then((ort) => ort.start(preload.threads)).catch(() => {});
   passToPython = await startPython();
   started = true;
   post({ started: { watchable } });
