@@ -87,7 +87,11 @@ async def typing(sentences, **options):
 async def summaries(articles, **options):
     start = perf_counter()
     return answer(
-        start, [await inkhorn.summarize(model, each, on_warning=ignore, **options) for each in articles]
+        start,
+        [
+            await inkhorn.summarize(model, each, style="abstract", on_warning=ignore, **options)
+            for each in articles
+        ],
     )
 
 

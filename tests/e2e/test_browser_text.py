@@ -171,4 +171,4 @@ async def test_every_format_and_a_summary_work_offline_on_their_first_use(contex
     assert "does not read" in results["a.py"]
     sentences = split_sentences(results["summary"])
     assert sentences
-    assert all(sentence in ARTICLE for sentence in sentences)  # t5-small copies
+    assert all(sentence in ARTICLE.replace("**", "") for sentence in sentences)

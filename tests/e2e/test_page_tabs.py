@@ -106,9 +106,18 @@ async def test_a_summary_a_prompt_and_python_code(browser, site_url):
         await visitor.keyboard.press("Control+Enter")
         summary = await visitor.read("#summary")
         assert "bridge" in summary and len(summary) < len(ARTICLE)
+        await visitor.find("#summary .quote").last.click()
+        selected = "(field) => field.value.slice(field.selectionStart, field.selectionEnd)"
+        assert await visitor.find("#summarize-input").evaluate(selected) == summary.splitlines()[-1]
         await visitor.find("#summarize-input").clear()
         await visitor.drop({"news.txt": ARTICLE.encode("utf-16")})
         assert await visitor.read("#summary") == summary
+        await visitor.find("#summary .quote").first.press("Enter")
+        await expect(visitor.find("#summarize-prose mark")).to_have_text(summary.splitlines()[0])
+        await visitor.find("#summary-style").select_option("abstract")
+        await visitor.button("Summarise").click()
+        assert (await visitor.read("#summary")).endswith(".")
+        await expect(visitor.find("#summary .written").first).to_be_visible()
         await visitor.drop({"long.txt": ARTICLE.encode() * 200})
         await visitor.button("Close the file").click()
         assert (await visitor.wait(), await visitor.read("#summary")) == ("Ready.", "")

@@ -52,7 +52,9 @@ export function setStored(ids) {
 let neededListener;
 
 function tellNeeded() {
-  const inUse = pickers.filter(({ task }) => task === "translate" || task === currentTab());
+  const inUse = pickers.filter(
+    ({ task, isUsed }) => isUsed && (task === "translate" || task === currentTab()),
+  );
   neededListener?.([...new Set(inUse.map(({ value }) => value))].filter(Boolean));
 }
 
@@ -64,6 +66,7 @@ export function watchNeeded(listener) {
 }
 
 export class ModelPicker {
+  isUsed = true;
   #select;
   #models;
   #cost = make("p", { className: "hint cost" });
@@ -89,11 +92,18 @@ export class ModelPicker {
     this.#select.parentElement?.after(this.#cost);
     this.label();
     pickers.push(this);
-    if (!this.#models.length) this.#explainAbsence();
+    // A summary that quotes needs none.
+    if (!this.#models.length && task !== "summarize") this.#explainAbsence();
   }
 
   get value() {
     return this.#select.value;
+  }
+
+  /** @param {boolean} isUsed whether its tab needs a model as things are set */
+  setUsed(isUsed) {
+    this.isUsed = isUsed;
+    tellNeeded();
   }
 
   label() {

@@ -3,8 +3,8 @@
 import argparse
 import re
 import sys
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from inkhorn.errors import OptionError
 
 if TYPE_CHECKING:
     from inkhorn.api import Model
+    from inkhorn.tasks.reading.outline import Outline
 
 SOURCES = "a Hub id (or ID@REVISION), a folder or a URL"
 
@@ -74,6 +75,15 @@ async def read_file_argument(
     return data, name, (await open_file(data, name, encoding=arguments.encoding)).format
 
 
+async def read_outline_argument(arguments: argparse.Namespace) -> "Outline":
+    """The input's sentences. A bad file is refused here, before any model is downloaded."""
+    data = read_input(arguments.file)
+    from inkhorn.tasks.reading.outline import read_outline
+
+    name = f"input.{arguments.format}" if arguments.format else arguments.file.name
+    return await read_outline(data, name, arguments.encoding, language=getattr(arguments, "source", None))
+
+
 def add_precision(parser: argparse.ArgumentParser, default: str = "what the model has, int8 first") -> None:
     parser.add_argument("--precision", choices=("int8", "fp32"), type=str.lower, help=f"default: {default}")
 
@@ -117,21 +127,29 @@ def _pair(text: str) -> tuple[str, str]:
     return role, name
 
 
-@asynccontextmanager
-async def loaded_model(arguments: argparse.Namespace) -> AsyncIterator["Model"]:
-    from inkhorn.api import load
+@contextmanager
+def traced(arguments: argparse.Namespace) -> Iterator[None]:
     from inkhorn.tracing import trace
 
-    settings = export_settings(arguments)
-    if arguments.threads is not None:
-        settings["threads"] = arguments.threads
     if arguments.trace_operators and not arguments.trace:
         raise OptionError("--trace-operators needs --trace FILE, which says where to save the times.")
-    async with AsyncExitStack() as stack:
+    with ExitStack() as stack:
         if arguments.trace:
             # Saved after the trace has ended, which is when the operators' times come in.
             stack.callback(lambda: write_output(arguments.trace, recording.to_json()))
             recording = stack.enter_context(trace(operators=arguments.trace_operators))
+        yield
+
+
+@asynccontextmanager
+async def loaded_model(arguments: argparse.Namespace) -> AsyncIterator["Model"]:
+    from inkhorn.api import load
+
+    settings = export_settings(arguments)
+    if arguments.threads is not None:
+        settings["threads"] = arguments.threads
+    with traced(arguments):
         with ProgressBar("Loading", unit="B") as bar:
             model = await load(arguments.model, arguments.precision, on_progress=bar, **settings)
-        yield await stack.enter_async_context(model)
+        async with model:
+            yield model

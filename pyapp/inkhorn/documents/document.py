@@ -4,8 +4,10 @@ import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from inkhorn.documents.blocks import TableCell, TextBlock, wrapped_block
 from inkhorn.documents.limits import MAX_LINES, check_limit
 from inkhorn.documents.text.passage import LINE_END, Passage
 from inkhorn.documents.text.protection import ICU_MESSAGE
@@ -51,9 +53,19 @@ class Document(ABC):
         """What a person would look for, to find the passage or omission with this `line`."""
         return f"line {line}"
 
+    def running_text(self) -> Iterator[TextBlock]:
+        """What summaries and questions read: no alt texts or templates, but all that a table shows."""
+        headings = set(self.heading_indexes)
+        for index, passage in enumerate(self.passages):
+            yield wrapped_block(passage, self.place, index in headings)
+
+    def unread(self) -> Sequence[Omission]:
+        """The omissions that `running_text` lacks too."""
+        return self.omissions
+
     def prose(self) -> str:
-        """The words alone, with a blank line between passages."""
-        return "\n\n".join(filter(None, (" ".join(each.prose().split()) for each in self.passages)))
+        """The words alone, with a blank line between blocks."""
+        return "\n\n".join(filter(None, (" ".join(each.text.split()) for each in self.running_text())))
 
     def check_language(self, language: str) -> None:  # noqa: B027 - most files take any language
         """Raise a DocumentError if the file cannot take a translation into `language`."""
@@ -103,6 +115,24 @@ class TextDocument(Document):
         self.source = source
         self.passages = passages
         self.omissions = sorted({*omissions, *hidden_wording(passages)})
+
+    def running_text(self) -> Iterator[TextBlock]:
+        """Passages that share a line are the cells of a row."""
+        table = last_row = -2
+        blocks = zip(super().running_text(), self.passages, strict=True)
+        for line, group in groupby(blocks, key=lambda each: each[0].line):
+            row = list(group)
+            if len(row) == 1 or self.is_dialogue:
+                yield from (block for block, _ in row)
+                continue
+            table, last_row = table if line - last_row <= 2 else line, line
+            first = row[0][1].start
+            start = max(first - 200, self.source.rfind("\n", max(0, first - 200), first), 0)
+            column = 0
+            for block, passage in row:
+                column += self.source.count("|", start, passage.start) or 1  # an empty cell has only its bar
+                start = passage.end
+                yield block._replace(cell=TableCell(table, line, column))
 
     def spell(self, passage: Passage, original: Passage) -> str:
         return passage.markup()

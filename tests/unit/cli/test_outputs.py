@@ -110,7 +110,7 @@ def test_no_file_is_overwritten_unasked(run, line, message):
         ("translate in.txt -o new.xlsx", "Name a .txt file"),
         ("summarize talk.srt -o new.srt", "Name a .txt file"),
         ("summarize in.txt -o new.json", "Name a .txt file"),
-        ("summarize a.docx -o new.md", ACCEPTED),
+        ("summarize a.docx -o new.md --style abstract", ACCEPTED),
         ("translate notes.md -o new.markdown", ACCEPTED),
         ("translate in.txt -o in.de", ACCEPTED),
         ("translate in.txt -o in.pl", ACCEPTED),

@@ -41,7 +41,7 @@ ARGUMENTS = {
 @pytest.mark.parametrize("task", TASKS)
 async def test_what_is_no_loaded_model_is_refused_with_advice(task):
     forgotten = inkhorn.load("some/model")
-    for model in ("some/model", Path("model"), None, forgotten):
+    for model in ("some/model", Path("model"), forgotten, *[None] * (task != "summarize")):
         with pytest.raises(OptionError, match=r"await inkhorn\.load"):
             await TASKS[task](model)
     forgotten.close()

@@ -41,8 +41,7 @@ class Request:
         self.emit({"type": "text", "text": chunk.text})
 
     def warn(self, warning: SegmentWarning) -> None:
-        note = warning.reason[:1].upper() + warning.reason[1:].removesuffix(".") + "."
-        if note not in self.notes:
+        if (note := as_note(warning)) not in self.notes:
             self.notes.append(note)
 
     def note_ending(self, result: Result) -> None:
@@ -50,6 +49,10 @@ class Request:
             self.notes.append(f"The answer reached its length limit, {len(result.token_ids):,} tokens.")
         if not result.constraints_met:
             self.notes.append("Not every required word could be used.")
+
+
+def as_note(warning: SegmentWarning) -> str:
+    return warning.reason[:1].upper() + warning.reason[1:].removesuffix(".") + "."
 
 
 def using_alone(model: str, on_progress: OnProgress | None = None) -> AbstractAsyncContextManager[Model]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from inkhorn.documents import limits
+from inkhorn.documents.blocks import TextBlock
 from inkhorn.documents.document import Document, Edit, Omission, apply_edits
 from inkhorn.documents.encoding import declared_encoding, decode_as
 from inkhorn.documents.formats.archive import Archive, as_text
@@ -74,8 +75,10 @@ class _Book(Document):
             max(0, bisect_right(self._parts, line, key=lambda part: part.first_line) - 1)
         ].place
 
-    def prose(self) -> str:
-        return "\n\n".join(filter(None, (part.page.prose() for part in self._parts if part.is_running_text)))
+    def running_text(self) -> Iterator[TextBlock]:
+        for part in self._parts:
+            for block in part.page.running_text() if part.is_running_text else ():
+                yield block._replace(place=part.place, later_places=())
 
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
         if all(new.text == old.text for old, new in zip(self.passages, passages, strict=True)):

@@ -1,1 +1,1 @@
-"""Summaries."""
+"""Summaries of a document, and answers to questions about it."""

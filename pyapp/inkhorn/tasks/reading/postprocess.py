@@ -1,6 +1,9 @@
-"""What is done to a summary as it streams: it ends before it repeats itself, and gets its capitals."""
+"""What is done to a summary as it streams: it gets its capitals, and ends on a whole, new sentence."""
 
 import re
+
+from inkhorn.decoding.results import FinishReason
+from inkhorn.documents.text.sentences import ends_sentence, sentence_spans
 
 _SENTENCE = re.compile(r"\s*+((?:[^.!?\n]++|[.!?](?!\s))*+[.!?\n]?)")
 _SHORTEST_REPEAT = 20  # characters; shorter ones may be list numbers or abbreviations
@@ -9,6 +12,7 @@ _INSIDE_SENTENCE = re.compile(r"(?<=[\w,;] )[^\W\d_]{2,}")
 _SHOUTING = re.compile(r"\b[A-Z]++(?: [A-Z]++\b)+")
 _SPACED_STOP = re.compile(r" +([.,])(?!\S)")
 _FIRST_WORD = re.compile(r"(?:^| \. )[\"'“‘(]*([^\W\d_]+)")
+_OPEN_NUMBER = re.compile(r"(?<!\d)\d{1,3}\.$")
 _UNSETTLED = re.compile(r"(?<!\s)\s*+\S*+\s*+\Z")
 
 
@@ -63,5 +67,30 @@ class Truecaser:
             return word.capitalize() if found.start() in starts and word.islower() else word
 
         news = _SPACED_STOP.sub(r"\1", _WORD.sub(cased, settled))[len(self.text) :]
+        self.text += news
+        return news
+
+
+class SentenceGate:
+    """Passes text on in whole sentences, so that no summary ends in the middle of one."""
+
+    def __init__(self, language: str) -> None:
+        self.text = ""  # what has been passed on
+        self._written = ""
+        self._language = language
+
+    def feed(self, text: str, ending: FinishReason | None) -> str:
+        """The part of the summary that is newly certain."""
+        self._written += text
+        spans = sentence_spans(self._written, self._language)
+        end = spans[-2][1] if spans[1:] else 0
+        # A full stop at the length limit may be that of "Dr." or "3.5".
+        is_whole = ending and len(sentence_spans(f"{self._written} Xx", self._language)) > len(spans)
+        if ending == "stop" or (is_whole and not (ending == "length" and _OPEN_NUMBER.search(self._written))):
+            end = len(self._written)
+        elif ending == "end" and spans and not end:  # a model may leave out its only full stop
+            self._written = self._written.rstrip(" ,;:") + "." * (not ends_sentence(self._written))
+            end = len(self._written)
+        news = self._written[len(self.text) : end]
         self.text += news
         return news

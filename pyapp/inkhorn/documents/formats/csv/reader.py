@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from inkhorn.documents.blocks import TableCell, TextBlock, on_one_line
 from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits
 from inkhorn.documents.encoding import BYTE_ORDER_MARK
 from inkhorn.documents.formats.csv.escapes import has_undecided_break, with_line_breaks
@@ -60,6 +61,7 @@ class _Table(TextDocument):
         self._was_marked = source.startswith(BYTE_ORDER_MARK)
         source = source.removeprefix(BYTE_ORDER_MARK)
         self._separator, rows = read_rows(source, usual_separator)
+        self._rows = rows
         self._fields: list[tuple[CsvCell, TextField]] = []
         self._lines: list[int] = []
         self._places: list[tuple[int, int]] = []
@@ -90,6 +92,17 @@ class _Table(TextDocument):
     def place(self, line: int) -> str:
         row, column = self._places[max(0, bisect_right(self._lines, line) - 1)] if self._places else (0, 0)
         return f"cell {column_name(column)}{row + 1}"
+
+    def running_text(self) -> Iterator[TextBlock]:
+        markup = {cell.start: field for cell, field in self._fields if isinstance(field, _HtmlField)}
+        for row, cells in enumerate(self._rows):
+            for column, cell in enumerate(cells):
+                text = markup[cell.start].page.prose() if cell.start in markup else cell.value
+                place = f"cell {column_name(column)}{row + 1}"
+                yield TextBlock(on_one_line(text), place, cell=TableCell(0, row, column))
+
+    def unread(self) -> Sequence[Omission]:
+        return ()
 
     def edits(self, passages: Sequence[Passage], language: str | None) -> list[Edit]:
         remaining, edits = iter(passages), []

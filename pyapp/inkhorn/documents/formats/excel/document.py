@@ -4,14 +4,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cache
 
 from inkhorn.documents import limits
-from inkhorn.documents.document import Document
+from inkhorn.documents.blocks import TextBlock
+from inkhorn.documents.document import Document, Omission
 from inkhorn.documents.formats.archive import as_text
 from inkhorn.documents.formats.excel.dependencies import Dependencies
 from inkhorn.documents.formats.excel.reader import NoteReader, StringReader
 from inkhorn.documents.formats.excel.sheet import Sheet, read_sheet
+from inkhorn.documents.formats.excel.values import number_formats, read_values
 from inkhorn.documents.formats.office import drawing
 from inkhorn.documents.formats.office.document import SEPARATOR, OfficeDocument
 from inkhorn.documents.formats.office.package import Package, link_id, open_archive
@@ -71,10 +74,30 @@ class _Excel(OfficeDocument):
         self._dependencies = self._find_dependencies(main, workbook)
         self._references = cache(lambda formula: self._dependencies.formulas.references(formula, EVERY_SHEET))
         self._notes = NoteReader(self._is_translated)
+        self._styles = package.linked(main, "styles")
+        self._counts_from_1904 = workbook.find("workbookPr").get("date1904") in ("1", "true")
+        self._shared_texts: dict[int, str] = {}
         parts = self._read_cells()
-        if any(_WORDED_NUMBER_FORMAT.search(self._files[each]) for each in package.linked(main, "styles")):
+        if any(_WORDED_NUMBER_FORMAT.search(self._files[each]) for each in self._styles):
             self._notes.places.omit(self._notes.places.add("number formats"), cells.NUMBER_FORMATS)
         super().__init__(archive, parts, self._notes.places)
+
+    def running_text(self) -> Iterator[TextBlock]:
+        """Every cell, and then the notes and drawings."""
+        styles = [self._tree(each) for each in self._styles]
+        formats = number_formats(styles[0]) if styles else []
+        epoch = datetime(1904, 1, 1) if self._counts_from_1904 else datetime(1899, 12, 30)
+        for index, name in enumerate(self._names):
+            if name:
+                values = read_values(name, self._files[name], index, self._shared_texts, formats, epoch)
+                yield from cells.cell_blocks(self._titles, values)
+        in_cells = {
+            each.line for name in (self._strings, *self._names) if name for each in self.parts[name].passages
+        }
+        yield from (block for block in super().running_text() if block.line not in in_cells)
+
+    def unread(self) -> Sequence[Omission]:
+        return ()
 
     def _tree(self, name: str) -> Node:
         return read_tree(name, self._files[name])
@@ -105,6 +128,7 @@ class _Excel(OfficeDocument):
         if self._strings:
             parts[self._strings] = part = reader.read_strings(self._strings, self._files[self._strings], {})
             self._shared, by_number = list(reader.strings.values()), {p.line - 1: p for p in part.passages}
+            self._shared_texts = {index: passage.prose() for index, passage in by_number.items()}
             for sheet in self._sheets:
                 used = ((cell, by_number.get(text.string)) for cell, text in sheet.shared.items())
                 strings |= {cell: (self._strings, passage) for cell, passage in used if passage}

@@ -3,10 +3,12 @@
 import html
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from html.entities import html5
 
+from inkhorn.documents.blocks import TableCell, TextBlock, wrapped_block
 from inkhorn.documents.document import Edit, Omission, TextDocument, apply_edits, line_finder
 from inkhorn.documents.encoding import BYTE_ORDER_MARK
 from inkhorn.documents.formats.fields import has_words
@@ -58,12 +60,12 @@ class Page(TextDocument):
         self._line_at = line_finder(source, first_line)
         self._declarations = Declarations(source, tokens, is_xml)
         self._entities: dict[str, str] = {}  # the file's own spelling of signs, such as &nbsp;
-        self._attributes: dict[
-            int, tuple[HtmlElement, str]
-        ] = {}  # by the passage's start, as are the next three
+        # These five go by a passage's start.
+        self._attributes: dict[int, tuple[HtmlElement, str]] = {}
         self._options: dict[int, Edit] = {}
         self._asides: set[int] = set()
         self._headings: set[int] = set()
+        self._holders: dict[int, HtmlElement] = {}  # the table cell that it is in
         self.elements = [token.element for token in tokens if token.kind == "start"]
         self.heading = ""
 
@@ -90,9 +92,24 @@ class Page(TextDocument):
         super().__init__(source, sorted(wanted, key=lambda each: each.start), omissions)
         self.heading_indexes = [n for n, each in enumerate(self.passages) if each.start in self._headings]
 
-    def prose(self) -> str:
-        own = (each for each in self.passages if each.start not in self._asides)
-        return "\n\n".join(" ".join(each.prose().split()) for each in own)
+    def running_text(self) -> Iterator[TextBlock]:
+        for each in self.passages:
+            if each.start not in self._asides:
+                cell = self._holders.get(each.start)
+                yield wrapped_block(
+                    each, self.place, each.start in self._headings, self._cells.get(cell) if cell else None
+                )
+
+    @cached_property
+    def _cells(self) -> dict[HtmlElement, TableCell]:
+        cells: dict[HtmlElement, TableCell] = {}
+        columns = Counter[HtmlElement]()
+        for cell in self.elements:
+            if cell.name in ("td", "th") and (row := cell.parent):
+                table = row.parent.parent if row.parent and row.parent.name != "table" else row.parent
+                cells[cell] = TableCell(table, row.start, columns[row])
+                columns[row] += 1
+        return cells
 
     def spell(self, passage: Passage, original: Passage) -> str:
         if original.start not in self._attributes:
@@ -204,6 +221,8 @@ class Page(TextDocument):
             if holder and re.fullmatch("h[1-6]", holder.name):
                 self.heading = self.heading or " ".join(passage.prose().split())
                 self._headings.add(passage.start)
+            elif holder and holder.name in ("td", "th"):
+                self._holders.setdefault(passage.start, holder)
             holder = holder and holder.parent
 
     def _omissions(self, tokens: Iterable[HtmlToken], scopes: Scopes) -> Iterator[Omission]:

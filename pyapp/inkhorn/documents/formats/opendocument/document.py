@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from inkhorn.documents.document import Document
+from inkhorn.documents.blocks import TextBlock
+from inkhorn.documents.document import Document, Omission
 from inkhorn.documents.formats.archive import ENCRYPTED, Archive
 from inkhorn.documents.formats.opendocument.fitting import shrink_to_fit
 from inkhorn.documents.formats.opendocument.language import with_default_language, with_language
@@ -42,6 +43,7 @@ class _OpenDocument(XmlDocument):
         reader.place = _STYLE_PLACES[self._kind]
         parts = {name: reader.read(name, files[name]) for name in (_STYLES, _CONTENT) if name in files}
         self._shapes, self._text_cells, labels = reader.shapes, list[TextCell](), None
+        self._sheets = reader if isinstance(reader, SheetReader) else None
         if isinstance(reader, SheetReader):
             self._text_cells, labels = reader.text_cells, reader.leave_out_kept_cells(parts[_CONTENT])
         charts = _ChartReader(labels)
@@ -53,6 +55,15 @@ class _OpenDocument(XmlDocument):
             else:
                 reader.places.omit(reader.places.add(charts.place), _EMBEDDED)
         super().__init__(archive, parts, reader.places)
+
+    def running_text(self) -> Iterator[TextBlock]:
+        if self._sheets:
+            yield from self._sheets.blocks()
+        in_cells = {line for cell in self._text_cells for line in cell.lines}
+        yield from (block for block in super().running_text() if block.line not in in_cells)
+
+    def unread(self) -> Sequence[Omission]:
+        return () if self._sheets else self.omissions
 
     def edits(self, translations: Translations) -> Mapping[str, Iterable[ByteEdit]]:
         return {_CONTENT: self._content_edits(translations[_CONTENT])}

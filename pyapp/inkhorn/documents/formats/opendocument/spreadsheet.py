@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import islice, product
 
 from inkhorn.documents import limits
+from inkhorn.documents.blocks import TextBlock
 from inkhorn.documents.formats.archive import as_text
 from inkhorn.documents.formats.opendocument.reader import OpenReader
 from inkhorn.documents.formats.sheets import cells
@@ -47,6 +48,7 @@ class SheetReader(OpenReader):
     def __init__(self) -> None:
         super().__init__()
         self.text_cells: list[TextCell] = []
+        self._shown: dict[Area, str] = {}  # by all cells, numbers too
         self._titles: list[str] = []
         self._area = Area(0, 0, 0, 0, 0)  # of the latest cell, or in a row's start of none
         self._is_text = self._has_formula = False
@@ -101,6 +103,8 @@ class SheetReader(OpenReader):
         self.place = f"{as_text(self._titles[-1])}!{Cell(sheet, top, left + 1).address}"
         is_string, formula = own.get("value-type", "string") == "string", own.get("formula")
         self._is_text, self._has_formula = is_string and not formula, is_string and bool(formula)
+        if value := own.get("value") or own.get("date-value"):
+            self._shown[area] = value  # unless a paragraph in it shows the value
         if self._is_text:
             self.text_cells.append(TextCell(area, element.start, own.get("string-value", "")))
         if formula:
@@ -121,6 +125,8 @@ class SheetReader(OpenReader):
             self.text_cells[-1].lines.append(self.line)
 
     def closed(self, element: Element) -> None:
+        if element.name == "text:p" and element.words and self.path[-1].name in _CELLS:
+            self._shown[self._area] = "".join(element.words)
         if element.name in _CELLS and not self._in_shape():
             if self.text_cells and not (self.text_cells[-1].lines or self.text_cells[-1].value):
                 self.text_cells.pop()
@@ -151,6 +157,7 @@ class SheetReader(OpenReader):
                 kept.keep("hold a text that they do not show as it is", [each.area])
             if text.strip().lower() in formulas.unknown_names:  # a formula may name a column by its label
                 kept.keep(cells.FORMULA, [each.area])
+            self._shown[each.area] = text or each.value
             texts |= dict.fromkeys(_cells_in(each.area), text or each.value)
         free = kept.choose(texts, self.places)
         left_out = {
@@ -161,6 +168,13 @@ class SheetReader(OpenReader):
         }
         part.passages = [passage for passage in part.passages if passage.line not in left_out]
         return {texts[cell] for cell in free}
+
+    def blocks(self) -> Iterator[TextBlock]:
+        """Of every cell, once `leave_out_kept_cells` has seen their texts."""
+        shown = ((cell, text) for area, text in self._shown.items() for cell in _cells_in(area))
+        values = list(islice(shown, limits.MAX_TEXT_CELLS + 1))
+        check_limit(len(values), limits.MAX_TEXT_CELLS, "The workbook", "filled cells or more")
+        return cells.cell_blocks(self._titles, dict(values))
 
     def _dependencies(self, formulas: Formulas) -> Iterator[tuple[str, list[Area]]]:
         yield "belong to a scenario or to a linked file", self._copies

@@ -1,11 +1,12 @@
 """A PDF as a document: its paragraphs are the passages, and a passage's `line` is its page."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from pypdfium2 import raw
 
+from inkhorn.documents.blocks import TextBlock
 from inkhorn.documents.document import Document, Omission, TextOnlyError, text_of
 from inkhorn.documents.formats.pdf.blocks import Block, find_blocks
 from inkhorn.documents.formats.pdf.drawing import wide_string
@@ -22,6 +23,7 @@ from inkhorn.documents.formats.pdf.paragraphs import (
     text_between,
 )
 from inkhorn.documents.formats.pdf.reading import UNREADABLE, read_page
+from inkhorn.documents.formats.pdf.running_text import running_text
 from inkhorn.documents.formats.pdf.writing import PageLayout, write_page
 from inkhorn.documents.limits import MAX_PDF_CHARACTERS, check_limit
 from inkhorn.documents.text.passage import Passage
@@ -81,6 +83,9 @@ class _Pdf(Document):
 
     def preview_gap(self, index: int) -> str:
         return self._gaps[index]
+
+    def running_text(self) -> Iterator[TextBlock]:
+        return running_text(self._paragraphs, self.passages, self._gaps, self.place)
 
     def prose(self) -> str:
         return text_of(self, self.passages).strip()

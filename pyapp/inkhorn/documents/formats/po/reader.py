@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from inkhorn.documents.blocks import TextBlock, on_one_line
 from inkhorn.documents.document import Edit, TextDocument
 from inkhorn.documents.formats.archive import as_text
 from inkhorn.documents.formats.po import header
@@ -37,10 +38,10 @@ class _Catalogue(TextDocument):
         passages = [each for _, messages in self._open for message in messages for each in message.passages]
         super().__init__(source, passages)
 
-    def prose(self) -> str:
+    def running_text(self) -> Iterator[TextBlock]:
         """All messages, also those that have a translation."""
-        texts = (" ".join(each.statements["msgid"].text.split()) for each in self._entries)
-        return "\n\n".join(filter(None, texts))
+        for message in (each.statements["msgid"] for each in self._entries):
+            yield TextBlock(on_one_line(message.text), self.place(message.line), message.line)
 
     def check_language(self, language: str) -> None:
         own = header.declared_language(self._fields)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
+from inkhorn.documents.blocks import TableCell, TextBlock, on_one_line
 from inkhorn.documents.formats.archive import as_text
 from inkhorn.documents.formats.sheets.areas import Area, Cell, covered
 from inkhorn.documents.formats.sheets.columns import judge_cells
@@ -74,6 +75,13 @@ class KeptCells:
             if LETTERS.search(name) and not _USUAL_SHEET_NAME.fullmatch(name):
                 places.omit(places.add(as_text(name)), _SHEET_NAMES)
         return free
+
+
+def cell_blocks(sheets: Sequence[str], values: Mapping[Cell, str]) -> Iterator[TextBlock]:
+    """Row by row, with what each cell shows."""
+    place = KeptCells(sheets).place
+    for cell, text in sorted(values.items()):
+        yield TextBlock(on_one_line(text), place(cell), cell=TableCell(*cell))
 
 
 def _names_and_codes(texts: Mapping[Cell, str]) -> Iterator[tuple[Cell, str]]:

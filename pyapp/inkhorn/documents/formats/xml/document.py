@@ -3,9 +3,10 @@
 import re
 from abc import abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from inkhorn.documents.blocks import TextBlock, on_one_line
 from inkhorn.documents.document import Document, hidden_wording
 from inkhorn.documents.formats.archive import Archive
 from inkhorn.documents.formats.xml.part import XmlPart
@@ -56,9 +57,11 @@ class XmlDocument(Document):
     def place(self, line: int) -> str:
         return self._places.name(line)
 
-    def prose(self) -> str:
-        own = (each.prose() for each, name, *_ in self._slots if each.start not in self.parts[name].asides)
-        return "\n\n".join(filter(None, (" ".join(text.replace("\xad", "").split()) for text in own)))
+    def running_text(self) -> Iterator[TextBlock]:
+        for each, name, *_ in self._slots:
+            if each.start not in self.parts[name].asides:
+                cell = self._places.cells.get(each.line)
+                yield TextBlock(on_one_line(each.prose()), self.place(each.line), each.line, cell=cell)
 
     def write(self, passages: Sequence[Passage], language: str | None) -> bytes:
         pieces = {name: list(map(list, own)) for name, own in self._pieces.items()}

@@ -1,5 +1,6 @@
 """A document without lines counts its paragraphs as lines, and knows what a person would call each."""
 
+from inkhorn.documents.blocks import TableCell
 from inkhorn.documents.document import Omission
 
 
@@ -7,6 +8,7 @@ class Places:
     def __init__(self) -> None:
         self._names: list[str] = []
         self.body_lines: set[int] = set()  # of paragraphs that are in no table
+        self.cells: dict[int, TableCell] = {}  # of the others
         self._omitted: dict[str, list[int]] = {}
 
     def add(self, name: str) -> int:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from inkhorn.documents import limits
+from inkhorn.documents.blocks import TableCell
 from inkhorn.documents.formats.xml.dialect import Dialect, Role
 from inkhorn.documents.formats.xml.parser import Attributes, Parser
 from inkhorn.documents.formats.xml.part import FormattedRun, Text, XmlPart
@@ -14,6 +15,7 @@ from inkhorn.documents.limits import check_limit
 
 _PARAGRAPHS = ("w:p", "a:p", "text:p", "text:h")
 _CELLS = ("w:tc", "a:tc", "table:table-cell", "table:covered-table-cell")
+_TABLES = ("w:tbl", "a:tbl", "table:table")
 LETTERS = re.compile(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]")  # enough for a word
 _UNSEEN = frozenset[Role](("run", "properties", "text", "invisible", "piece"))
 _LINE_IN_ATTRIBUTE = re.compile(
@@ -49,6 +51,7 @@ class XmlReader:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._names: dict[str, str] = {}
+        self._columns: dict[Element, dict[int, int]] = {}  # of each row, by where a cell starts
         self.places = Places()
         self.place = ""  # what a person would call where the parser is
         self._characters = self._repeated_bytes = 0
@@ -153,6 +156,8 @@ class XmlReader:
             element.run, element.spans, element.holds_text = None, (), role == "mixed"
             if element.name in _PARAGRAPHS and not any(each.name in _CELLS for each in self.path):
                 self.places.body_lines.add(self.line)
+            elif element.name in _PARAGRAPHS:
+                self._note_cell()
             self.begin_paragraph()
         elif role == "span":
             element.spans, element.holds_text = (*parent.spans, element.start), parent.holds_text
@@ -162,6 +167,15 @@ class XmlReader:
             self._words_start = (
                 element.start if role == "text" else start_tag(self._part.xml, element.start).end()
             )
+
+    def _note_cell(self) -> None:
+        """Even an empty cell holds a paragraph, so each column is counted."""
+        depth = max(index for index, each in enumerate(self.path) if each.name in _CELLS)
+        tables = (each for each in reversed(self.path[:depth]) if each.name in _TABLES)
+        cell, row = self.path[depth], self.path[depth - 1]
+        columns = self._columns.setdefault(row, {})
+        column = columns.setdefault(cell.start, len(columns))
+        self.places.cells[self.line] = TableCell(next(tables, None), row.start, column)
 
     def begin_paragraph(self) -> None:
         """May give the new `paragraph` the texts of one that runs on into it."""

@@ -1,13 +1,18 @@
 import asyncio
 import random
 import re
+from functools import partial
 
 import pytest
 
-from inkhorn import DocumentError, ModelError, OptionError, summarize
+import inkhorn
+from inkhorn import DocumentError, ModelError, OptionError
 from inkhorn.tasks.reading.postprocess import RepeatFilter, Truecaser
 from inkhorn.tasks.reading.preprocess import split_into_chunks
 from tests.support.scripted_model import scripted_model
+
+summarize = partial(inkhorn.summarize, style="abstract")
+pytestmark = pytest.mark.filterwarnings("ignore:Check “")
 
 TEXT = "The harbour opened again on Monday after the storm. Boats went out at dawn and came back full."
 
@@ -91,7 +96,7 @@ async def test_a_summary_ends_where_it_starts_to_repeat_itself():
 
 async def test_a_summary_that_is_cut_off_empty_or_of_an_unknown_script_gets_a_warning():
     with pytest.warns(UserWarning, match="cut off after 200 tokens"):
-        await summarize(await t5(lambda prompt: "on and " * 200), TEXT)
+        await summarize(await t5(lambda prompt: "It opened. " + "on and " * 200), TEXT)
     with pytest.warns(UserWarning, match="no summary"):
         await summarize(await t5(lambda prompt: ""), TEXT)
     with pytest.warns(UserWarning, match="cannot read 100% of this text's letters"):
@@ -153,3 +158,52 @@ def test_truecasing_gives_the_same_text_however_it_is_fed():
 def test_names_get_their_capitals_back_but_shouting_does_not():
     truecaser = Truecaser("We met NATO in Oslo. DO NOT KEEP PETS.")
     assert truecaser.feed("we keep nato in oslo .", is_last=True) == "We keep NATO in Oslo."
+
+
+async def test_an_option_of_generation_means_the_models_own_words():
+    model = await t5(lambda prompt: "Boats went out at dawn.")
+    assert await inkhorn.summarize(model, TEXT, num_beams=1) == "Boats went out at dawn."
+    with pytest.raises(OptionError, match="num_beams has no use"):
+        await inkhorn.summarize(model, TEXT, style="quote", num_beams=1)
+    with pytest.raises(OptionError, match="must be a loaded model"):
+        await summarize(None, TEXT)
+
+
+async def test_a_summary_never_ends_in_mid_sentence():
+    model = await t5(
+        lambda prompt: "the harbour opened again . it cost 3.5 million, said Dr. Lee . boats went"
+    )
+    whole = ["The harbour opened again.", "The harbour opened again. It cost 3.5 million, said Dr. Lee."]
+    for limit in range(1, 30):
+        chunks, warnings = [], []
+        summary = await summarize(
+            model, TEXT, max_new_tokens=limit, on_token=chunks.append, on_warning=warnings.append
+        )
+        assert summary == "".join(chunk.text for chunk in chunks)
+        assert summary in whole or (summary in TEXT and summary[-1] == "." and "quotes" in str(warnings[0]))
+    assert summary == whole[1]
+
+
+@pytest.mark.parametrize(
+    ("written", "is_marked"),
+    [
+        ("Norvane expects a loss of 340 million dollars.", False),
+        ("Brightwell announced record profits.", False),
+        ("Brightwell expects a loss of 340 million dollars.", True),
+        ("Brightwell announced record profits. It expects a loss of 340 million dollars.", True),
+        ("Norvane expects a loss of 430 million dollars.", True),
+        ("A glass of wine helps you sleep.", True),
+        ("The board will pay a dividend.", True),
+        ("Release date was rejected by Lena.", True),
+    ],
+)
+async def test_a_sentence_that_the_text_does_not_support_is_marked(written, is_marked):
+    text = (
+        "Brightwell announced record profits.\n\nNorvane said that sales had dropped. It expects a loss of "
+        "340 million dollars. The board will not pay a dividend.\n\nMyth two: a glass of wine helps you "
+        "sleep. Alcohol breaks up the night.\n\nRelease date\n\nOmar agreed with Lena. The plan was rejected."
+    )
+    model, warnings = await t5(lambda prompt: written), []
+    assert await summarize(model, text, on_warning=warnings.append) == written
+    assert [each.source for each in warnings] == [written.split(". ")[-1]] * is_marked
+    assert "Release date. Omar" in model.tokenizer.decode(model.prompts[0])

@@ -1,0 +1,271 @@
+"""The words by which a sentence leans on another, or shows that it holds a decision or a conclusion.
+
+Each entry is a pattern for text in lower case, with | between its choices. A choice must start a word, and
+ends one only where it says so with \\b. An entry that is empty never matches.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+
+@dataclass(frozen=True)
+class Discourse:
+    # What a sentence needs beside it.
+    leaning: str = ""  # at its start: "But", "The company"
+    pronouns: str = ""  # whole words
+    impersonal: str = ""  # at its start: a pronoun that stands for nothing, as in "It was agreed"
+    openers: str = ""  # whole words that start a subject, in a language that may leave the subject out
+    keeps_subjects: bool = False
+    claim: str = ""  # something that the text goes on to judge
+    denial: str = ""  # at the start of the sentence after one that is not true
+    proposal: str = ""
+    the_proposal: str = ""  # points back to one
+    # What makes it matter.
+    meeting: str = ""  # near the top of minutes
+    decision: str = ""
+    conclusion: str = ""
+    demand: str = ""  # what a letter or a contract asks or grants
+    routine: str = ""  # greetings, attendance, small print
+    key_heading: str = ""
+    minor_heading: str = ""
+
+
+@cache
+def cue(pattern: str, *, whole: bool = False) -> re.Pattern[str]:
+    """In scripts without spaces, a word may start anywhere."""
+    start = r"(?<![^\W\u0e00-\u0eff\u3000-\u9fff])"
+    return re.compile(rf"{start}(?:{pattern})" + r"\b" * whole if pattern else "(?!)")
+
+
+def discourse_of(language: str) -> Discourse:
+    return _TABLES.get(language) or Discourse()
+
+
+_TABLES = {
+    "en": Discourse(
+        leaning=r"(?:but|however|and|so|also|yet|instead|therefore|thus|hence|still|otherwise|then|others?"
+        r"|another|both|neither|such|often|nor|nevertheless|nonetheless|that|these|those|in (?:that"
+        r"|this) case|(?:as a result|by contrast|in contrast|for example|for instance"
+        r"|on the other hand)(?! of| to)|(?:if|despite|after|because of|for) (?:this|that|so|not),)\b"
+        r"|this (?!(?:agreement|contract|lease|licen[cs]e|policy|report|paper|study|review|document|letter"
+        r"|work|article|notice|guide|proposal|year|month|week|morning|spring|summer|autumn|winter)\b)"
+        r"|the (?:latter|former|two|pair|couple|firm|chain|group|business|bank|club|team|party|agency|man"
+        r"|woman|company|boy|girl|victim|suspect|condition|drug|figure|same|\d+-year-old)\b(?! of)",
+        pronouns="he|she|it|they|his|her|its|their|him|them",
+        impersonal=r"it (?:is|was|has been|will be|would be|may be) (?:\w+ly )?(?:agreed|resolved|decided"
+        r"|noted|recommended|proposed|concluded|clear|important|better|best|possible|necessary|essential"
+        r"|likely)\b",
+        keeps_subjects=True,
+        claim=r"myth\b|misconception|rumou?r|(?:many|some|most) (?:people )?(?:believe|think|assume|say"
+        r"|claim)|(?:widely|commonly|often|popularly) (?:believed|said|thought|assumed|claimed)"
+        r"|popular belief",
+        denial=r"(?:but |however, |yet )?(?:(?:this|that|it|none of (?:this|that))(?: \w+)? (?:is|was"
+        r"|turned out to be|proved)(?:n['’]t| not| simply not)? (?:true|false|wrong|untrue|so\b|the case"
+        r"|a myth|nonsense)|not (?:so|true|quite)\b|wrong\b|false\b|no[.,]|in (?:fact|reality|truth)\b"
+        r"|(?:\w+ ){1,4}(?:den(?:y|ies|ied)|disputes?d?) (?:this|that|it|the \w+)[.,])",
+        proposal=r"propos(?:ed|es)|suggest(?:ed|s)|moved (?:that|to)|asked for|requested|wanted to",
+        the_proposal=r"(?:the|this|that|his|her|their|\w+['’]s) (?:proposal|motion|suggestion|request|item"
+        r"|idea|amendment)\b(?! to| for| that| of)|^(?:motion )?(?:carried|approved|passed"
+        r"|agreed)\W*(?:unan\w+\W*)?$",
+        meeting=r"minutes\b|present:|attend(?:ees|ance)|apologies|called to order|agenda|meeting notes",
+        decision=r"(?:agreed|decided|resolved|voted)(?: \w+ly| \d\S*(?: to \d+)?)?(?: (?:not )?to| that| on"
+        r"|:)|(?:was|were|is|are|been|be) (?:\w+ly |not )?(?:agreed|decided|resolved|carried\b(?! out)"
+        r"|passed)|approved|rejected|postponed|deferred|adopted|elected|appointed|authori[sz]ed|declined"
+        r"|defeated|decision(?::| was)|resolution:|action(?: item)?:|motion (?:carrie|passe|faile)|consensus",
+        conclusion=r"in (?:conclusion|summary|short|sum)\b|to (?:sum up|conclude)|overall,|on balance|(?:we"
+        r"|i|(?:the|this|our) (?:\w+ )?(?:report|review|study|paper|committee|panel|group|team|results"
+        r"|findings|analysis|audit)) (?:\w+ly |therefore |thus |also )?(?:recommend|conclude|propose|show"
+        r"|find|found|advise)|it is (?:therefore )?recommended|(?:our|main) (?:recommendation|conclusion"
+        r"|finding)|recommendation(?: \d+)?:",
+        demand=r"i am writing|we are writing|(?:we|i) (?:regret|have decided|hereby|ask|request|must"
+        r"|confirm)|(?:you|tenant) (?:must|will need|need to|owe|shall|are required)|please (?:pay|send"
+        r"|return|sign|let)|shall (?:pay|be paid)|(?:is|are) (?:due|payable)|terminat|no later than|(?:will"
+        r"|shall) (?:increase|rise|end)|hereby",
+        routine=r"^(?:dear|yours|sincerely|kind regards|best|present:|apologies|attend\w+:|thanks?\b"
+        r"|copyright|scroll down|(?:photo|figure|table|source|fig\.) ?[:\d])|minutes of .{0,60}(?:approved"
+        r"|agreed|adopted)|(?:approv|adopt)\w+ (?:of )?the (?:minutes|agenda)|agenda was|adjourn"
+        r"|do not hesitate|all rights reserved|click here|\((?:pictured|left|right|above|below)\b",
+        key_heading=r"conclu|recommend|summary|abstract|decision|resolution|actions?\b|findings|next steps"
+        r"|outcome|verdict|key points|takeaways",
+        minor_heading=r"references|bibliography|acknowledg|appendix|annex|contents|glossary|related work"
+        r"|footnotes|(?:rejected|considered) (?:options|alternatives|ideas)|(?:options"
+        r"|alternatives) (?:considered|rejected)|myths?$|attendees|present$",
+    ),
+    "de": Discourse(
+        leaning=r"(?:aber|doch|jedoch|und|auch|außerdem|zudem|deshalb|daher|darum|dennoch|trotzdem|dabei"
+        r"|dafür|damit|dadurch|davon|dazu|dagegen|dann|danach|dort|dies|diese[nms]|andere|beide|solche|sonst"
+        r"|stattdessen|das (?:ist|war|sei|gilt|heißt)|(?:das|die|der) (?:unternehmen|firma|konzern|kette"
+        r"|mann|frau|\d+-jährige))\b|dieser? (?!vertrag|bericht|studie|arbeit|vereinbarung)",
+        pronouns="er|sie|es|seine?[mnrs]?|ihre?[mnrs]?|ihm|ihn",
+        impersonal=r"es (?:gibt|gab|wurde|wird|gilt)\b",
+        keeps_subjects=True,
+        claim=r"mythos|irrtum|gerücht|viele (?:\w+ )?glauben",
+        denial=r"(?:doch |aber )?(?:(?:das|dies) (?:stimmt (?:so )?nicht|ist (?:falsch|nicht wahr))|falsch"
+        r"|tatsächlich)",
+        proposal=r"schl(?:ug|ägt) .*vor\b|beantragt|regte? .*an\b|vorgeschlagen",
+        the_proposal=r"(?:der|dieser|dem|den|sein|ihr) (?:antrag|vorschlag|punkt)\b(?! auf| zu)",
+        meeting="protokoll|niederschrift|anwesend|tagesordnung|teilnehme",
+        decision=r"beschl(?:ossen|ießt|ießen|oss|uss)|angenommen|abgelehnt|genehmigt|vertagt|verschoben"
+        r"|gewählt|bewilligt|vereinbart|entschieden|beauftragt|zugestimmt|einigte",
+        conclusion=r"zusammenfassend|fazit|insgesamt (?:zeigt|ist|lässt)|wir empfehlen|empfehlen wir"
+        r"|empfiehlt|wird empfohlen|zu dem (?:schluss|ergebnis)|ergebnisse zeigen",
+        demand=r"hiermit|bitte (?:über|zahlen|senden|teilen)|wir bitten|bitten wir|fällig|kündig|spätestens"
+        r"|verpflichtet|beträgt|erhöht sich|leider",
+        routine=r"^(?:sehr geehrte|liebe[r ]|mit freundlichen|anwesend|entschuldigt|vielen dank)"
+        r"|zur verfügung\.$|(?:protokoll|tagesordnung) .{0,60}(?:genehmigt|angenommen)",
+        key_heading=r"fazit|zusammenfassung|empfehlung|schluss|beschl[uü]ss|ergebnis|aufgaben"
+        r"|nächste schritte",
+        minor_heading="literatur|quellen|anhang|inhalt|danksagung|glossar",
+    ),
+    "fr": Discourse(
+        leaning=r"(?:mais|cependant|toutefois|pourtant|et|aussi|donc|ainsi|puis|ensuite|sinon|cela|ceci|ce"
+        r"|cet|cette|ces|celui|celle|ceux|d['’]autres|en revanche|c['’]est|l['’]entreprise|la société"
+        r"|le groupe)\b(?! (?:rapport|contrat|étude|article))",
+        pronouns="ils?|elles?|son|sa|ses|leurs?|lui",
+        impersonal=r"il (?:y a|faut|s['’]agit|convient|(?:est|a été) (?:décidé|convenu|recommandé|proposé))",
+        keeps_subjects=True,
+        claim=r"mythe|idée reçue|rumeur|beaucoup (?:pensent|croient)",
+        denial=r"(?:mais |or )?(?:c['’]est faux|ce n['’]est pas (?:vrai|le cas)|faux|en réalité"
+        r"|il n['’]en est rien)",
+        proposal=r"propos[eé]\b|sugg[eè]r|suggéré|a demandé",
+        the_proposal=r"(?:la|cette|sa|ce) (?:proposition|motion|demande|point)\b(?! d)",
+        meeting=r"procès-verbal|compte[ -]rendu|présents|ordre du jour",
+        decision=r"décid[eé]|décision|approuv[eé]|adopt[eé]|rejet[eé]|report[eé]|élue?s?\b|convenu"
+        r"|autoris[eé]|voté",
+        conclusion=r"en (?:conclusion|résumé|somme)|pour conclure|nous (?:recommandons|concluons|préconisons"
+        r"|montrons)|recommande\b|est recommandé|résultats montrent",
+        demand=r"par la présente|nous vous (?:informons|prions de|demandons)|veuillez (?!agréer)|au plus tard"
+        r"|résili|s['’]engage|payable|je vous demande",
+        routine=r"^(?:madame,|monsieur,|cher|cordialement|présents|excusés)|agréer|votre disposition"
+        r"|(?:procès-verbal|compte[ -]rendu) .{0,60}(?:approuvé|adopté)",
+        key_heading=r"conclusion|recommandation|résumé|synthèse|décision|actions|préconisation",
+        minor_heading="références|bibliographie|annexe|sommaire|remerciements|table des",
+    ),
+    "es": Discourse(
+        leaning=r"(?:pero|sin embargo|además|por (?:eso|ello|tanto)|est[eao]s?|es[eao]s?|otr[oa]s|amb[oa]s"
+        r"|la (?:empresa|compañía|cadena)|el grupo)\b(?! (?:informe|contrato|estudio|artículo))",
+        pronouns="él|ellas?|ellos|sus?",
+        openers="el|la|los|las|una?|se",
+        claim=r"mito\b|rumor|mucha gente cree",
+        denial=r"(?:pero )?(?:(?:esto |eso )?(?:no es (?:cierto|verdad|así)|es falso)|falso|en realidad)",
+        proposal=r"propuso|propone|sugi[re]|solicit[óa]\b",
+        the_proposal=r"(?:la|esta|su) (?:propuesta|moción|solicitud)\b(?! de)",
+        meeting=r"acta\b|asistentes|orden del día",
+        decision=r"acord[óa]|acuerda|decidi[óde]|aprob[óa]|aprueba|rechaz[óa]|aplaz[óa]|pospu|elegid",
+        conclusion=r"en (?:conclusión|resumen|definitiva)|recomendamos|concluimos|recomienda"
+        r"|resultados muestran",
+        demand=r"por la presente|le (?:informamos|comunicamos|rogamos)|deberá|a más tardar|se obliga",
+        routine=r"^(?:estimad|atentamente|asistentes|un saludo)|su disposición|acta .{0,40}anterior",
+        key_heading="conclusi|recomendaci|resumen|acuerdos|decisiones",
+        minor_heading="referencias|bibliografía|anexo|índice|agradecimientos",
+    ),
+    "it": Discourse(
+        leaning=r"(?:ma|però|tuttavia|inoltre|quindi|ciò|quest[oaie]|altri|entrambi|l['’]azienda"
+        r"|la società)\b",
+        pronouns="lui|lei|loro|ess[oaie]|su[oae]|suoi",
+        openers="il|lo|la|l|i|gli|le|un[oa]?|si",
+        claim=r"mito\b|luogo comune",
+        denial="(?:ma )?(?:non è (?:vero|così)|è falso|falso|in realtà)",
+        proposal="propone|proposto|sugger",
+        the_proposal=r"(?:la|questa) (?:proposta|mozione|richiesta)\b(?! d)",
+        meeting="verbale|presenti|ordine del giorno",
+        decision="deliber|decis[oai]|decide|approva|respint|rinviat|elett[oai]",
+        conclusion="in (?:conclusione|sintesi)|raccomand|concludiamo|risultati mostrano",
+        demand="con la presente|entro il|si impegna|dovrà|comunichiamo",
+        routine="^(?:gentile|egregio|cordiali|distinti|presenti)",
+        key_heading="conclusion|raccomandazion|sintesi|riassunto|decisioni",
+        minor_heading="bibliografia|riferimenti|allegat|indice|ringraziamenti",
+    ),
+    "pt": Discourse(
+        leaning=r"(?:mas|porém|contudo|no entanto|além disso|por isso|is[st]o|es[st][ea]s?|a empresa)\b",
+        pronouns="el[ea]s?|seus?|suas?",
+        openers="os?|as?|uma?",
+        claim=r"mito\b|boato",
+        denial="(?:mas )?(?:(?:isso |isto )?(?:não é verdade|é falso)|falso|na verdade)",
+        proposal="propôs|propõe|sugeriu",
+        the_proposal=r"(?:a|esta) (?:proposta|moção)\b(?! d)",
+        meeting=r"ata\b|presentes|ordem d",
+        decision="deliber|decidi|aprov[ao]|rejeit|adiad|eleit[oa]",
+        conclusion="em (?:conclusão|resumo|suma)|recomenda|concluímos|conclui-se",
+        demand="informamos|deverá|solicitamos|obriga-se",
+        routine="^(?:prezad|exm[oa]|atenciosamente|presentes)",
+        key_heading="conclus|recomendaç|resumo|decisões",
+        minor_heading="referências|bibliografia|anexo|índice|agradecimentos",
+    ),
+    "nl": Discourse(
+        leaning=r"(?:maar|echter|toch|ook|en|dus|daar\w*|dit|dat|deze|die|anderen|beide|het bedrijf)\b",
+        pronouns="hij|zij|ze|haar|hun|hem|^zijn|^het (?:is|heeft|was|verwacht)",
+        keeps_subjects=True,
+        claim="mythe|fabel|misverstand",
+        denial="(?:maar )?(?:(?:dat|dit) (?:klopt niet|is niet waar|is onjuist)|onjuist|in werkelijkheid)",
+        proposal=r"stel(?:t|de) voor",
+        the_proposal=r"(?:het|dit) voorstel\b(?! om| van)",
+        meeting="notulen|aanwezig|agenda",
+        decision="beslo(?:ten|ot)|besluit|goedgekeurd|aangenomen|verworpen|afgewezen|uitgesteld|afgesproken",
+        conclusion="samenvattend|kortom|concluder|adviseren|bevelen .*aan",
+        demand="hierbij|uiterlijk|verzoeken|verplicht",
+        routine=r"^(?:geachte|beste|met vriendelijke|aanwezig|afwezig)|notulen .{0,60}(?:goedgekeurd"
+        r"|vastgesteld)",
+        key_heading="conclusie|aanbeveling|samenvatting|besluit|actie",
+        minor_heading="literatuur|bronnen|bijlage|inhoud",
+    ),
+    "ro": Discourse(
+        leaning=r"(?:dar|însă|totuși|de asemenea|astfel|ac[ea]+st\w*|compania)\b",
+        pronouns="el|ea|ei|ele",
+        claim=r"mit(?:ul)?\b",
+        denial="(?:nu este adevărat|fals|în realitate)",
+        proposal="propus|propune",
+        meeting="proces[ -]verbal|ordinea de zi|prezenți",
+        decision="hotăr|decis|aprob|respins|amânat",
+        conclusion="în concluzie|recomand",
+        key_heading="concluzi|recomand|rezumat",
+        minor_heading="bibliografie|anex|cuprins",
+    ),
+    "pl": Discourse(
+        leaning=r"(?:ale|jednak|ponadto|dlatego|to|ten|ta|te|firma|spółka)\b",
+        pronouns="on[aeio]?|jego|jej|ich",
+        claim=r"mit\b",
+        denial="(?:to nieprawda|nieprawda|w rzeczywistości)",
+        proposal="zaproponowa",
+        meeting="protokół|obecni|porządek obrad",
+        decision="postanowi|zdecydowa|uchwal|zatwierdz|odrzuc|przyję[tl]|przełożo",
+        conclusion="podsumowując|zaleca|rekomend",
+        key_heading="wniosk|podsumowanie|streszczenie|zalecenia|rekomendacje",
+        minor_heading="bibliografia|załącznik|spis treści",
+    ),
+    "ru": Discourse(
+        leaning=r"(?:но|однако|а|и|также|поэтому|кроме того|эт(?:о|от|а|и)|компания)\b",
+        pronouns="он[аио]?|его|е[её]|их",
+        claim=r"миф\b",
+        denial="(?:это не так|это неправда|на самом деле)",
+        proposal="предложил",
+        meeting="протокол|присутствовали|повестка",
+        decision="решили|решено|постановили|утвер[дж]|одобр|отклон|перенес",
+        conclusion="таким образом|в заключение|рекоменду",
+        key_heading="вывод|заключение|рекомендаци|аннотация|решени",
+        minor_heading="литератур|приложение|содержание",
+    ),
+    "zh": Discourse(
+        leaning="但|然而|不过|因此|此外|这|這|该|該|其|他|她|它",
+        claim="误区|谣言|迷思",
+        denial="其实|事实上|这是错",
+        proposal="提议",
+        meeting="纪要|会议记录|出席",
+        decision="决定|決定|通过了|一致通过|批准|否决|同意|推迟",
+        conclusion="总之|综上|我们建议|结果表明",
+        key_heading="结论|結論|建议|摘要|总结|决议",
+        minor_heading="参考文献|附录|目录|致谢",
+    ),
+    "ja": Discourse(
+        leaning="しかし|だが|また|そのため|これ|それ|この|その|彼|同社",
+        claim="迷信|俗説",
+        denial="実際には|これは誤り",
+        proposal="提案し",
+        meeting="議事録|出席者",
+        decision="決定|承認|可決|否決|合意|延期|こととし",
+        conclusion="結論として|以上のことから|推奨|提言",
+        key_heading="結論|まとめ|要旨|提言|決定事項",
+        minor_heading="参考文献|付録|目次|謝辞",
+    ),
+}
