@@ -45,6 +45,9 @@ class PieceTokenizer:
             rest = rest[1 if token is None else len(self.pieces[token]) :]
         return ids
 
+    def vocabulary(self):
+        return ["".join(f"<0x{byte:02X}>" for byte in piece) for piece in self.pieces]
+
     def decode(self, ids):
         self.decoded_tokens += len(ids)
         return b"".join(self.pieces[token] for token in ids).decode(errors="replace").lstrip(" ")
@@ -143,7 +146,7 @@ def scripted(script, size=VOCAB):
     return table
 
 
-def table_model(table, *, pieces=PIECES, generation=None, **traits):
+def table_model(table, *, pieces=PIECES, tokenizer=None, generation=None, **traits):
     """An `inkhorn.Model` over the table, and the `TableModel` inside it."""
     defaults = {
         "vocab_size": len(pieces),
@@ -155,13 +158,12 @@ def table_model(table, *, pieces=PIECES, generation=None, **traits):
     manifest = SimpleNamespace(
         name="table", pad_id=PAD, generation={"eos_token_id": END, **(generation or {})}
     )
-    tokenizer = PieceTokenizer(pieces)
     opened = SimpleNamespace(
         manifest=manifest,
         precision="fp32",
         size=0,
         plan=None,
-        tokenizer=tokenizer,
+        tokenizer=tokenizer or PieceTokenizer(pieces),
         language_model=inner,
         close=inner.free,
     )

@@ -47,5 +47,8 @@ export async function load(kind, bytes) {
     return start.join("").startsWith("ï»¿") && !text.startsWith("\ufeff") ? `\ufeff${text}` : text;
   }
 
-  return { size: tokenizer.getVocabSize(), encode, decode, piece, close: () => tokenizer.dispose() };
+  const size = tokenizer.getVocabSize();
+  const pieces = () => JSON.stringify(Array.from({ length: size }, (_, id) => piece(id)));
+
+  return { size, encode, decode, piece, pieces, close: () => tokenizer.dispose() };
 }

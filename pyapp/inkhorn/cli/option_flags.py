@@ -3,12 +3,15 @@
 import argparse
 import json
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
-from inkhorn.decoding.options import OPTIONS, Option, read_options
+from inkhorn.decoding.options import GRAMMAR_OPTIONS, OPTIONS, Option, read_options
 
 # A task gives one text and nothing else.
-NOT_FOR_TASKS = ("num_return_sequences", "logprobs", "truncate")
+NOT_FOR_CHAT = ("num_return_sequences", "logprobs", "truncate")
+NOT_FOR_TASKS = (*NOT_FOR_CHAT, *GRAMMAR_OPTIONS, "grammar_prefix")
+_MAX_SCHEMA_BYTES = 10_000_000
 
 
 def add_option_flags(parser: argparse.ArgumentParser, leave_out: Collection[str] = ()) -> None:
@@ -39,6 +42,12 @@ def _reading(option: Option) -> dict[str, Any]:
             return {"action": argparse.BooleanOptionalAction}
         case "ints":
             return {"type": _token_ids, "action": "extend", "metavar": "ID,..."}
+        case "string":
+            return {"metavar": "TEXT"}
+        case "schema":
+            return {"type": _schema, "metavar": "FILE_OR_JSON"}
+        case "strings" if option.name == "choices":
+            return {"action": "extend", "nargs": "+", "metavar": "TEXT"}
         case "strings":
             return {"action": "append", "metavar": "TEXT"}
         case _ if option.name.endswith("_ids"):
@@ -52,6 +61,23 @@ def _token_ids(text: str) -> list[int]:
         return [int(word) for word in text.strip("[]").replace(",", " ").split()]
     except ValueError:
         raise argparse.ArgumentTypeError(f"expected token ids such as 1,2,3, not {text!r}") from None
+
+
+def _schema(text: str) -> object:
+    is_inline = text.lstrip().startswith("{")
+    try:
+        if is_inline:
+            return json.loads(text)
+        with Path(text).open("rb") as file:
+            if len(data := file.read(_MAX_SCHEMA_BYTES + 1)) > _MAX_SCHEMA_BYTES:
+                raise argparse.ArgumentTypeError(f"{text} has more than {_MAX_SCHEMA_BYTES:,} bytes")
+        if not isinstance(schema := json.loads(data), dict | bool):
+            raise argparse.ArgumentTypeError(f"{text} must hold a JSON object")
+        return schema
+    except OSError as error:
+        raise argparse.ArgumentTypeError(f"cannot read the file {text!r}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise argparse.ArgumentTypeError(f"{'this' if is_inline else text} is not JSON: {error}") from None
 
 
 def _nested_value(text: str) -> object:

@@ -21,10 +21,13 @@ class LogitFilter:
 
     active = False  # whether the settings ask for it
     only_bans = True  # else `keeps_best` cannot be answered, and every step fetches all logits
-    initial_state: Any = None  # of an empty hypothesis, for a filter that has `advance`
+    follows_processors = False  # so that they cannot undo it
 
     def __init__(self, settings: Settings, texts: TokenTexts) -> None:
         raise NotImplementedError
+
+    def start(self, prompt: EncodedPrompt) -> Any:
+        """The state of an empty hypothesis, for a filter that has `advance`. It may refuse the prompt."""
 
     def advance(self, state: Any, token: int) -> Any:
         """The state after `token`. Beams share states, so this one must stay as it is."""

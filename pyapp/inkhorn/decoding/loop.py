@@ -30,6 +30,7 @@ class Generation:
     lost_slot: bool = False  # to a later call
 
     def __post_init__(self) -> None:
+        self.context.prepare(self.prompts)
         self._transcripts = [Transcript(self.context, prompt.index) for prompt in self.prompts]
         self._preempted: dict[int, Search] = {}
 
@@ -124,7 +125,10 @@ class Batch:
                 scores: Iterable[Floats] = (search.filter_logits(part) for search, part in pairs)
                 if self._context.settings.processors:
                     scores = self._processed(list(scores))
-                parents = [one.choose(own, part) for (one, part), own in zip(pairs, scores, strict=True)]
+                parents = [
+                    one.choose(one.filtered(one.running[: len(own)], own, processed=True), part)
+                    for (one, part), own in zip(pairs, scores, strict=True)
+                ]
         self._keep(parents, self._cache)
         return searches
 

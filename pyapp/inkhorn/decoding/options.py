@@ -4,16 +4,17 @@ import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
-from types import SimpleNamespace
 from typing import Annotated, Any, Literal, NamedTuple, TypedDict, get_type_hints
 
 from inkhorn.decoding import values
 from inkhorn.decoding.results import OnToken
-from inkhorn.decoding.values import FLAG, FRACTION, TOKEN_IDS, ValueKind, whole
+from inkhorn.decoding.values import FLAG, FRACTION, TOKEN_IDS, Phrase, ValueKind, whole
 from inkhorn.errors import OptionError
 
 # (token_ids [rows, length], scores [rows, vocab]) -> scores, in numpy, which `--help` should not wait for.
 Processor = Callable[[Any, Any], Any]
+
+GRAMMAR_OPTIONS = ("json_schema", "regex", "choices")
 
 MAX_ROWS = 256  # each row has a cache and a vocabulary's worth of logits
 MAX_WINDOW = 512  # attention takes memory for the window times the prompt
@@ -79,6 +80,15 @@ _ROWS = whole(1, MAX_ROWS)
 # fmt: off
 class Options(TypedDict, total=False):
     """transformers' names and meanings. `None` switches off what the checkpoint sets."""
+
+    json_schema: Annotated[dict[str, Any] | bool | None, Option(
+        values.SCHEMA, "Write JSON that meets this schema.")]
+    regex: Annotated[str | None, Option(
+        values.TEXT, "Write a text that this regular expression matches as a whole.")]
+    choices: Annotated[Sequence[str] | None, Option(
+        values.CHOICES, "Write exactly one of these.", limit=200_000)]
+    grammar_prefix: Annotated[str | None, Option(
+        values.TEXT, "The start of that JSON, text or choice, which the prompt ends with.", "")]
 
     force_words: Annotated[str | Sequence[str | Sequence[str]] | None, Option(
         values.WORD_SETS, "Words to use. Needs beams.", (), _CONSTRAINTS,
@@ -192,11 +202,66 @@ OPTIONS: dict[str, Option] = {
 _DEFAULTS = {name: option.default for name, option in OPTIONS.items()}
 
 
-class Settings(SimpleNamespace):
-    """Every option, in its one form. `resolve` adds `strategy`, `rows_per_prompt` and `tokens_per_row`."""
+class Settings:
+    """Every option, with the type that its kind reads it into."""
+
+    json_schema: dict[str, Any] | bool | None
+    regex: str | None
+    choices: tuple[str, ...] | None
+    grammar_prefix: str
+    force_words: tuple[tuple[str, ...], ...]
+    force_words_ids: tuple[tuple[Phrase, ...], ...]
+    bad_words: tuple[str, ...]
+    bad_words_ids: tuple[Phrase, ...]
+    suppress_tokens: Phrase
+    num_beams: int
+    num_beam_groups: int
+    diversity_penalty: float
+    length_penalty: float
+    early_stopping: bool | Literal["never"]
+    penalty_alpha: float
+    do_sample: bool
+    temperature: float
+    top_p: float
+    top_k: int
+    min_p: float
+    typical_p: float
+    seed: int | None
+    num_return_sequences: int
+    max_new_tokens: int | None
+    max_length: int | None
+    min_new_tokens: int | None
+    min_length: int
+    eos_token_id: Phrase
+    stop_strings: tuple[str, ...]
+    repetition_penalty: float
+    no_repeat_ngram_size: int
+    forced_bos_token_id: int | None
+    forced_eos_token_id: Phrase
+    renormalize_logits: bool
+    processors: tuple[Processor, ...]
+    logprobs: bool
+    on_token: OnToken | None
+    truncate: bool
+    max_prompt_tokens: int | None
+    prefill_window: int | None
+    batch_size: int
+    shortcuts: frozenset[str]
+
+    # `resolve` adds these.
+    strategy: str
+    rows_per_prompt: int
+    tokens_per_row: int
+    grammar: str | None  # which of `GRAMMAR_OPTIONS` is set
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(**_DEFAULTS | values)
+        vars(self).update(_DEFAULTS | values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:

@@ -27,13 +27,16 @@ def softmax(scores: Floats) -> Floats:  # [tokens]
 
 
 def at_least_kth(scores: Floats, k: int) -> Indices:  # [tokens]
-    """Where the `k` highest scores are, with all that tie with the last, in order of position."""
+    """Where the `k` highest scores are, with all that tie with the last, in order of position.
+
+    Where fewer are possible, those that are ruled out may be missing.
+    """
     if k >= len(scores):
         return np.arange(len(scores))
     # The k-th best of a sample is a floor for the k-th best of all, and few scores pass it:
     # tokenizers give the low ids to common tokens.
     floor = np.partition(scores[: max(_SAMPLE, k)], -k)[-k]
-    places: Indices = (scores >= floor).nonzero()[0]
+    places: Indices = (scores >= floor if floor > -np.inf else scores > floor).nonzero()[0]
     survivors = scores[places]
     if len(places) > k:
         places = places[survivors >= np.partition(survivors, -k)[-k]]

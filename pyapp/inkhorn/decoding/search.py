@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
-from inkhorn.decoding.filters import FILTERS
+from inkhorn.decoding.filters import FILTERS, LogitFilter
 from inkhorn.decoding.options import Settings
 from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.results import FinishReason
@@ -14,6 +14,9 @@ from inkhorn.decoding.text import StopStrings, TokenTexts, forced_phrases
 from inkhorn.decoding.values import Phrase
 from inkhorn.errors import OptionError
 from inkhorn.model.interface import Cache, Floats
+
+if TYPE_CHECKING:
+    from inkhorn.decoding.grammar.filter import GrammarFilter
 
 
 class Hypothesis(NamedTuple):
@@ -53,8 +56,22 @@ class SearchContext:
         self.constraints = forced_phrases(settings, self.tokenizer)
         self.stop_strings = StopStrings(settings.stop_strings, self.tokenizer)
         self.filters = [one for one in (kind(settings, texts) for kind in FILTERS) if one.active]
-        self.has_states = any(one.initial_state is not None for one in self.filters)
-        self.empty = Hypothesis(states=tuple(one.initial_state for one in self.filters))
+        self.grammar: GrammarFilter | None = None
+        if settings.grammar:
+            from inkhorn.decoding.grammar import filter  # a translation should not wait for this import
+
+            self.grammar = filter.GrammarFilter(settings, texts, self.filters)
+            self.filters.append(self.grammar)
+        self.has_states = any(type(one).advance is not LogitFilter.advance for one in self.filters)
+        self._empty: dict[int, Hypothesis] = {}
+
+    def prepare(self, prompts: Sequence[EncodedPrompt]) -> None:
+        """Let the filters see, and refuse, each prompt before any is run."""
+        for prompt in prompts if self.has_states else ():
+            self._empty[prompt.index] = Hypothesis(states=tuple(one.start(prompt) for one in self.filters))
+
+    def empty(self, prompt: EncodedPrompt) -> Hypothesis:
+        return self._empty.get(prompt.index) or Hypothesis(states=(None,) * len(self.filters))
 
 
 class Search(ABC):
@@ -63,7 +80,7 @@ class Search(ABC):
         self.settings = context.settings
         self.prompt = prompt
         self.scores_are_logits = not (context.filters or context.settings.processors)
-        self.running = [context.empty]  # none when the search is done
+        self.running = [context.empty(prompt)]  # none when the search is done
         self.finished: list[Hypothesis] = []  # in the end, the result's sequences in order
 
     def begin(self, cache: Cache, row: int) -> None:  # noqa: B027
@@ -85,10 +102,14 @@ class Search(ABC):
         """The start of the result, which no later step can change."""
         return self.running[0]
 
-    def filtered(self, hypotheses: Sequence[Hypothesis], scores: Floats) -> Floats:
-        for hypothesis, row in zip(hypotheses, scores, strict=True):
-            for one, state in zip(self.context.filters, hypothesis.states, strict=True):
-                one.apply(self.prompt, hypothesis.tokens, state, row)
+    def filtered(
+        self, hypotheses: Sequence[Hypothesis], scores: Floats, *, processed: bool = False
+    ) -> Floats:
+        """Apply the filters that come before the caller's processors, or else those that come after."""
+        for place, one in enumerate(self.context.filters):
+            if one.follows_processors == processed:
+                for hypothesis, row in zip(hypotheses, scores, strict=True):
+                    one.apply(self.prompt, hypothesis.tokens, hypothesis.states[place], row)
         return scores
 
     def keeps_best(self, token: int) -> bool:

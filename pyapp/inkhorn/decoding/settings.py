@@ -4,7 +4,15 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
-from inkhorn.decoding.options import MAX_ROWS, MAX_WINDOW, OPTIONS, Feature, Settings, read_options
+from inkhorn.decoding.options import (
+    GRAMMAR_OPTIONS,
+    MAX_ROWS,
+    MAX_WINDOW,
+    OPTIONS,
+    Feature,
+    Settings,
+    read_options,
+)
 from inkhorn.decoding.prompts import cache_capacity
 from inkhorn.decoding.strategies import Strategy, candidates_per_beam, strategy_of
 from inkhorn.decoding.values import TOKEN_KINDS
@@ -14,6 +22,8 @@ from inkhorn.model.interface import Traits
 _MAX_CANDIDATES = 4096  # that the beams of one prompt weigh in a step
 _MAX_COMPARISONS = 100_000_000  # in a step of beam sampling, where each draw goes over all beams' tokens
 _TWO_WAYS = (("max_new_tokens", "max_length"), ("min_new_tokens", "min_length"))
+# A checkpoint means these for its prose. They would fight a grammar, so only the caller's own count then.
+_FOR_PROSE = ("min_length", "min_new_tokens", "no_repeat_ngram_size", "forced_eos_token_id", "length_penalty")
 # What else in a generation_config.json changes transformers' output, with the value at which it does not.
 _UNSUPPORTED: dict[str, object] = {
     "begin_suppress_tokens": [],
@@ -31,6 +41,10 @@ def resolve(options: Mapping[str, object], defaults: Mapping[str, object], trait
     """Raises `OptionError` for whatever the caller asked for that would not take effect."""
     given = read_options(options)
     inherited = {"top_k": 50, **_read_defaults(defaults)}
+    if grammar := _grammar_in(given):
+        inherited = {name: value for name, value in inherited.items() if name not in _FOR_PROSE}
+    if grammar == "choices":  # beams are to find the likeliest choice, whatever its length
+        inherited["length_penalty"] = 0.0
     for pair in _TWO_WAYS:
         named = [name for name in pair if given.get(name) is not None]
         if len(named) == 2:
@@ -38,7 +52,12 @@ def resolve(options: Mapping[str, object], defaults: Mapping[str, object], trait
         if named:
             inherited = {name: value for name, value in inherited.items() if name not in pair}
     settings = Settings(**{name: value for name, value in (inherited | given).items() if value is not None})
-    strategy = strategy_of(settings)
+    strategy, settings.grammar = strategy_of(settings), grammar
+    if grammar and Feature.CONSTRAINTS in strategy.features:
+        name = "force_words" if settings.force_words else "force_words_ids"
+        raise OptionError(
+            f"{name} cannot be promised together with {grammar}. Put the words into a pattern instead."
+        )
     _drop_unused(settings, strategy, given)
     settings.strategy, settings.rows_per_prompt = strategy.name, strategy.rows(settings)
     settings.tokens_per_row = cache_capacity(traits) // settings.rows_per_prompt
@@ -61,9 +80,19 @@ def warn_of_unsupported(name: str, defaults: Mapping[str, object]) -> None:
             )
 
 
+def _grammar_in(given: Mapping[str, Any]) -> str | None:
+    named = [name for name in GRAMMAR_OPTIONS if given.get(name) is not None]
+    if len(named) > 1:
+        raise OptionError(f"{named[0]} and {named[1]} each describe the whole text. Give only one of them.")
+    if given.get("grammar_prefix") and not named:
+        raise OptionError("grammar_prefix has no effect here. It needs json_schema, regex or choices.")
+    return named[0] if named else None
+
+
 def _read_defaults(defaults: Mapping[str, object]) -> dict[str, Any]:
+    known = OPTIONS.keys() - {*GRAMMAR_OPTIONS, "grammar_prefix"}
     try:
-        return read_options({name: value for name, value in defaults.items() if name in OPTIONS})
+        return read_options({name: value for name, value in defaults.items() if name in known})
     except OptionError as error:
         raise ModelError(f"The model's generation defaults are not valid: {error}") from None
 

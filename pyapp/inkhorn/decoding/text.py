@@ -82,14 +82,14 @@ class StopStrings:
 class TokenTexts:
     def __init__(self, tokenizer: Tokenizer, size: int) -> None:
         self.tokenizer = tokenizer
-        self._size = size
+        self.size = size
 
     @cached_property
     def pieces(self) -> list[str]:
         """The text that each token adds in the middle of a text."""
         lead = self.tokenizer.encode_target(".")
         skip = len(self.tokenizer.decode(lead))
-        return [self.tokenizer.decode([*lead, token])[skip:] for token in range(self._size)]
+        return [self.tokenizer.decode([*lead, token])[skip:] for token in range(self.size)]
 
 
 def forced_phrases(settings: Settings, tokenizer: Tokenizer) -> tuple[tuple[Phrase, ...], ...]:

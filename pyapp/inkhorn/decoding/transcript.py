@@ -48,18 +48,22 @@ class Transcript:
 
     def _text(self, hypothesis: Hypothesis) -> str:
         text = self._context.tokenizer.decode(hypothesis.tokens)
+        if grammar := self._context.grammar:
+            grammar.check(hypothesis.tokens)
         if hypothesis.finish_reason == "stop":
             return self._context.stop_strings.cut(text)
-        return text.removesuffix(UNFINISHED) if hypothesis.finish_reason == "length" else text
+        is_cut = hypothesis.finish_reason == "length" and not grammar
+        return text.removesuffix(UNFINISHED) if is_cut else text
 
     def _result(self, hypothesis: Hypothesis, text: str) -> Result:
         tokens, total = hypothesis.tokens, sum(hypothesis.logprobs, 0.0)
         wanted = self._context.settings.logprobs
         ranked = hypothesis.finish_reason and Feature.BEAMS in self._context.strategy.features
+        hurried = hypothesis.finish_reason and self._context.grammar and hypothesis.states[-1].hurried
         return Result(
             text=text,
             token_ids=list(tokens),
-            finish_reason=hypothesis.finish_reason or "cancelled",
+            finish_reason="length" if hurried else hypothesis.finish_reason or "cancelled",
             score=hypothesis.score if ranked else total if wanted else None,
             logprobs=list(hypothesis.logprobs) if wanted else None,
             confidence=total / max(len(tokens), 1),

@@ -1,5 +1,6 @@
 """The kinds of value that options take, each with its check."""
 
+import json
 import math
 import numbers
 from collections.abc import Callable, Collection, Mapping
@@ -9,12 +10,15 @@ from typing import Any, Literal
 from inkhorn.runtime.progress import can_call
 
 # For forms and flags. "json" is a nested value; "python" cannot be written as text.
-ValueType = Literal["int", "float", "bool", "ints", "strings", "json", "python"]
+ValueType = Literal["int", "float", "bool", "ints", "string", "strings", "json", "schema", "python"]
 
 Phrase = tuple[int, ...]  # of token ids
 
 SHORTCUTS = ("drafts", "refill")
 MAX_STRING = 1000  # characters in a word or a stop string, whose cost grows with their square
+MAX_PATTERN = 10_000  # characters in a regular expression
+MAX_SCHEMA_SIZE = 500_000  # characters and values
+MAX_SCHEMA_NESTING = 100  # of objects and lists
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,36 @@ def _word_sets(value: Any) -> tuple[tuple[str, ...], ...]:
     return sets
 
 
+def _text(value: Any) -> str:
+    _require(isinstance(value, str) and len(value) <= MAX_PATTERN)
+    return str(value)
+
+
+def _choices(value: Any) -> tuple[str, ...]:
+    choices = _items(value)
+    _require(choices and all(isinstance(choice, str) for choice in choices))
+    return tuple(choices)
+
+
+def _schema(value: Any) -> Any:
+    """A copy, so that the caller's later changes have no effect."""
+    _require(isinstance(value, dict | bool))
+    pending, size = [(value, 1)], 0
+    while pending:
+        item, depth = pending.pop()
+        size += 1 + (len(item) if isinstance(item, str) else 0)
+        _require(size <= MAX_SCHEMA_SIZE and depth <= MAX_SCHEMA_NESTING)
+        if isinstance(item, dict):
+            _require(all(isinstance(key, str) for key in item))
+            item = [*item, *item.values()]
+        if isinstance(item, list | tuple):
+            _require(len(pending) + len(item) <= MAX_SCHEMA_SIZE)
+            pending += ((inner, depth + 1) for inner in item)
+        else:
+            _require(isinstance(item, str | int | float | None))
+    return json.loads(json.dumps(value, allow_nan=False))
+
+
 def _functions(value: Any, arguments: int) -> tuple[Any, ...]:
     _require(all(can_call(function, arguments) for function in _items(value)))
     return tuple(value)
@@ -146,6 +180,13 @@ WORD_SETS = ValueKind(
     "strings",
     f"a list of words of up to {MAX_STRING:,} characters and of either-or lists of them",
     _word_sets,
+)
+TEXT = ValueKind("string", f"a string of up to {MAX_PATTERN:,} characters", _text)
+CHOICES = ValueKind("strings", "a list of one or more strings", _choices)
+SCHEMA = ValueKind(
+    "schema",
+    f"a dict of plain JSON, with up to {MAX_SCHEMA_SIZE:,} characters and {MAX_SCHEMA_NESTING} levels",
+    _schema,
 )
 EARLY_STOPPING = ValueKind(
     "json", "True, False or 'never'", lambda value: value if value == "never" else _flag(value)

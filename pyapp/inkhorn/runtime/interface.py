@@ -175,4 +175,7 @@ class Tokenizer(Protocol):
     def decode(self, ids: Sequence[int]) -> str:
         """Special tokens and ids past the vocabulary are left out; spaces are not cleaned up."""
 
+    def vocabulary(self) -> list[str]:
+        """The piece of each id that the decoder writes, as its file spells it. A special token's is empty."""
+
     def close(self) -> None: ...

@@ -15,10 +15,12 @@ class NoMultipleOfThree(filters.LogitFilter):
     """The sum of the tokens is its state."""
 
     active = True
-    initial_state = 0
 
     def __init__(self, settings, texts):
         self.top_tokens = strategy_of(settings).top_tokens(settings)
+
+    def start(self, prompt):
+        return 0
 
     def advance(self, state, token):
         return state + token

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from inkhorn import InputTooLongError, ModelError, OptionError
-from inkhorn.decoding.options import OPTIONS
+from inkhorn.decoding.options import OPTIONS, Settings
 from tests.support.table_model import END, random_table, scripted, table_model
 
 
@@ -119,7 +119,7 @@ def test_contrastive_search_says_what_an_export_lacks():
 
 def test_every_option_has_a_setting():
     model, _ = table_model(random_table(0))
-    assert set(OPTIONS) <= set(vars(model.check_options()))
+    assert set(OPTIONS) < set(vars(model.check_options())) == set(Settings.__annotations__)
 
 
 def test_the_package_and_its_options_import_without_numpy():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from inkhorn.cli.flags import add_encoding, add_model_flags, loaded_model, text_argument
 from inkhorn.cli.inputs import is_input_waiting, piped_lines, typed_lines
-from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
+from inkhorn.cli.option_flags import NOT_FOR_CHAT, add_option_flags, options_from
 from inkhorn.cli.streams import report, show, show_warning, standard_input
 from inkhorn.errors import InputTooLongError, OptionError
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_encoding(parser)
     add_model_flags(parser, "HuggingFaceTB/SmolLM2-135M-Instruct")
-    add_option_flags(parser, leave_out=NOT_FOR_TASKS)
+    add_option_flags(parser, leave_out=NOT_FOR_CHAT)
 
 
 async def run(arguments: argparse.Namespace) -> None:

@@ -7,6 +7,7 @@ from inkhorn.cli.flags import add_encoding, add_model_flags, loaded_model, text_
 from inkhorn.cli.inputs import read_prompt
 from inkhorn.cli.option_flags import add_option_flags, options_from
 from inkhorn.cli.streams import show, show_warning
+from inkhorn.decoding.options import GRAMMAR_OPTIONS
 from inkhorn.errors import OptionError
 
 USAGE = "PROMPT"
@@ -46,5 +47,7 @@ async def run(arguments: argparse.Namespace) -> None:
             show("\n" if streams else sequence.text + "\n")
     if not result.constraints_met:
         show_warning("The result lacks some of the forced words.")
-    if result.finish_reason == "length" and not options.keys() & {"max_new_tokens", "max_length"}:
+    if result.finish_reason == "length" and options.keys() & GRAMMAR_OPTIONS:
+        show_warning("The length limit was reached. The value is valid, but may have been closed early.")
+    elif result.finish_reason == "length" and not options.keys() & {"max_new_tokens", "max_length"}:
         show_warning(f"The text was cut off at the model's limit, after {len(result.token_ids)} tokens.")

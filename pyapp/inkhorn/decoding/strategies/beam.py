@@ -53,7 +53,7 @@ def by_score(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
 class BeamSearch(Search):
     def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
         super().__init__(context, prompt)
-        self.running = first_beams(context.empty, self.settings.num_beams)
+        self.running = first_beams(context.empty(prompt), self.settings.num_beams)
         self.ranking = Ranking(self.settings.num_beams, self)
         self.candidates_per_beam = candidates_per_beam(self.settings)
         self._shared = 0

@@ -67,7 +67,7 @@ def _continuations(constraint: Constraint, matched: Phrase) -> list[int]:
 class ConstrainedBeamSearch(GroupedBeamSearch):
     def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
         super().__init__(context, prompt)
-        self.running = first_beams(context.empty, self.settings.num_beams, _HOPELESS)
+        self.running = first_beams(context.empty(prompt), self.settings.num_beams, _HOPELESS)
         # transformers counts a phrase in the prompt as used. Our `force_words` means the output.
         read = () if self.settings.force_words else prompt.prefix
         self._checklists = [reduce(Checklist.after, read, Checklist(context.constraints))] * len(self.running)

@@ -16,7 +16,7 @@ class DiverseBeamSearch(GroupedBeamSearch):
         self._size = self.settings.num_beams // groups
         self._rankings = [Ranking(self._size, self) for _ in range(groups)]
         self._row_counts = [self._size] * groups
-        self.running = first_beams(context.empty, self._size) * groups
+        self.running = first_beams(context.empty(prompt), self._size) * groups
 
     def filter_logits(self, prediction: Prediction) -> Floats:
         """No rows: a group's scores depend on what those before it choose, so `choose` makes them."""
@@ -48,6 +48,7 @@ class DiverseBeamSearch(GroupedBeamSearch):
         beams = self.running[rows.start : rows.stop]
         sequences = [self.prompt.prefix + beam.tokens for beam in beams]
         scores = run_processors(self.settings, self.context.pad_id, sequences, self.filtered(beams, scores))
+        scores = self.filtered(beams, scores, processed=True)
         candidates = self.best_candidates(rows, self.totals(beams, scores), self._size, prediction)
         ending, going_on = self.split(candidates, self._size, prediction)
         taken.update(hypothesis.tokens[-1] for _, hypothesis in going_on)

@@ -14,7 +14,7 @@ from inkhorn.model.interface import Floats
 class Sampling(Search):
     def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
         super().__init__(context, prompt)
-        self._sequences = [context.empty] * self.settings.num_return_sequences
+        self._sequences = [context.empty(prompt)] * self.settings.num_return_sequences
         self._rng = [seeded(self.settings.seed, place) for place in range(len(self._sequences))]
         self.running = list(self._sequences)
 
@@ -70,7 +70,7 @@ def narrow(
         scores = scores / np.float32(settings.temperature)
     filters = ((_top_p, top_p, 1), (_min_p, settings.min_p, 0), (_typical_p, settings.typical_p, 1))
     for keep, value, neutral in filters:
-        if value != neutral and scores.max() > -np.inf:
+        if value != neutral and len(scores) and scores.max() > -np.inf:
             places = keep(scores, value, least)
             tokens, scores = tokens[places], scores[places]
     possible = scores > -np.inf

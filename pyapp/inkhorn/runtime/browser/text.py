@@ -24,6 +24,9 @@ class Vocabulary:
     def piece(self, token_id: int) -> str:
         return str(self._handle.piece(token_id))
 
+    def pieces(self) -> list[str]:
+        return list(json.loads(self._handle.pieces()))
+
     def close(self) -> None:
         self._handle.close()
 

@@ -23,6 +23,9 @@ class SentencePiece:
     def piece(self, token_id: int) -> str:
         return str(self._processor.IdToPiece(token_id))
 
+    def pieces(self) -> list[str]:
+        return list(map(self.piece, range(self.size)))
+
     def close(self) -> None:
         del self._processor
 
@@ -45,6 +48,9 @@ class TokenizerJson:
 
     def piece(self, token_id: int) -> str:
         return self._tokenizer.id_to_token(token_id) or ""
+
+    def pieces(self) -> list[str]:
+        return list(map(self.piece, range(self.size)))
 
     def close(self) -> None:
         del self._tokenizer

@@ -32,6 +32,8 @@ class Library(Protocol):
 
     def piece(self, token_id: int) -> str: ...
 
+    def pieces(self) -> list[str]: ...
+
     def close(self) -> None: ...
 
 
@@ -92,6 +94,10 @@ class BaseTokenizer(ABC):
         known = [i for i in map(int, ids) if 0 <= i < self._size and i not in self._special_ids]
         return self._decode(known) if known else ""
 
+    def vocabulary(self) -> list[str]:
+        self._check_open()
+        return ["" if i in self._special_ids else piece for i, piece in enumerate(self._pieces())]
+
     def close(self) -> None:
         while self._libraries:
             self._libraries.pop().close()
@@ -110,6 +116,9 @@ class BaseTokenizer(ABC):
 
     def _encode_target(self, text: str) -> list[int]:
         return self._encode_parts([text], plain=True)
+
+    def _pieces(self) -> list[str]:
+        return self._libraries[0].pieces()
 
     @abstractmethod
     def _encode_parts(self, parts: Sequence[Part], plain: bool) -> list[int]: ...

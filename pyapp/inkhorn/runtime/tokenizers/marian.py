@@ -73,6 +73,9 @@ class MarianTokenizer(BaseTokenizer):
     def _encode_target(self, text: str) -> list[int]:
         return self._target.encode(text)
 
+    def _pieces(self) -> list[str]:
+        return [self._target_pieces.get(i, "") for i in range(self._size)]
+
     def _decode(self, ids: list[int]) -> str:
         return "".join(self._target_pieces.get(i, "") for i in ids).replace(WORD_START, " ").strip()
 

@@ -1,0 +1,1 @@
+"""`json_schema`, `regex` and `choices`. docs/dev/grammar.md shows how the files fit together."""

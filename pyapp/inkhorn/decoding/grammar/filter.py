@@ -1,0 +1,224 @@
+"""The logit filter that holds the text to a JSON schema, a regular expression or a list of choices."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from inkhorn.decoding.filters import LogitFilter
+from inkhorn.decoding.grammar.compiling import SUBJECTS, machine_for
+from inkhorn.decoding.grammar.machine import State
+from inkhorn.decoding.grammar.plans import Planner
+from inkhorn.decoding.options import Settings
+from inkhorn.decoding.prompts import EncodedPrompt
+from inkhorn.decoding.scores import Indices, best
+from inkhorn.decoding.strategies import strategy_of
+from inkhorn.decoding.text import StopStrings, TokenTexts
+from inkhorn.decoding.values import Phrase
+from inkhorn.errors import ModelError, OptionError
+from inkhorn.model.interface import Floats
+
+_FIRST_DETOURS = 2000  # before the call is refused
+_DETOURS_PER_STEP = 200
+_MISSES = 8  # among the best tokens, after which it is quicker to find all that are allowed
+_WIDEST = 256  # of the best tokens that are tried one by one, where not all can be
+_MOST_RESPELT = 2000
+_RULES = (
+    *("bad_words", "bad_words_ids", "suppress_tokens", "stop_strings", "no_repeat_ngram_size"),
+    *("min_new_tokens", "min_length", "forced_bos_token_id", "forced_eos_token_id"),
+)
+
+
+@dataclass
+class Position:
+    """Where one hypothesis stands. Hypotheses that share it have the same tokens."""
+
+    state: State | None  # None if the machine has lost the plan's reading, so that only the plan is left
+    plan: Phrase | None  # None: the state's own closing
+    hurried: bool = False  # whether the length limit has overruled the model
+    plans: dict[int, Phrase] = field(default_factory=dict)  # after each token that needed one
+
+
+class GrammarFilter(LogitFilter):
+    active = True
+    only_bans = False  # running a step again for each rejected token would cost more than fetching logits
+    follows_processors = True
+
+    def __init__(self, settings: Settings, texts: TokenTexts, others: Sequence[LogitFilter]) -> None:
+        assert settings.grammar is not None
+        self._option = settings.grammar
+        self._settings = settings
+        self._tokenizer = texts.tokenizer
+        self._machine = machine_for(self._option, settings, texts)
+        self._vocabulary = self._machine.vocabulary
+        self._pieces = self._vocabulary.pieces
+        self._planner = Planner(self._machine, settings, others)
+        self._stops = StopStrings(settings.stop_strings, texts.tokenizer)
+        self._end_tokens = list(settings.eos_token_id)
+        self._wanted = 0 if settings.renormalize_logits else strategy_of(settings).top_tokens(settings)
+        if not self._end_tokens or any(self._pieces[token] for token in self._end_tokens):
+            raise OptionError(
+                f"With {self._option}, eos_token_id must be one or more special tokens, which have no text. "
+                "Leave it as the model has it."
+            )
+
+    def start(self, prompt: EncodedPrompt) -> Position:
+        """Raises `OptionError` unless some valid text fits this prompt's limits."""
+        first = self._settings.forced_bos_token_id
+        lead = (first,) if first is not None and len(prompt.prefix) == 1 else ()
+        state = self._machine.start.after(b"".join(self._pieces[token] for token in lead))
+        plans = [state.tokens_to_close] if state else []
+        if state and state.closing and self._vocabulary.drops_first_space and state is self._machine.start:
+            plans.append(self._vocabulary.spell(b" " + state.closing))
+        plan = min((one for one in plans if one is not None), key=len, default=None)
+        if plan is not None and len(lead + plan) > prompt.max_new_tokens:
+            raise OptionError(
+                f"{SUBJECTS[self._option]} cannot fit: the shortest answer takes {len(lead + plan):,} "
+                f"tokens, and there is room for {prompt.max_new_tokens:,}. "
+                "Raise max_new_tokens, or shorten the prompt."
+            )
+        self._planner.tries = _FIRST_DETOURS
+        if state is None or (plan := self._planner.find(prompt, lead, state, plan)) is None:
+            raise OptionError(
+                f"{SUBJECTS[self._option]} and {self._rules()} leave no text that Inkhorn can find. "
+                "Loosen one of them."
+            )
+        return Position(self._machine.start, lead + plan)
+
+    def advance(self, position: Position, token: int) -> Position:
+        state = position.state and position.state.after(self._pieces[token])
+        plan = position.plans.get(token)
+        if plan is None and position.plan and position.plan[0] == token:
+            plan = position.plan[1:]
+        return Position(state, plan, position.hurried)
+
+    def apply(self, prompt: EncodedPrompt, written: Phrase, position: Position, scores: Floats) -> None:
+        self._machine.tidy()
+        self._planner.tries = _DETOURS_PER_STEP
+        if not written and self._option != "json_schema":
+            self._credit_respellings(scores)
+        favourite = int(scores.argmax())
+        if self._allows(prompt, written, position, favourite):
+            allowed = [favourite] if self._wanted == 1 else self._allowed(prompt, written, position, scores)
+        else:
+            self._note_refusal(prompt, written, position, favourite, scores)
+            allowed = self._allowed(prompt, written, position, scores)
+        kept = scores[allowed]
+        scores.fill(-np.inf)
+        scores[allowed] = kept
+
+    def check(self, tokens: Phrase) -> None:
+        """The last line of defence, against a tokenizer that does more than join its pieces."""
+        expected = b"".join(self._pieces[token] for token in tokens).decode(errors="replace")
+        expected = expected.removeprefix(" " * self._vocabulary.drops_first_space)
+        if self._stops.cut(self._tokenizer.decode(tokens)) != self._stops.cut(expected):
+            raise ModelError(
+                f"This model's tokenizer changes the text as it decodes it, so {self._option} cannot be "
+                "kept. Use another model."
+            )
+
+    def _rules(self) -> str:
+        given = [name for name in _RULES if getattr(self._settings, name)]
+        return " and ".join(given) or "this model's vocabulary"
+
+    def _allows(self, prompt: EncodedPrompt, written: Phrase, position: Position, token: int) -> bool:
+        state, planner = position.state, self._planner
+        if token in self._end_tokens:
+            is_complete = position.plan == () or (state is not None and state.closing == b"")
+            return (
+                is_complete and len(written) >= prompt.min_new_tokens and not planner.loses_its_end(written)
+            )
+        if position.plan and token == position.plan[0]:
+            return True
+        if state is None or not self._pieces[token]:
+            return False
+        if planner.has_stop(written, token):
+            return self._may_stop((*written, token))
+        if (state := state.after(self._pieces[token])) is None:
+            return False
+        written = (*written, token)
+        if planner.is_simple(prompt, written):
+            return state.closes_within(prompt.max_new_tokens - len(written))
+        if (plan := planner.find(prompt, written, state, state.tokens_to_close)) is not None:
+            position.plans[token] = plan
+        return plan is not None
+
+    def _may_stop(self, tokens: Phrase) -> bool:
+        """A stop string ends the text only where what comes before it is complete."""
+        if not self._stops.reached(tokens):
+            return False
+        text = self._stops.cut(self._tokenizer.decode(tokens))
+        state = self._machine.start.after(b" " * self._vocabulary.drops_first_space + text.encode())
+        return state is not None and state.closing == b""
+
+    def _allowed(
+        self, prompt: EncodedPrompt, written: Phrase, position: Position, scores: Floats
+    ) -> list[int] | Indices:
+        """All tokens that may come next, or at least as many of the best as the strategy looks at."""
+        state, wanted = position.state, self._wanted
+
+        def passing(tokens: Iterable[int], most: int, patience: float = np.inf) -> list[int]:
+            found: list[int] = []
+            for tried, token in enumerate(tokens):
+                if len(found) == most or tried > patience + 3 * len(found):
+                    break
+                if self._allows(prompt, written, position, token):
+                    found.append(token)
+            return found
+
+        if 0 < wanted <= _WIDEST:
+            found = passing(best(scores, 2 * wanted + _MISSES).tolist(), wanted, _MISSES)
+            if len(found) == wanted:
+                return found
+        plan = position.plan if position.plan is not None or state is None else state.tokens_to_close
+        position.plan = plan
+        extra = [*passing(self._end_tokens, len(self._end_tokens)), *(plan or ())[:1]]
+        reach = state and self._machine.reach(state)
+        if reach and self._planner.is_simple(prompt, written):
+            fits, room = (
+                np.zeros(1 + max(reach.states, default=0), np.bool_),
+                prompt.max_new_tokens - len(written) - 1,
+            )
+            for number, reached in reach.states.items():
+                fits[number] = reached.closes_within(room)
+            return np.concatenate([reach.tokens[fits.take(reach.ends)], np.array(extra, np.intp)])
+        if reach:
+            candidates = (
+                reach.tokens[best(scores[reach.tokens], _WIDEST)].tolist() if len(reach.tokens) else []
+            )
+        else:
+            singles = (self._vocabulary.ids[bytes([byte])] for byte in self._vocabulary.single_bytes)
+            pool = {*best(scores, _WIDEST).tolist(), *(one for one in singles if scores[one] > -np.inf)}
+            candidates = sorted(pool, key=lambda token: (-scores[token], token))
+        return passing(candidates, wanted or _WIDEST) + extra
+
+    def _note_refusal(
+        self, prompt: EncodedPrompt, written: Phrase, position: Position, favourite: int, scores: Floats
+    ) -> None:
+        """What it says that the model's best token may not come next."""
+        state, piece = position.state, self._pieces[favourite]
+        if state is None or not piece:
+            return
+        reached = state.after(piece)
+        if reached and reached.tokens_to_close is not None:
+            position.hurried |= len(reached.tokens_to_close) >= prompt.max_new_tokens - len(written)
+        elif written and state.closing == b"":
+            # After "1" a model writes a full stop, not its end token. That must count against "10".
+            is_punctuation = not any(map(str.isalnum, piece.decode(errors="ignore") or "a"))
+            if is_punctuation or self._option == "choices":
+                ends = np.array(self._end_tokens)
+                ends = ends[scores[ends] > -np.inf]
+                scores[ends[:1]] = scores[favourite]
+
+    def _credit_respellings(self, scores: Floats) -> None:
+        """A model that would start with " Yes" means "yes", if that is all that it may write."""
+        reach = self._machine.reach(self._machine.start)
+        if reach is None or len(reach.tokens) > _MOST_RESPELT:
+            return
+        allowed, ids = set(reach.tokens.tolist()), self._vocabulary.ids
+        for token in allowed:
+            word = self._pieces[token].removeprefix(b" ")
+            for other in (word, word.lower(), word.capitalize(), word.upper()):
+                for same in (ids.get(other), ids.get(b" " + other)):
+                    if same is not None and same not in allowed and -np.inf < scores[token] < scores[same]:
+                        scores[token] = scores[same]

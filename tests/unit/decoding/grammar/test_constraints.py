@@ -1,0 +1,173 @@
+"""`json_schema`, `regex` and `choices` as a caller meets them."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from inkhorn import OptionError
+from inkhorn.decoding.grammar.formats import FORMATS
+from tests.support.grammars import PIECES, STRATEGIES, least_room, noisy_model, schema_errors, wishful_model
+from tests.support.table_model import random_table, table_model
+
+PERSON = {
+    "type": "object",
+    "properties": {
+        "name": {"type": "string"},
+        "age": {"type": "integer", "minimum": 0, "maximum": 130},
+        "pets": {"type": "array", "items": {"enum": ["cat", "dog"]}, "uniqueItems": True},
+    },
+    "required": ["name", "age"],
+}
+CODE = r"[A-Z]{2}-\d{2,4}"
+CHOICES = ["yes", "yes, but", "no", "日本"]
+CONSTRAINTS = {
+    "json_schema": (PERSON, lambda text: not schema_errors(PERSON, text)),
+    "regex": (CODE, re.compile(CODE).fullmatch),
+    "choices": (CHOICES, CHOICES.__contains__),
+}
+
+
+async def written(text, **options):
+    model, wish = wishful_model()
+    wish(text)
+    return await model.generate("x", **{"max_new_tokens": 100} | options)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("option", CONSTRAINTS)
+async def test_a_batch_and_a_stream_give_the_valid_text_that_generate_gives(option, strategy):
+    value, is_valid = CONSTRAINTS[option]
+    model, options = noisy_model(), {option: value, "max_new_tokens": 24, **STRATEGIES[strategy]}
+    alone = [await model.generate(prompt, **options) for prompt in ("a", "bc")]
+    assert all(is_valid(one.text) for result in alone for one in result.sequences)
+    batch = await model.generate_batch(["a", "bc"], **options)
+    assert [one.text for one in batch] == [one.text for one in alone]
+    assert "".join([chunk.text async for chunk in model.stream("a", **options)]) == alone[0].text
+
+
+async def test_a_valid_answer_is_left_as_the_model_writes_it():
+    text = '{"name": "Zoë \\"Z\\" 日本\\n", "age": 130, "pets": ["dog", "cat"]}'
+    result = await written(text, json_schema=PERSON)
+    assert (result.text, result.finish_reason) == (text, "end")
+
+
+async def test_the_value_is_closed_in_time_at_every_limit_and_the_result_says_so():
+    text = '{"name": "Bartholomew Featherstonehaugh", "age": 101, "pets": ["dog"]}'
+    whole = len((await written(text, json_schema=PERSON)).token_ids)
+    for limit in range(await least_room(noisy_model(), json_schema=PERSON), whole - 1):
+        result = await written(text, json_schema=PERSON, max_new_tokens=limit)
+        assert not schema_errors(PERSON, result.text)
+        assert len(result.token_ids) <= limit
+        assert result.finish_reason == "length"
+
+
+async def test_each_prompt_of_a_batch_is_closed_by_its_own_limit():
+    model, wish = wishful_model()
+    wish('"' + "x" * 50)
+    results = await model.generate_batch(["a", "b"], length_limits=[4, 9], json_schema={"type": "string"})
+    assert [result.text for result in results] == ['"xx"', '"xxxxxxx"']
+
+
+@pytest.mark.parametrize("name", FORMATS)
+async def test_a_format_is_kept(name):
+    schema = {"type": "string", "format": name}
+    options = {"do_sample": True, "seed": 0, "num_return_sequences": 2, "max_new_tokens": 40}
+    for one in (await noisy_model().generate("a", json_schema=schema, **options)).sequences:
+        assert not schema_errors(schema, one.text), one.text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"json_schema": {"properties": {"a": {"contains": {}}}}}, "at #/properties/a, has contains"),
+        ({"json_schema": {"unevaluatedProperties": False}}, "unevaluatedProperties, which Inkhorn does not"),
+        ({"json_schema": {"type": "string", "max_length": 3}}, "Did you mean maxLength"),
+        ({"json_schema": {"type": "text"}}, "needs one or more of null"),
+        ({"json_schema": {"multipleOf": 0.01}}, "multipleOf of 0.01"),
+        ({"json_schema": {"$ref": "other.json"}}, "Nothing is fetched"),
+        ({"json_schema": {"$ref": "#"}}, "refers to itself"),
+        ({"json_schema": {"type": "integer", "minimum": 3, "maximum": 2}}, "finds no value"),
+        ({"json_schema": PERSON | {"properties": {"age": {"enum": []}}}}, "no value for 'age'"),
+        ({"json_schema": False}, "finds no value"),
+        ({"json_schema": '{"type": "string"}'}, "must be a dict"),
+        ({"json_schema": {"minimum": float("nan")}}, "must be a dict"),
+        ({"json_schema": PERSON, "max_new_tokens": 5}, "cannot fit.* room for 5"),
+        ({"regex": "a{2000}"}, "cannot fit"),
+        ({"regex": "(a"}, "not a valid regular expression"),
+        ({"regex": r"(a)\1"}, "a backreference"),
+        ({"regex": "(?=a)a"}, "a lookahead"),
+        ({"regex": "((a{99}){99}){99}"}, "too complex"),
+        ({"regex": "(" * 3000 + ")" * 3000}, "nests groups"),
+        ({"choices": []}, "one or more strings"),
+        ({"choices": "yes"}, "one or more strings"),
+        ({"choices": ["a"], "regex": "a"}, "Give only one"),
+        ({"choices": ["a"], "force_words": ["a"], "num_beams": 2}, "cannot be promised"),
+        ({"choices": ["a"], "bad_words": ["a"]}, "bad_words leave no text"),
+        ({"choices": ["a"], "min_new_tokens": 5}, "min_new_tokens leave no text"),
+        ({"choices": ["a"], "eos_token_id": None}, "eos_token_id must be"),
+        ({"grammar_prefix": "a"}, "needs json_schema, regex or choices"),
+        ({"json_schema": PERSON, "grammar_prefix": '{"name": 1'}, "starts with"),
+        ({"json_schema": {"type": "integer"}, "grammar_prefix": "1 2"}, "starts with"),
+    ],
+)
+async def test_what_cannot_be_promised_is_refused_before_any_work(options, message):
+    model, inner = table_model(random_table(0, len(PIECES)), pieces=PIECES, max_positions=200)
+    with pytest.raises(OptionError, match=message):
+        await model.generate("x", **options)
+    assert not inner.calls
+    assert (await model.generate("x", choices=["fine"])).text == "fine"
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"bad_words": ["Ada"]},
+        {"stop_strings": ["da"]},
+        {"no_repeat_ngram_size": 2},
+        {"min_new_tokens": 40},
+        {"repetition_penalty": 5.0},
+        {"suppress_tokens": [PIECES.index(b"}")]},
+        {"processors": [lambda ids, scores: np.zeros_like(scores)]},
+    ],
+    ids=lambda rule: next(iter(rule)),
+)
+async def test_other_options_hold_together_with_a_schema(rule):
+    schema = PERSON | {"required": ["name"]}
+    result = await written('{"name": "Ada Ada"}', json_schema=schema, max_new_tokens=50, **rule)
+    assert not schema_errors(schema, result.text)
+    assert "Ada" not in result.text or not rule.keys() & {"bad_words", "stop_strings"}
+    assert len(result.token_ids) >= rule.get("min_new_tokens", 0)
+    assert not set(result.token_ids) & set(rule.get("suppress_tokens", ()))
+
+
+@pytest.mark.parametrize(
+    "prefix", ['{ "name" : ', '\n{\n  "name": "A { b', '{"name": "a\\', '{"name":"","age":1']
+)
+async def test_the_output_completes_a_prefix(prefix):
+    result = await noisy_model().generate("a", json_schema=PERSON, grammar_prefix=prefix, max_new_tokens=20)
+    assert not schema_errors(PERSON, prefix + result.text)
+
+
+async def test_a_model_that_writes_a_choice_in_capitals_gets_that_choice():
+    assert (await written("Yes", choices=["no", "yes"])).text == "yes"
+
+
+async def test_a_full_stop_after_a_whole_answer_ends_it():
+    assert (await written("1.", choices=["1", "10"])).text == "1"
+    assert (await written("1.", regex=r"\d+")).text == "1"
+
+
+async def test_sentencepiece_writes_choices_patterns_and_arrays(t5_int8):
+    prompt = "translate English to German: The house is small."
+    choices = ["Der Hund ist groß.", "Das Haus ist klein."]
+    assert (await t5_int8.generate(prompt, choices=choices)).text == choices[1]
+    assert (await t5_int8.generate(prompt, regex=r"(\w+ ){3}\w+!")).text == "Das Haus ist klein!"
+    schema = {"type": "array", "items": {"type": "string"}, "minItems": 2}
+    assert len(json.loads((await t5_int8.generate(prompt, json_schema=schema, max_new_tokens=16)).text)) >= 2
+
+
+async def test_a_vocabulary_without_braces_is_named_as_the_cause(t5_int8):
+    with pytest.raises(OptionError, match=r"needs '\{' and '\}', which this model's vocabulary cannot write"):
+        await t5_int8.generate("x", json_schema=PERSON)
