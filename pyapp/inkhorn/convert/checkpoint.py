@@ -1,6 +1,5 @@
 """Read a transformers checkpoint: its config and its tensors. No code from it ever runs."""
 
-import pickle
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from inkhorn.convert.pickled import PickledTensors
 from inkhorn.errors import ModelError
 from inkhorn.model.interface import Floats
 from inkhorn.model.records import Json, parse_json
@@ -132,24 +132,5 @@ def _read_floats(file: Any, name: str) -> Any:
 
 
 def _open_pickle(path: Path) -> TensorReaders:
-    try:
-        import torch
-    except ImportError as error:
-        raise ModelError(
-            f"This checkpoint has only {path.name}, and reading that safely needs PyTorch. "
-            "Install Inkhorn's 'bin' extra, or run: pip install 'torch>=2.10'"
-        ) from error
-    if torch.__version__ < "2.10":  # before that, weights_only could be made to run code
-        raise ModelError(f"Reading {path.name} safely needs torch 2.10 or later, not {torch.__version__}.")
-    try:
-        tensors = torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError) as error:
-        raise ModelError(f"{path} is damaged or holds more than weights, so it was not loaded.") from error
-    if not isinstance(tensors, dict) or not all(map(torch.is_tensor, tensors.values())):
-        raise ModelError(
-            f"{path} holds something other than tensors by name, as save_pretrained writes them."
-        )
-    return {
-        name: (tensor.shape, partial(lambda kept: kept.float().numpy(), tensor))
-        for name, tensor in tensors.items()
-    }
+    file = PickledTensors(path)
+    return {name: (shape, partial(file.read, name)) for name, shape in file.shapes.items()}
