@@ -31,7 +31,7 @@ def describe(folder):
 
 
 def main():
-    names = [name for name in TINY if not name.startswith("llama")]
+    names = [name for name in TINY if name.startswith(("t5", "bart", "marian"))]
     with tempfile.TemporaryDirectory() as scratch:
         models = {name: describe(write_checkpoint(name, Path(scratch, name))) for name in names}
     golden = {"pairs": PAIRS, "models": models}

@@ -28,7 +28,7 @@ STRATEGIES = {
 
 @torch.no_grad()
 def describe(name, folder):
-    has_encoder = not name.startswith("llama")
+    has_encoder = name.startswith(("t5", "bart", "marian"))
     auto = AutoModelForSeq2SeqLM if has_encoder else AutoModelForCausalLM
     model, tokenizer = auto.from_pretrained(folder).eval(), AutoTokenizer.from_pretrained(folder)
     prompts = [tokenizer(prompt).input_ids for prompt in PROMPTS]

@@ -22,6 +22,9 @@ _BART |= {
 }
 _LLAMA3_ROPE = {"rope_type": "llama3", "factor": 8.0, "original_max_position_embeddings": 32}
 _LLAMA3_ROPE |= {"low_freq_factor": 1.0, "high_freq_factor": 4.0}
+_QWEN = _LLAMA | {"rope_theta": 1e6, "use_sliding_window": False, "sliding_window": 4, "max_window_layers": 1}
+_GPT2 = {"model_type": "gpt2", "vocab_size": 50257, "n_embd": 24, "n_head": 2, "n_layer": 2}
+_GPT2 |= {"n_positions": 128, "eos_token_id": 50256}
 
 # Name -> the tokenizer, and the config.
 TINY = {
@@ -35,6 +38,9 @@ TINY = {
         "smollm2",
         _LLAMA | {"rope_scaling": _LLAMA3_ROPE, "attention_bias": True, "mlp_bias": True, "head_dim": 12},
     ),
+    "qwen2": ("smollm2", _QWEN | {"model_type": "qwen2", "tie_word_embeddings": True}),
+    "qwen3": ("smollm2", _QWEN | {"model_type": "qwen3", "head_dim": 12, "rms_norm_eps": 0.1}),
+    "gpt2": ("gpt2", _GPT2),
     "bart": (
         "bart",
         _BART
@@ -50,7 +56,7 @@ TINY = {
 
 # Our int8 operators take multiples of 64.
 _WIDE = {"d_model": 64, "num_heads": 4, "d_ff": 128, "hidden_size": 64, "intermediate_size": 192}
-_WIDE |= {"encoder_attention_heads": 4, "encoder_ffn_dim": 128, "decoder_ffn_dim": 64}
+_WIDE |= {"encoder_attention_heads": 4, "encoder_ffn_dim": 128, "decoder_ffn_dim": 64, "n_embd": 64}
 
 
 def write_checkpoint(name, folder, *, change=None, edit=None, wide=False):
@@ -63,7 +69,8 @@ def write_checkpoint(name, folder, *, change=None, edit=None, wide=False):
         vocab = json.loads(files["vocab.json"])
         config = config | {"vocab_size": len(vocab), "eos_token_id": vocab["</s>"]}
         config |= {"pad_token_id": vocab["<pad>"], "decoder_start_token_id": vocab["<pad>"]}
-    shapes = {"t5": _t5_shapes, "llama": _llama_shapes}.get(config["model_type"], _bart_shapes)(config)
+    shapes = {"t5": _t5_shapes, "gpt2": _gpt2_shapes, "bart": _bart_shapes, "marian": _bart_shapes}
+    shapes = shapes.get(config["model_type"], _llama_shapes)(config)
     tensors = {tensor: _seeded(tensor, shape) for tensor, shape in shapes}
     if edit:
         edit(tensors)
@@ -80,7 +87,9 @@ def write_checkpoint(name, folder, *, change=None, edit=None, wide=False):
 def _seeded(name, shape):
     noise = np.random.RandomState(zlib.crc32(name.encode())).standard_normal(shape)  # a frozen stream
     if len(shape) == 1:
-        return (noise * 0.2 + ("norm" in name and name.endswith("weight"))).astype(np.float32)
+        return (noise * 0.2 + (("norm" in name or "ln_" in name) and name.endswith("weight"))).astype(
+            np.float32
+        )
     return (noise * (0.5 if shape[0] > 1000 else 1.5 / np.sqrt(shape[1]))).astype(np.float32)
 
 
@@ -125,10 +134,27 @@ def _llama_shapes(config):
             yield f"{at}.{norm}_layernorm.weight", (width,)
         for part in "qkv":
             count = heads if part == "q" else config["num_key_value_heads"]
-            yield from _linear(f"{at}.self_attn.{part}_proj", count * size, width, biased)
+            yield from _linear(
+                f"{at}.self_attn.{part}_proj", count * size, width, biased or config["model_type"] == "qwen2"
+            )
+        if config["model_type"] == "qwen3":
+            yield from ((f"{at}.self_attn.{part}_norm.weight", (size,)) for part in "qk")
         yield from _linear(f"{at}.self_attn.o_proj", width, heads * size, biased)
         for part, shape in (("up", (inner, width)), ("gate", (inner, width)), ("down", (width, inner))):
             yield from _linear(f"{at}.mlp.{part}_proj", *shape, biased)
+
+
+def _gpt2_shapes(config):
+    width, norms = config["n_embd"], ["transformer.ln_f"]
+    yield "transformer.wte.weight", (config["vocab_size"], width)
+    yield "transformer.wpe.weight", (config["n_positions"], width)
+    parts = {"attn.c_attn": (1, 3), "attn.c_proj": (1, 1), "mlp.c_fc": (1, 4), "mlp.c_proj": (4, 1)}
+    for at in (f"transformer.h.{layer}" for layer in range(config["n_layer"])):
+        norms += [f"{at}.ln_1", f"{at}.ln_2"]
+        for part, (inputs, outputs) in parts.items():
+            yield f"{at}.{part}.weight", (inputs * width, outputs * width)
+            yield f"{at}.{part}.bias", (outputs * width,)
+    yield from ((f"{norm}.{part}", (width,)) for norm in norms for part in ("weight", "bias"))
 
 
 def _bart_shapes(config):

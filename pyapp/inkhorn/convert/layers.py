@@ -9,7 +9,7 @@ import numpy as np
 
 from inkhorn.convert.attention import attend, attend_in_place
 from inkhorn.convert.nodes import Value
-from inkhorn.convert.products import Matrix, Products
+from inkhorn.convert.products import Matrix, Products, rms_norm
 from inkhorn.model.interface import Floats
 from inkhorn.model.manifest import MAX_CONTEXT, CacheEntry
 
@@ -41,11 +41,18 @@ class Heads:
         return np.pad(split, widths).reshape(-1, *array.shape[1:])
 
 
+class HeadNorms(NamedTuple):
+    query_gain: Floats  # [size]
+    key_gain: Floats
+    epsilon: float
+
+
 class Attention(NamedTuple):
     query: Linear
     key: Linear
     value: Linear
     output: Linear
+    norms: HeadNorms | None = None
 
 
 class Layers(ABC):
@@ -104,7 +111,7 @@ class Layers(ABC):
             np.column_stack([value.weight, _bias_of(value)]), output, self.heads.padded_size
         )
         value = Linear(mixed[:, :-1], None if value.bias is None else mixed[:, -1])
-        return Attention(query, key, value, Linear(output, attention.output.bias))
+        return Attention(query, key, value, Linear(output, attention.output.bias), attention.norms)
 
     @cached_property
     def source_mask(self) -> Value:
@@ -200,7 +207,7 @@ class Decoder(Layers):
         names = [f"self.{layer}.key", f"self.{layer}.value"]
         pasts = [g.input(f"past.{name}", np.float32, "rows", *shape) for name in names]
         width = (heads.count + 2 * heads.kv_count) * heads.padded_size
-        packed = self.linear(x, *attention[:3]), self.shape_by_row(width)
+        packed = self._queries_keys_values(x, attention), self.shape_by_row(width)
         attended, *presents = g.fused(
             attend_in_place,
             *(*packed, *pasts, self._last_places, self._total_int32, *(rotary or (None, None)), bias),
@@ -240,6 +247,18 @@ class Decoder(Layers):
         g.output("log_norms", log_norms, np.float32, "rows", "last")
         g.output("logits", logits, np.float32, "rows", "last", vocab)
         g.output("hidden", hidden, np.float32, "rows", "new", table.inputs)
+
+    def _queries_keys_values(self, x: Value, attention: Attention) -> Value:
+        if attention.norms is None:
+            return self.linear(x, *attention[:3])
+        g, heads, (query_gain, key_gain, epsilon) = self.graph, self.heads, attention.norms
+        share = heads.size / heads.padded_size  # padding lowers a head's mean square
+        gains = np.array([heads.pad(query_gain)] * heads.count + [heads.pad(key_gain)] * heads.kv_count)
+        by_head = g("Reshape", self.linear(x, *attention[:2]), [-1, *gains.shape])
+        normed = rms_norm(
+            g, by_head, g.constant(np.full(heads.padded_size, share**0.5, np.float32)), epsilon * share
+        )
+        return g("Concat", g("Flatten", g("Mul", normed, gains)), self.linear(x, attention.value), axis=1)
 
     @cached_property
     def _query_shape(self) -> Value:

@@ -54,9 +54,10 @@ def sinusoids(count: int, width: int) -> Floats:
 
 
 def rotary_angles(config: Config, heads: Heads) -> Floats:
-    field = "rope_parameters" if config.get("rope_parameters", None) else "rope_scaling"
-    if not isinstance(nested := config.get(field, {}), dict):
-        raise ModelError(f"config.json has {field}={nested!r:.60}; expected a JSON object.")
+    field = "rope_scaling" if config.get("rope_scaling", None) else "rope_parameters"
+    nested = config.get(field, {})
+    if not isinstance(nested, dict) or any(isinstance(each, dict) for each in nested.values()):
+        raise ModelError(f"config.json has {field}={nested!r:.60}; expected one JSON object for all layers.")
     if heads.size % 2:
         raise ModelError(
             f"config.json implies heads of size {heads.size}; rotary positions need an even one."

@@ -10,8 +10,11 @@ class Sublayer(NamedTuple):
     """Names within a layer, less `.weight` and `.bias`."""
 
     norm: str
-    projections: list[str]  # query, key, value and output; or up, down and, if there is one, gate
+    # Query, key, value and output, of which the first three may be one; or up, down and any gate.
+    projections: list[str]
     biased: bool = False
+    unbiased_output: bool = False
+    head_norms: tuple[str, ...] = ()  # RMS norms of each head's query and key
 
 
 class Stack(NamedTuple):
@@ -40,6 +43,7 @@ class TransformerSpec(NamedTuple):
     norm: Literal["rms", "layer"]
     epsilon: float
     pre_norm: bool = True  # otherwise a norm follows each residual sum
+    transposed: bool = False  # the layers' weights are stored as [inputs, outputs]
     embedding_scale: float = 1.0
     head_scale: float = 1.0
     head_bias: str | None = None  # a tensor's whole name; used if the checkpoint has it

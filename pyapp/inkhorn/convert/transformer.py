@@ -9,7 +9,7 @@ import numpy as np
 from inkhorn.convert.checkpoint import Checkpoint
 from inkhorn.convert.graph import Graph, WeightFiles
 from inkhorn.convert.int8 import Int8Products
-from inkhorn.convert.layers import Attention, Decoder, Encoder, Layers, Linear
+from inkhorn.convert.layers import Attention, Decoder, Encoder, HeadNorms, Layers, Linear
 from inkhorn.convert.nodes import Value
 from inkhorn.convert.positions import Absolute, Relative, Rotary
 from inkhorn.convert.products import Matrix, Products
@@ -99,7 +99,16 @@ class TransformerBuilder:
     def _attention(self, at: str, names: Sublayer, stack: Stack) -> Attention:
         width, heads = self._spec.width, stack.heads
         inner, kv = heads.count * heads.size, heads.kv_count * heads.size
-        return Attention(*self._linears(at, names, (inner, width), (kv, width), (kv, width), (width, inner)))
+        if len(names.projections) == 2:
+            (weight, bias), output = self._linears(at, names, (inner + 2 * kv, width), (width, inner))
+            parts = slice(inner), slice(inner, inner + kv), slice(inner + kv, None)
+            query, key, value = (Linear(weight[part], None if bias is None else bias[part]) for part in parts)
+        else:
+            shapes = (inner, width), (kv, width), (kv, width), (width, inner)
+            query, key, value, output = self._linears(at, names, *shapes)
+        gains = [self._checkpoint.tensor(f"{at}{name}.weight", heads.size) for name in names.head_norms]
+        norms = HeadNorms(gains[0], gains[1], self._spec.epsilon) if gains else None
+        return Attention(query, key, value, output, norms)
 
     def _feed_forward(self, layers: Layers, at: str, stack: Stack, x: Value) -> Value:
         widening = stack.inner, self._spec.width
@@ -107,11 +116,12 @@ class TransformerBuilder:
         return layers.feed_forward(x, up, down, self._spec.activation, *gate)
 
     def _linears(self, at: str, names: Sublayer, *shapes: tuple[int, int]) -> list[Linear]:
-        read = self._checkpoint.tensor
+        read, turned = self._checkpoint.tensor, self._spec.transposed
+        biased = names.projections[: -1 if names.unbiased_output else None] if names.biased else []
         return [
             Linear(
-                read(f"{at}{name}.weight", *shape),
-                read(f"{at}{name}.bias", shape[0]) if names.biased else None,
+                read(f"{at}{name}.weight", *shape[::-1]).T if turned else read(f"{at}{name}.weight", *shape),
+                read(f"{at}{name}.bias", shape[0]) if name in biased else None,
             )
             for name, shape in zip(names.projections, shapes, strict=False)
         ]

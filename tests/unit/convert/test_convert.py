@@ -165,7 +165,7 @@ def test_the_cache_converts_once_and_again_when_the_checkpoint_changes(checkpoin
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"model_type": "gpt2"}, "model_type='gpt2'.*Supported: 't5', 'llama'"),
+        ({"model_type": "mamba"}, "model_type='mamba'.*Supported: 't5', 'llama'"),
         ({"architectures": ["LlamaForSequenceClassification"]}, "LlamaForSequenceClassification"),
         ({"rope_scaling": {"rope_type": "yarn", "factor": 2}}, "rope_scaling of type 'yarn'"),
         ({"hidden_act": "mish"}, "hidden_act='mish'"),

@@ -17,8 +17,6 @@ def bart_spec(checkpoint: Checkpoint) -> TransformerSpec:
     marian = config.get("model_type") == "marian"
     tied = config.switch("tie_word_embeddings", True)
     shared = config.switch("share_encoder_decoder_embeddings", True)
-    config.choice("normalize_before", [False], False)
-    config.choice("add_final_layer_norm", [False], False)
 
     def attention(name: str) -> Sublayer:
         return Sublayer(
@@ -26,11 +24,13 @@ def bart_spec(checkpoint: Checkpoint) -> TransformerSpec:
         )
 
     def positions(name: str) -> Absolute:
-        if marian:
+        table = f"{root}{name}.embed_positions.weight"
+        if marian and not checkpoint.has(table):
             return Absolute(sinusoids(context_length(config.fields), width))
         length = config.count("max_position_embeddings")
-        shape = length + _BART_POSITION_OFFSET, width
-        return Absolute(checkpoint.tensor(f"{root}{name}.embed_positions.weight", *shape)[-length:])
+        return Absolute(
+            checkpoint.tensor(table, length + _BART_POSITION_OFFSET * (not marian), width)[-length:]
+        )
 
     def stack(name: str) -> Stack:
         decodes, count = name == "decoder", config.divisor(f"{name}_attention_heads", width)

@@ -8,10 +8,10 @@ from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 _LARGEST_HEAD = 1024
 
 
-def llama_spec(checkpoint: Checkpoint) -> TransformerSpec:
+def llama_spec(checkpoint: Checkpoint, usual_head_size: int | None = None) -> TransformerSpec:
     config = checkpoint.config
     width, count = config.count("hidden_size"), config.count("num_attention_heads")
-    size = config.count("head_dim", width // count, least=2, most=_LARGEST_HEAD)
+    size = config.count("head_dim", usual_head_size or width // count, least=2, most=_LARGEST_HEAD)
     heads = Heads(count, config.divisor("num_key_value_heads", count, count), size, scale=size**-0.5)
     tied = config.switch("tie_word_embeddings", False)
     attention = [f"self_attn.{part}_proj" for part in "qkvo"]

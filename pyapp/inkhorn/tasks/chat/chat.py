@@ -34,10 +34,12 @@ class Chat:
         system: str | None = None,
         *,
         messages: Iterable[Mapping[str, str]] = (),
+        thinking: bool = False,
         **options: Unpack[Options],
     ) -> None:
         check_model(model)
         check_type("system", system, str | None, "a string")
+        check_type("thinking", thinking, bool, "True or False")
         if model.manifest.tasks.chat_template is None:
             raise ModelError(
                 f"{model.manifest.name} has no chat template, so it cannot hold a conversation. Give it "
@@ -50,6 +52,7 @@ class Chat:
             others = self.messages[1:] if self._has_system_prompt else self.messages
             self.messages = _read_messages([{"role": "system", "content": system}, *others])
         self.dropped = 0  # how many of the oldest messages the latest reply did not see
+        self._thinking = thinking
         self._options = options
         self._slot = CacheSlot()
         self._lock = asyncio.Lock()
@@ -133,7 +136,9 @@ class Chat:
         if checked.get("truncate"):
             raise OptionError("truncate has no use in a chat: old turns are left out whole, and never cut.")
         asked = _with_question(_read_messages(self.messages), text)
-        template = await open_chat_template(self.model.manifest.tasks, self.model.tokenizer)
+        template = await open_chat_template(
+            self.model.manifest.tasks, self.model.tokenizer, thinking=self._thinking
+        )
         prompt, dropped = fit_context(self.model, template, asked, checked, tokens_per_row)
         if dropped and dropped != self.dropped:
             count = "oldest message" if dropped == 1 else f"{dropped} oldest messages"

@@ -88,11 +88,16 @@ def compile_template(source: str) -> Template:
         raise ModelError(f"The model's chat template cannot be read: {error}") from error
 
 
-def render(template: Template, tokens: Mapping[str, str], messages: Sized) -> str:
+def render(template: Template, tokens: Mapping[str, str], messages: Sized, *, thinking: bool = False) -> str:
     try:
         _budget.set(_Budget(messages))
         return template.render(
-            messages=messages, tools=None, documents=None, add_generation_prompt=True, **tokens
+            messages=messages,
+            tools=None,
+            documents=None,
+            add_generation_prompt=True,
+            enable_thinking=thinking,
+            **tokens,
         )
     except OptionError:
         raise

@@ -23,11 +23,12 @@ class ChatTemplate:
         return self.tokenizer.encode(self.render(escaped), add_special_tokens=False)
 
 
-async def open_chat_template(tasks: Tasks, tokenizer: Tokenizer) -> ChatTemplate:
+async def open_chat_template(tasks: Tasks, tokenizer: Tokenizer, *, thinking: bool = False) -> ChatTemplate:
     assert tasks.chat_template is not None
     await packages.require("markupsafe", "jinja2")
     from inkhorn.tasks.chat.sandbox import compile_template, render
 
     return ChatTemplate(
-        partial(render, compile_template(tasks.chat_template), tasks.template_tokens), tokenizer
+        partial(render, compile_template(tasks.chat_template), tasks.template_tokens, thinking=thinking),
+        tokenizer,
     )
