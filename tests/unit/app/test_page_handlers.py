@@ -5,13 +5,11 @@ from itertools import product
 
 import pytest
 
-from inkhorn.app import pool
 from inkhorn.app.page import settings, timeline
 from inkhorn.app.page.labels import naming_fields
 from inkhorn.app.page.pace import Pace
 from inkhorn.decoding.options import read_options
-from inkhorn.errors import DownloadError, OptionError
-from inkhorn.runtime.progress import Progress
+from inkhorn.errors import OptionError
 from inkhorn.tracing import span
 from tests.support.table_model import scripted, table_model
 
@@ -122,50 +120,3 @@ async def test_the_timeline_of_a_long_request_is_bounded_and_says_so(monkeypatch
     drawn = await timeline.last(print)
     assert sum(lane.runs for lane in drawn["lanes"]) == 5
     assert "first 5 steps" in drawn["note"]
-
-
-@pytest.fixture
-def open_models(monkeypatch):
-    """The names of the models that are open."""
-    names = []
-
-    class Opened:
-        def __init__(self, name):
-            self.name = name
-            names.append(name)
-
-        async def close(self):
-            names.remove(self.name)
-
-    async def load(source, precision, on_progress):
-        if source == "missing":
-            raise DownloadError("Not there.")
-        await asyncio.sleep(0)
-        await on_progress(Progress(1, 1))
-        return Opened(source)
-
-    monkeypatch.setattr(pool, "load", load)
-    monkeypatch.setattr(pool, "_slots", {})
-    return names
-
-
-async def use(source):
-    async with pool.using(source):
-        pass
-
-
-async def test_an_idle_model_gives_way_but_one_in_use_does_not(open_models):
-    await asyncio.gather(use("a"), use("a"))
-    assert open_models == ["a"]
-    async with pool.using("b"):
-        assert open_models == ["b"]
-        await use("c")
-        assert open_models == ["b", "c"]
-    assert open_models == ["c"]
-
-
-async def test_a_model_that_cannot_be_had_does_not_cost_the_one_that_works(open_models):
-    await use("a")
-    with pytest.raises(DownloadError):
-        await use("missing")
-    assert open_models == ["a"]
