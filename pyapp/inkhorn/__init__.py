@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from inkhorn.errors import InputTooLongError as InputTooLongError
     from inkhorn.errors import LanguageError as LanguageError
     from inkhorn.errors import ModelError as ModelError
+    from inkhorn.errors import ModelWarning as ModelWarning
     from inkhorn.errors import OptionError as OptionError
     from inkhorn.languages.detection import detect_language as detect_language
     from inkhorn.model.interface import CacheSlot as CacheSlot
@@ -60,6 +61,7 @@ _MODULES = {
     "LanguageError": "errors",
     "Model": "api",
     "ModelError": "errors",
+    "ModelWarning": "errors",
     "OptionError": "errors",
     "Options": "decoding.options",
     "Progress": "runtime.progress",

@@ -20,6 +20,10 @@ def warn_each_time(warning: Warning) -> None:
     caller.f_globals.get("__warningregistry__", {}).pop((str(warning), type(warning), caller.f_lineno), None)
 
 
+class ModelWarning(UserWarning):
+    """Another model than the best is used, or a model lacks a feature."""
+
+
 class InkhornError(Exception):
     """The base of Inkhorn's errors. The message is written for the person who sees it."""
 
@@ -41,6 +45,10 @@ class InputTooLongError(InkhornError):
 
 class ModelError(InkhornError):
     """A model cannot be found, converted, opened or run."""
+
+
+class UnknownModelError(ModelError):
+    """The Hugging Face Hub has no model of this name, or does not give it."""
 
 
 class DownloadError(InkhornError):

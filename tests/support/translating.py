@@ -38,19 +38,25 @@ class LetterTokenizer:
         known = [(each.isascii() and each not in "{}<\\^`~") or each in "äöüéß“”’–—" for each in text]
         return [ord(each) if is_known else UNKNOWN for each, is_known in zip(text, known, strict=True)]
 
+    encode_target = encode
+
 
 class FunctionModel:
     """`answer` gives a sentence's translation, or that and the model's confidence."""
 
-    has_attention = False
+    has_attention = closed = False
+    size = 1
 
-    def __init__(self, answer=backwards, targets=("de", "fr")):
-        tasks = Tasks("en", dict.fromkeys(targets, ""))
-        self.manifest = SimpleNamespace(name="function", family="t5", tasks=tasks, max_prompt_tokens=512)
+    def __init__(self, answer=backwards, targets=("de", "fr"), source="en", name="function"):
+        tasks = Tasks(source, dict.fromkeys(targets, ""))
+        self.manifest = SimpleNamespace(name=name, family="t5", tasks=tasks, max_prompt_tokens=512)
         self.tokenizer = LetterTokenizer()
         self.answer = answer
         self.asked = []
         self.drafts = []
+
+    async def close(self):
+        self.closed = True
 
     def check_options(self, **options):
         read_options(options)
