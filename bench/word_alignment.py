@@ -22,13 +22,13 @@ from inkhorn.documents.text.alignment import align_words
 from inkhorn.documents.text.passage import PassageBuilder, pair_marks
 from inkhorn.documents.text.placement import carry_marks
 from inkhorn.tasks.translation.alignment import SentencePair, align
-from inkhorn.tasks.translation.route import Catalog
+from inkhorn.tasks.translation.route import Route
 
 
 async def both_ways(model, to, pairs):
     """The alignments by each method."""
     started = time.perf_counter()
-    by_attention = await align(Catalog([model]).route(to, {}).legs, pairs)
+    by_attention = await align(Route.through([model], "en", to, {}).legs, pairs)
     print(f"{to}: {(time.perf_counter() - started) / len(pairs) * 1000:.1f} ms a sentence")
     return {"attention": by_attention, "proportion": [align_words(*pair[:2]) for pair in pairs]}
 

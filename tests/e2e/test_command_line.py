@@ -15,7 +15,11 @@ from tests.support.command_line import shell
 from tests.support.tiny_checkpoints import write_checkpoint
 
 INKHORN = [sys.executable, "-m", "inkhorn"]
-ONE_SENTENCE = "inkhorn: 1 sentence: 1 ok, 0 unsure, 0 doubtful, 0 kept.\n"
+T5 = "google-t5/t5-small"
+ONE_SENTENCE = (
+    f"inkhorn: English to German, with {T5}. Translations by {T5} are rough.\n"
+    "inkhorn: 1 sentence: 1 ok, 0 unsure, 0 doubtful, 0 kept.\n"
+)
 PROMPT = "translate English to German: Good morning."
 
 
@@ -26,7 +30,7 @@ def run(capsys, *argv):
 
 def test_bytes_in_any_usual_encoding_come_out_as_utf8_in_any_locale():
     done = subprocess.run(
-        [*INKHORN, "translate", "--to", "de", "--threads", "1"],
+        [*INKHORN, "translate", "-m", T5, "--to", "de", "--threads", "1"],
         input="The house is very big.\r\n".encode("utf-16"),
         env=os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"},
         capture_output=True,
@@ -39,7 +43,9 @@ def test_bytes_in_any_usual_encoding_come_out_as_utf8_in_any_locale():
 def test_a_file_is_translated_into_a_file(tmp_path, capsys):
     cue = "1\n00:00:01,000 --> 00:00:02,000\n"
     (tmp_path / "in.srt").write_text(f"{cue}Good morning.\n")
-    assert run(capsys, "translate", tmp_path / "in.srt", "--to", "de", "-o", tmp_path / "out.srt") == (
+    assert run(
+        capsys, "translate", tmp_path / "in.srt", "-m", T5, "--to", "de", "-o", tmp_path / "out.srt"
+    ) == (
         0,
         "",
         ONE_SENTENCE,
@@ -73,7 +79,7 @@ def test_a_summary_is_shorter_and_about_the_text(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("argv", "message"),
     [
-        (["translate", os.devnull, "--to", "xx"], "It knows de, fr, ro"),
+        (["translate", os.devnull, "-m", T5, "--to", "xx"], "It knows de, fr, ro"),
         (["generate", "word " * 2000], "2001 tokens"),
         (["generate", PROMPT, "--model", "not a model"], "Unknown model"),
         (["chat", "--model", "google-t5/t5-small"], "no chat template"),
@@ -98,7 +104,7 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_leaves_the_output_as_it_was(tmp_path)
     output.write_text("old")
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
-    command = [*INKHORN, "translate", source, "--to", "de", "-o", output, "--threads", "1"]
+    command = [*INKHORN, "translate", source, "-m", T5, "--to", "de", "-o", output, "--threads", "1"]
     with subprocess.Popen(command, stderr=theirs) as process, open(ours, "rb", buffering=0) as terminal:  # noqa: PTH123
         os.close(theirs)
         shown = b""
@@ -116,7 +122,7 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_leaves_the_output_as_it_was(tmp_path)
 @pytest.mark.parametrize(
     "line",
     [
-        "inkhorn translate long.txt --to de --threads 1 > out.txt",
+        f"inkhorn translate long.txt -m {T5} --to de --threads 1 > out.txt",
         "inkhorn inspect google-t5/t5-small --threads 1 > out.txt",
         "inkhorn translate --help > out.txt",
         "inkhorn generate Hi --threads 1 --trace out.json",

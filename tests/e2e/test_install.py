@@ -64,6 +64,7 @@ def inkhorn(request, repository, tmp_path):
 
 
 def test_the_installed_command_translates_and_builds_the_same_site_as_the_checkout(inkhorn, site, tmp_path):
+    # t5-small is stored by now, so the Hub is not asked for a better one.
     assert run(inkhorn, "translate", "--to", "de", input="Good morning.\n", cwd=tmp_path) == "Guten Morgen.\n"
 
     build, serve = (shlex.split(line) for line in examples("deploying.md", "sh")[0].splitlines())

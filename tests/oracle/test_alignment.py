@@ -12,7 +12,7 @@ from inkhorn.convert import convert
 from inkhorn.model.manifest import MANIFEST_NAME, dump_manifest
 from inkhorn.tasks.translation.alignment import SentencePair, align, word_pairs
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
-from inkhorn.tasks.translation.route import Catalog
+from inkhorn.tasks.translation.route import Route
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.translating import paragraph, run, word_file
 from tests.support.word_markup import field, shown
@@ -47,7 +47,7 @@ async def test_a_model_without_the_stage_translates_and_loses_no_mark(tmp_path):
     (folder / MANIFEST_NAME).write_bytes(dump_manifest(replace(manifest, variants={"fp32": variant})))
     async with await inkhorn.load(folder, threads=1) as model:
         assert await model.attend(GOLDEN["pairs"]) == [None, None]
-        legs = Catalog([model]).route("de", {}).legs
+        legs = Route.through([model], "en", "de", {}).legs
         [alignment] = await align(legs, [SentencePair("Good night", "Gute Nacht")])
     assert alignment.pairs() == [((0, 4), (0, 4)), ((5, 10), (5, 10))]
 

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from inkhorn import translate
+from inkhorn.model import catalog
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from tests.support.manual import examples
 
@@ -104,7 +105,9 @@ async def test_facts_come_out_with_their_value_and_without_a_warning(t5_int8, to
 
 @pytest.mark.parametrize("page", ["translating.md", "glossary.md"])
 async def test_the_manuals_examples_run(t5_int8, page, monkeypatch):
-    monkeypatch.setattr("inkhorn.tasks.translation.translator.DEFAULT_MODEL", t5_int8)
+    monkeypatch.setattr(
+        catalog, "LISTINGS", [each for each in catalog.LISTINGS if each.model == catalog.T5_SMALL]
+    )
     for example in examples(page, "python"):
         await eval(compile(example, page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
 

@@ -10,6 +10,9 @@ export interface ModelEntry extends SiteModel {
   files: { name: string; size: number; sha256: string }[];
   /** The hashes of the files of every precision. */
   hashes: string[];
+  /** Each source language with a target that it translates into. */
+  directions: [source: string, target: string][];
+  isRough: boolean;
 }
 
 declare const data: {
@@ -19,6 +22,8 @@ declare const data: {
   /** The largest file and the longest text that it reads. */
   limits: { fileBytes: number; characters: number };
   models: ModelEntry[];
+  /** By source and target language, the id of each leg's model. */
+  routes: Record<string, Record<string, string[]>>;
   vendor: Record<string, string>;
   /** For each distribution, the wheels that it needs, by their distributions' names. */
   packages: Record<string, Record<string, string>>;

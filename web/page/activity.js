@@ -99,12 +99,12 @@ export async function run(job) {
  */
 function caller(engine, signal, doing) {
   return async (name, args, onEvent) => {
-    const { model } = args;
-    if (typeof model === "string" && !isStored(model)) await fetchModel(engine, model, signal);
+    const models = [args.models ?? args.model].flat().filter((each) => typeof each === "string");
+    for (const model of models) if (!isStored(model)) await fetchModel(engine, model, signal);
     /** @param {any} event */
     const receive = (event) => {
       if (event.type === "pace") showPace(doing, event);
-      else if (event.type === "loading") showLoading(modelName(String(model)), false, event);
+      else if (event.type === "loading") showLoading(models.map(modelName).join(" and "), false, event);
       else onEvent?.(event);
     };
     const result = await engine.call(name, args, { signal, onEvent: receive });

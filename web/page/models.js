@@ -14,6 +14,8 @@ let storedIds = savedIds.read();
 const removedIds = new Saved("localStorage", "removed-models", /** @type {string[]} */ ([]));
 /** @type {ModelPicker[]} */
 const pickers = [];
+/** @type {(() => void)[]} */
+const storedListeners = [];
 
 /** @param {string} id */
 export const siteModel = (id) => site.models.find((model) => model.id === id);
@@ -46,7 +48,11 @@ export function setStored(ids) {
   storedIds = ids;
   savedIds.write(ids);
   for (const picker of pickers) picker.label();
+  for (const listener of storedListeners) listener();
 }
+
+/** @param {() => void} listener */
+export const onStoredChange = (listener) => storedListeners.push(listener);
 
 /** @type {((ids: string[]) => void) | undefined} */
 let neededListener;
@@ -55,7 +61,7 @@ function tellNeeded() {
   const inUse = pickers.filter(
     ({ task, isUsed }) => isUsed && (task === "translate" || task === currentTab()),
   );
-  neededListener?.([...new Set(inUse.map(({ value }) => value))].filter(Boolean));
+  neededListener?.([...new Set(inUse.flatMap(({ needed }) => needed))].filter(Boolean));
 }
 
 /** @param {(ids: string[]) => void} listener gets the models that are chosen for translation and in the open tab */
@@ -69,6 +75,9 @@ export class ModelPicker {
   isUsed = true;
   #select;
   #models;
+  #saved;
+  /** @type {string[]} */
+  #companions = [];
   #cost = make("p", { className: "hint cost" });
 
   /**
@@ -76,15 +85,15 @@ export class ModelPicker {
    * @param {() => void} [onChange]
    */
   constructor(task, onChange) {
-    const saved = new Saved("localStorage", `model:${task}`, "");
-    const wanted = saved.read();
+    this.#saved = new Saved("localStorage", `model:${task}`, "");
+    const wanted = this.#saved.read();
     this.task = task;
     this.#select = find(`${task}-model`, HTMLSelectElement);
     this.#models = site.models.filter((model) => model.tasks.includes(task));
     this.#select.append(...this.#models.map(({ id }) => make("option", { value: id })));
     this.#select.value = this.#models.some(({ id }) => id === wanted) ? wanted : (site.defaults[task] ?? "");
     this.#select.addEventListener("change", () => {
-      saved.write(this.value);
+      this.#saved.write(this.value);
       this.label();
       tellNeeded();
       onChange?.();
@@ -104,6 +113,25 @@ export class ModelPicker {
   setUsed(isUsed) {
     this.isUsed = isUsed;
     tellNeeded();
+  }
+
+  get needed() {
+    return [this.value, ...this.#companions];
+  }
+
+  /**
+   * Offers only `ids`, the best first. Each `scope` has its own saved choice. `companions` work with the chosen one.
+   * @param {{ids: string[], scope: string, companions: string[]}} offer
+   */
+  narrow({ ids, scope, companions }) {
+    const before = this.needed.join();
+    this.#saved = new Saved("localStorage", `model:${this.task}${scope}`, "");
+    this.#companions = companions;
+    for (const option of this.#select.options) option.hidden = option.disabled = !ids.includes(option.value);
+    this.#select.hidden = !ids.length;
+    if (ids.length) this.#select.value = ids.includes(this.#saved.read()) ? this.#saved.read() : ids[0];
+    this.label();
+    if (this.needed.join() !== before) tellNeeded();
   }
 
   label() {

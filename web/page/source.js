@@ -121,6 +121,14 @@ export class Source {
   }
 
   /**
+   * @param {string} text takes the place of what was typed
+   * @param {string} message for the undo
+   */
+  retype(text, message) {
+    this.#replaceText(text, [], message);
+  }
+
+  /**
    * Runs a handler on the text or the file.
    * @template T
    * @param {(input: Record<string, unknown>) => Promise<T>} call

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from inkhorn.cli.inputs import STANDARD, read_input
 from inkhorn.cli.outputs import write_output
 from inkhorn.cli.streams import ProgressBar
-from inkhorn.documents.formats.table import FORMATS, Format, list_formats, open_file
+from inkhorn.documents.formats.table import FORMATS, OpenFile, list_formats, open_file
 from inkhorn.errors import OptionError
 
 if TYPE_CHECKING:
@@ -67,12 +67,12 @@ def text_argument(text: str) -> str:
 
 async def read_file_argument(
     arguments: argparse.Namespace, file: Path | None = None
-) -> tuple[bytes, str, Format]:
-    """The input's bytes, name and format. A bad file is refused here, before any model is downloaded."""
+) -> tuple[bytes, str, OpenFile]:
+    """The input's bytes, name and content. A bad file is refused here, before any model is downloaded."""
     file = file or arguments.file
     data = read_input(file)
     name = f"input.{arguments.format}" if arguments.format else file.name
-    return data, name, (await open_file(data, name, encoding=arguments.encoding)).format
+    return data, name, await open_file(data, name, encoding=arguments.encoding)
 
 
 async def read_outline_argument(arguments: argparse.Namespace) -> "Outline":
@@ -94,6 +94,10 @@ def add_model_flags(parser: argparse.ArgumentParser, default: str | None) -> Non
         parser.add_argument("model", metavar="MODEL", help=SOURCES)
     else:
         parser.add_argument("-m", "--model", default=default, help=f"{SOURCES} (default: {default})")
+    add_loading_flags(parser)
+
+
+def add_loading_flags(parser: argparse.ArgumentParser) -> None:
     add_precision(parser)
     parser.add_argument("--threads", type=int, metavar="N", help="default: every core, up to four")
     add_export_flags(parser)
@@ -127,6 +131,11 @@ def _pair(text: str) -> tuple[str, str]:
     return role, name
 
 
+def load_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    threads = {} if arguments.threads is None else {"threads": arguments.threads}
+    return export_settings(arguments) | threads | {"precision": arguments.precision}
+
+
 @contextmanager
 def traced(arguments: argparse.Namespace) -> Iterator[None]:
     from inkhorn.tracing import trace
@@ -145,11 +154,8 @@ def traced(arguments: argparse.Namespace) -> Iterator[None]:
 async def loaded_model(arguments: argparse.Namespace) -> AsyncIterator["Model"]:
     from inkhorn.api import load
 
-    settings = export_settings(arguments)
-    if arguments.threads is not None:
-        settings["threads"] = arguments.threads
     with traced(arguments):
         with ProgressBar("Loading", unit="B") as bar:
-            model = await load(arguments.model, arguments.precision, on_progress=bar, **settings)
+            model = await load(arguments.model, on_progress=bar, **load_settings(arguments))
         async with model:
             yield model

@@ -20,6 +20,7 @@ from inkhorn.errors import InkhornError
 
 COMMANDS = {
     "translate": "Translate a text or a file, and keep its form.",
+    "languages": "List the languages, and the models that translate them.",
     "summarize": "Summarise a text or a file of any length.",
     "generate": "Give a model a prompt, with any decoding strategy.",
     "chat": "Talk to a chat model.",

@@ -93,13 +93,13 @@ def _input_ids(inputs: Iterable[Path]) -> set[FileId | None]:
     return {_file_id(each, sys.stdin) for each in (*inputs, STANDARD)} - {None}
 
 
-def _check_unneeded(path: Path, inputs: Collection[FileId | None], model: str) -> None:
+def _check_unneeded(path: Path, inputs: Collection[FileId | None], models: str | list[str] | None) -> None:
     name = "to standard output" if path == STANDARD else path
     if (found := _file_id(path, sys.stdout)) in inputs:
         raise OptionError(
             f"Cannot write {name}, which is the input, or a file that goes with it. Choose another file."
         )
-    if found and _belongs_to_model(path, found, model):
+    if found and _belongs_to_model(path, found, [models] if isinstance(models, str) else models or []):
         raise OptionError(f"Cannot write {name}, which is one of a model's files. Choose another file.")
 
 
@@ -172,14 +172,14 @@ def _check_writable(path: Path) -> None:
         raise OptionError(f"Cannot write {path}: the folder {folder} is read-only.")
 
 
-def _belongs_to_model(path: Path, found: FileId, source: str) -> bool:
-    """Whether it is a stored model's, or one of `source` and no earlier result that lies in that folder."""
+def _belongs_to_model(path: Path, found: FileId, sources: list[str]) -> bool:
+    """Whether it is a stored model's, or one of `sources`' and no earlier result that lies in that folder."""
     from inkhorn.runtime.native.cache import user_cache
 
     if any(part.startswith("models--") for part in path.resolve().parts):  # the Hub's cache
         return True
-    folder = Path(os.path.expanduser(source))  # noqa: PTH111 - unlike pathlib, this never raises
-    patterns = [(folder, "*"), (folder, "*/*"), (user_cache(), "*/*/*")]
+    folders = [Path(os.path.expanduser(each)) for each in sources]  # noqa: PTH111 - pathlib's may raise
+    patterns = [*((folder, each) for folder in folders for each in ("*", "*/*")), (user_cache(), "*/*/*")]
     files = (file for root, pattern in patterns if os.path.isdir(root) for file in root.glob(pattern))  # noqa: PTH112
     return any(_file_id(file, None) == found and not _could_be_result(file) for file in files)
 

@@ -52,6 +52,12 @@ def ensure_converted(source: str, precision: Precision | None = None) -> Path:
         ) from error
 
 
+def is_stored(source: str) -> bool:
+    """Whether a Hub id has been converted here, by this release or an earlier one."""
+    folders = (_folder_for(source, Path(source), number) for number in (_GRAPH_REVISION, _EARLIER_REVISION))
+    return any(map(manifest_in, folders))
+
+
 def _convert_stored(source: str, origin: str, out: Path, precision: Precision) -> bool:
     """Convert the very checkpoint that a stored model came from, whatever the Hub has now."""
     from inkhorn.convert.converter import find_snapshot, write_checkpoint  # onnx is slow to import

@@ -12,7 +12,7 @@ from pathlib import Path
 from huggingface_hub import constants, hf_hub_download, list_repo_files, snapshot_download
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RevisionNotFoundError
 
-from inkhorn.errors import DownloadError, ModelError
+from inkhorn.errors import DownloadError, ModelError, UnknownModelError
 from inkhorn.runtime.native.cache import user_cache
 
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "*.jinja", "merges.txt"]
@@ -90,7 +90,7 @@ def _explained(source: str) -> Iterator[None]:
     try:
         yield
     except HFValidationError as error:
-        raise ModelError(unknown) from error
+        raise UnknownModelError(unknown) from error
     except Exception as error:  # the Hub's client lets its HTTP library's errors through
         for cause in (error, error.__cause__):
             if isinstance(cause, GatedRepoError):
@@ -101,7 +101,7 @@ def _explained(source: str) -> Iterator[None]:
             if isinstance(cause, RevisionNotFoundError):
                 raise ModelError(f"'{model_id}' has no branch, tag or commit called '{revision}'.") from error
             if getattr(getattr(cause, "response", None), "status_code", None) in _NOT_AVAILABLE:
-                raise ModelError(unknown) from error
+                raise UnknownModelError(unknown) from error
         # The client says "check your connection" whatever happened, and keeps the reason as the cause.
         reason = error.__cause__ or error
         raise DownloadError(f"Could not download '{source}' from the Hugging Face Hub: {reason}") from error

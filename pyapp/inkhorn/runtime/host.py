@@ -9,6 +9,7 @@ else:
 
 # engine.open_engine(threads) -> Engine                                    (async)
 # folders.open_folder(source) -> Folder | None, None if it is no folder, URL or site model (async)
+# folders.site_routes() -> by source and target, the ids of a site's models; None outside a browser (async)
 # packages.require(*distributions): make them importable                   (async)
 # text.load(kind, data) -> Library, for "sentencepiece" or "json"           (async)
 __all__ = ["engine", "folders", "packages", "text"]

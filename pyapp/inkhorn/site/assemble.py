@@ -15,7 +15,7 @@ from inkhorn.site.entries import entry_files, host_files
 from inkhorn.site.files import WEB, Files, read_files
 from inkhorn.site.git import git_files
 from inkhorn.site.licenses import license_files
-from inkhorn.site.models import DEFAULT_MODELS, choose_defaults, gather_models
+from inkhorn.site.models import choose_defaults, find_routes, gather_models
 from inkhorn.site.npm import NpmPackages
 from inkhorn.site.output import SiteWriter
 from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
@@ -33,13 +33,14 @@ def build_site(
     models: Sequence[str] | None = None,
     precisions: Sequence[Precision | None] = (None,),
     on_status: Callable[[str], object] = lambda status: None,
+    languages: Sequence[str] | None = None,
 ) -> Path:
     """Build into `out`. A precision of None is what the model has, int8 first."""
     output = SiteWriter(Path(out))
     on_status("Getting the JavaScript packages")
     npm = NpmPackages()
     on_status("Getting the models")
-    site_models = gather_models(DEFAULT_MODELS if models is None else models, precisions)
+    site_models = gather_models(models, precisions, languages)
     on_status("Compiling the Python code")
     python = prepare_python(npm)
 
@@ -51,6 +52,7 @@ def build_site(
     data = runtime | {
         "models": described,
         "defaults": choose_defaults(site_models),
+        "routes": find_routes(site_models),
         "formats": [{"name": each.name, "suffixes": each.suffixes} for each in FORMATS],
         "limits": {"fileBytes": MAX_FILE_BYTES, "characters": MAX_CHARACTERS},
     }

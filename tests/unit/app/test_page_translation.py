@@ -20,10 +20,10 @@ def new_engine(monkeypatch):
         model = FunctionModel(answer)
 
         @asynccontextmanager
-        async def using(source, on_progress):
-            yield model
+        async def using_all(sources, on_progress):
+            yield [model]
 
-        monkeypatch.setattr(request, "using", using)
+        monkeypatch.setattr(request, "using_all", using_all)
         journal.caches.clear()
         return model
 
@@ -33,7 +33,7 @@ def new_engine(monkeypatch):
 async def translate(to="de", **arguments):
     """The translation, and the journal's new lines."""
     events = []
-    await translation.translate(events.append, "model", 1, to, {}, **arguments)
+    await translation.translate(events.append, ["model"], 1, "en", to, {}, **arguments)
     shown = {each["index"]: each for event in events for each in event.get("segments", ())}
     text = "".join(each["before"] + each["text"] for each in shown.values())
     return text, "".join(event.get("lines", "") for event in events)

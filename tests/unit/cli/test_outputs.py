@@ -89,8 +89,8 @@ async def no_model(*arguments, **options):
         ("translate in.txt -o models--a--b/blobs/1", "a model's files"),
         ("translate in.txt -o loop", "symbolic links"),
         ("translate in.txt -m model -o model/result.txt", ACCEPTED),
-        ("translate in.txt -o notes.md --trace old-trace.json", ACCEPTED),
-        ("translate in.txt -o /dev/null --trace /dev/null", ACCEPTED),
+        ("translate -m model in.txt -o notes.md --trace old-trace.json", ACCEPTED),
+        ("translate -m model in.txt -o /dev/null --trace /dev/null", ACCEPTED),
     ],
 )
 def test_no_file_is_overwritten_unasked(run, line, message):
@@ -111,10 +111,10 @@ def test_no_file_is_overwritten_unasked(run, line, message):
         ("summarize talk.srt -o new.srt", "Name a .txt file"),
         ("summarize in.txt -o new.json", "Name a .txt file"),
         ("summarize a.docx -o new.md --style abstract", ACCEPTED),
-        ("translate notes.md -o new.markdown", ACCEPTED),
-        ("translate in.txt -o in.de", ACCEPTED),
-        ("translate in.txt -o in.pl", ACCEPTED),
-        ("translate -o new.docx < a.docx", ACCEPTED),
+        ("translate -m model notes.md -o new.markdown", ACCEPTED),
+        ("translate -m model in.txt -o in.de", ACCEPTED),
+        ("translate -m model in.txt -o in.pl", ACCEPTED),
+        ("translate -m model -o new.docx < a.docx", ACCEPTED),
     ],
 )
 def test_a_name_that_promises_another_format_is_refused(run, line, message):

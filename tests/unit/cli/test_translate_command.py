@@ -1,7 +1,6 @@
 """`inkhorn translate` with several files, a glossary, a memory and a review."""
 
 import re
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
@@ -30,12 +29,13 @@ def translate(tmp_path, monkeypatch, capsys):
     def run(line):
         models = [FunctionModel(lambda sentence: re.sub(r"250|X1(?= fo)", "", backwards(sentence)))]
 
-        @asynccontextmanager
-        async def loaded_model(arguments):
-            yield models.pop()
+        async def load(source, **options):
+            return models.pop()
 
-        monkeypatch.setattr("inkhorn.cli.commands.translate.loaded_model", loaded_model)
-        return status_of(["translate", "--to", "de", *line.split()]), *capsys.readouterr()
+        monkeypatch.setattr("inkhorn.api.load", load)
+        return status_of(
+            ["translate", "--model", "function", "--to", "de", *line.split()]
+        ), *capsys.readouterr()
 
     return run
 
@@ -47,10 +47,20 @@ def test_a_folder_keeps_its_shape_and_a_bad_file_stops_nothing(translate):
     Path("in/gone.txt").symlink_to("nowhere")
     status, out, err = translate("in -o out/de")
     assert (status, out, contents("out/de")) == (1, "", {"a.txt": "dooG yad.", "sub/b.md": "# oG no"})
-    summary, heading, *failed = err.splitlines()
+    route, summary, heading, *failed = err.splitlines()
+    assert route == "inkhorn: English to German, with function."
     assert summary == "inkhorn: 2 sentences in 2 files: 2 ok, 0 unsure, 0 doubtful, 0 kept."
     assert heading == "inkhorn: Not translated: 2 of 4 files."
     assert [line.partition(":")[0] for line in failed] == ["  in/bad.pdf", "  in/gone.txt"]
+
+
+def test_each_file_has_its_own_language_and_one_that_no_model_reads_stops_nothing(translate):
+    german = "Ich habe gestern einen langen Brief von meiner Mutter bekommen."
+    write({"in/a.txt": "Good day.", "in/b.txt": german, "in/c.txt": "今天天气很好，我们去公园散步吧。"})
+    status, _, err = translate("in -o out")
+    assert (status, contents("out")) == (1, {"a.txt": "dooG yad.", "b.txt": german})
+    assert "b.txt: Whole text: Kept untranslated: it is in German already." in err
+    assert "c.txt: The text is in Chinese (zh)." in err
 
 
 def test_files_of_one_name_get_a_result_each(translate):

@@ -79,9 +79,11 @@ async def test_damaged_or_unsure_text_is_refused_and_not_garbled(data, cause):
 
 
 async def test_a_named_encoding_overrides_detection():
-    data = "Il va à Paris.".encode("windows-1252")
-    output = await translate_file(FunctionModel(), data, "a.txt", "de", encoding="latin-1", on_warning=str)
-    assert output.decode() == "lI av à siraP."
+    data = "Nous voici au café.".encode("windows-1252")
+    output = await translate_file(
+        FunctionModel(source="fr"), data, "a.txt", "de", encoding="latin-1", on_warning=str
+    )
+    assert output.decode() == "suoN iciov ua éfac."
     assert await decode_text("\ufeffHi".encode("utf-16-be"), "utf-16-be") == "Hi"
     with pytest.raises(EncodingError, match="UTF-8, but line 1"):
         await decode_text(data, "utf-8")

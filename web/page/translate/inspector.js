@@ -16,7 +16,7 @@ export class Inspector {
 
   /**
    * @param {import("./target-view.js").TargetView} view
-   * @param {() => Record<string, unknown>} request the model and the job that the view shows
+   * @param {() => Record<string, unknown>} request the models and the job that the view shows
    * @param {(index: number, record: string) => void} onChoice
    */
   constructor(view, request, onChoice) {
@@ -145,7 +145,11 @@ export class Inspector {
       words.every((others) => others.includes(word)) ? word : make("b", {}, word);
     const choices = words.map((own, place) => {
       const onclick = () => this.#choose(index, place, mark);
-      return make("button", { lang: box("target").lang, onclick }, make("span", {}, ...own.map(stress)));
+      return make(
+        "button",
+        { lang: box("target").lang, dir: box("target").dir, onclick },
+        make("span", {}, ...own.map(stress)),
+      );
     });
     const mark = (/** @type {number} */ chosen) => {
       choices.forEach((choice, place) => (choice.ariaPressed = String(place === chosen)));

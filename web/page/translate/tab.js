@@ -2,11 +2,10 @@
 
 import { activity, isBusy, rest, run } from "../activity.js";
 import { lifecycle, liveEngine } from "../connection.js";
-import { box, button, find, make, setText } from "../dom.js";
-import { count, errorMessage, languageName } from "../format.js";
-import { isStored, ModelPicker, siteModel, wasRemoved } from "../models.js";
+import { box, button, find, setText } from "../dom.js";
+import { count, errorMessage, textDirection } from "../format.js";
+import { isStored, wasRemoved } from "../models.js";
 import { showProblem } from "../notices.js";
-import { Saved } from "../saved.js";
 import { onSettingsChange, settingsOf } from "../settings.js";
 import { Source } from "../source.js";
 import { currentTab, onTabChange } from "../tabs.js";
@@ -17,6 +16,7 @@ import { Counterparts } from "./counterparts.js";
 import { Glossary } from "./glossary.js";
 import { Inspector } from "./inspector.js";
 import { addToJournal, replayJournal } from "./journal.js";
+import { LanguageBar } from "./language-bar.js";
 import { PagesView } from "./pages-view.js";
 import { Phrasebook } from "./phrasebook.js";
 import { PhrasebookPanel } from "./phrasebook-panel.js";
@@ -31,21 +31,18 @@ const LONG_TEXT_PAUSE_MS = 150;
 
 const field = find("source", HTMLTextAreaElement);
 const target = box("target");
-const language = find("language", HTMLSelectElement);
-const savedLanguage = new Saved("localStorage", "language", "de");
-const picker = new ModelPicker("translate", () => {
-  listLanguages();
-  translate();
-});
+const bar = new LanguageBar(() => translate());
 const source = new Source("translate", field, (cause) => {
   if (cause !== "typing") view.clear(); // Reading takes a while, and what is shown is not its translation.
+  if (cause === "file" || !(source.text || source.file)) bar.forgetText();
+  else if (cause === "undo") drawLanguages();
   translate();
 });
-const pair = () => `${field.lang || "en"}>${language.value}`;
+const pair = () => `${bar.source}>${bar.to}`;
 const view = new TargetView();
 const sourceView = new SourceView(view, () => Boolean(source.file));
 const counterparts = new Counterparts(view, sourceView, align);
-const inspector = new Inspector(view, () => ({ model: picker.value, job }), keepChoice);
+const inspector = new Inspector(view, () => ({ models: shownModels, job }), keepChoice);
 const editor = new SentenceEditor(view, correct);
 const glossary = new Glossary(view, counterparts, pair, translateInPlace);
 const pages = new PagesView(saveText);
@@ -60,6 +57,8 @@ let cutShort = false;
 let isBehind = false;
 /** The languages of what the view shows. */
 let shownPair = "";
+/** @type {string[]} */
+let shownModels = [];
 /** @type {AbortController | undefined} for the alignments of the latest input */
 let aligning;
 /** @type {Promise<import("./pages-view.js").Download> | undefined} */
@@ -67,27 +66,16 @@ let download;
 /** The bytes of the file that was last sent. @type {Uint8Array | undefined} */
 let original;
 
-function listLanguages() {
-  const model = siteModel(picker.value);
-  if (!model) return;
-  const wanted = savedLanguage.read();
-  language.replaceChildren(
-    ...model.languages.map((code) => make("option", { value: code }, languageName(code))),
-  );
-  language.value = [wanted, "de"].find((code) => model.languages.includes(code)) ?? model.languages[0];
-  field.lang = model.sourceLanguage ?? "";
-  setText(box("source-language"), field.lang ? languageName(field.lang) : "Text");
-  document.body.dataset.source = field.lang;
-  drawPhrasebooks();
-}
-
-function drawPhrasebooks() {
+function drawLanguages() {
+  button("swap").disabled = !bar.canSwap || Boolean(source.file);
   glossary.draw();
   correctionsPanel.draw();
 }
 
-/** @param {{result?: boolean, note?: string, action?: string}} what the pane holds, lacks, and offers for it */
-function offer({ result = false, note = "", action = "" }) {
+/** @param {{result?: boolean, note?: string, action?: string, download?: string}} what the pane holds, lacks, and offers for it */
+function offer({ result = false, note = "", action = "", download: question = "" }) {
+  button("translate-agree").hidden = !question;
+  setText(button("translate-agree"), question);
   button("target-copy").disabled = !result;
   button("download").disabled = !result || Boolean(source.file && !download);
   button("inspector-open").disabled = !result || !view.segments.length || !liveEngine();
@@ -169,7 +157,7 @@ function uncorrect(index) {
  */
 async function align(index) {
   const [shown, signal] = [job, aligning?.signal];
-  const engine = isStored(picker.value) && (await liveEngine());
+  const engine = shownModels.every(isStored) && (await liveEngine());
   if (!engine) throw new Error("The model is not at hand.");
   return engine.call("page.sentence.align", { job: shown, index }, { signal });
 }
@@ -236,6 +224,46 @@ function catchUp() {
   if (isBehind && isAtRest && currentTab() === "translate" && view.segments.length) translateInPlace();
 }
 
+/**
+ * @param {import("../activity.js").Task} task
+ * @param {string[]} models with none, the language is only detected
+ * @param {boolean} detect
+ * @param {() => void} onLayout
+ * @returns {Promise<string[] | undefined>} the notes on the translation, if the languages held and there is one
+ */
+async function attempt(task, models, detect, onLayout) {
+  const request = { models, job, source: bar.source, to: bar.to, detect, settings: settingsOf("translate") };
+  const languages = pair();
+  const books = { glossary: glossary.book.json(languages), corrections: corrections.json(languages) };
+  /** @param {any} event */
+  const draw = (event) => {
+    if (event.type === "journal") return addToJournal(event.lines);
+    if (event.type === "update") return view.update(event.segments);
+    onLayout();
+    [shownPair, shownModels, view.sourceLanguage] = [languages, models, request.source];
+    target.lang = request.to;
+    target.dir = textDirection(request.to);
+    target.classList.remove("outdated");
+    target.classList.toggle("document", Boolean(source.file));
+    view.lay(event.segments, event.tail, event.omissions);
+  };
+  const choices = source.choices.filter(({ to }) => to === request.to);
+  const { detected, notes } = await source.send((input) => {
+    original = input.data instanceof Uint8Array ? input.data : undefined;
+    return task.call("page.translation.translate", { ...request, ...input, ...books, choices }, draw);
+  });
+  bar.follow(detected);
+  return notes;
+}
+
+/** The translation becomes the text, so that one can answer in the other language, or check the way back. */
+function swap() {
+  const text = view.segments.length && !view.unfinished.length ? view.text : "";
+  bar.swap();
+  if (text) source.retype(text, "The translation has taken the place of your text.");
+  else translate();
+}
+
 /** @param {number} [selected] the sentence that stays in the inspector */
 function translate(selected) {
   const { file, text } = source;
@@ -255,6 +283,8 @@ function translate(selected) {
     return;
   }
   let laidOut = false;
+  /** @type {LanguageBar["obstacle"]} */
+  let obstacle;
   const isLong = Boolean(file) || text.length > LONG_TEXT;
   void run({
     tab: "translate",
@@ -266,30 +296,20 @@ function translate(selected) {
       offer({});
     },
     async work(task) {
-      const request = { model: picker.value, job, to: language.value, settings: settingsOf("translate") };
       if (!file && isLong) await new Promise((wake) => setTimeout(wake, LONG_TEXT_PAUSE_MS));
       await Promise.all([replayJournal(task.engine), corrected]);
       task.signal.throwIfAborted();
-      const languages = pair();
-      const books = { glossary: glossary.book.json(languages), corrections: corrections.json(languages) };
-      /** @param {any} event */
-      const draw = (event) => {
-        if (event.type === "journal") return addToJournal(event.lines);
-        if (event.type === "update") return view.update(event.segments);
-        laidOut = true;
-        shownPair = languages;
-        target.lang = request.to;
-        target.classList.remove("outdated");
-        target.classList.toggle("document", Boolean(file));
-        view.lay(event.segments, event.tail, event.omissions);
-      };
-      const choices = source.choices.filter(({ to }) => to === request.to);
-      const { notes } = await source.send((input) => {
-        original = input.data instanceof Uint8Array ? input.data : undefined;
-        return task.call("page.translation.translate", { ...request, ...input, ...books, choices }, draw);
-      });
+      const onLayout = () => (laidOut = true);
+      let notes;
+      // The first attempt goes by a guess, which must not start a download. Mostly the guess is right.
+      if (bar.isDetecting)
+        notes = await attempt(task, bar.models.every(isStored) ? bar.models : [], true, onLayout);
+      obstacle = notes ? undefined : bar.obstacle;
+      if (obstacle?.isFault) throw new Error(obstacle.note);
+      if (obstacle) return obstacle.note;
+      notes ??= await attempt(task, bar.models, false, onLayout);
       if (isLong) await flush(); // It is not done until a reload would keep it.
-      return describeResult(file?.name, notes);
+      return describeResult(file?.name, notes ?? []);
     },
     onEnd(outcome, interrupter) {
       target.ariaBusy = "false";
@@ -301,7 +321,8 @@ function translate(selected) {
       if (laidOut) view.settle();
       else view.clear();
       if (laidOut) fetchDownload();
-      if (outcome === "done") offer({ result: true });
+      if (obstacle) offer(obstacle);
+      else if (outcome === "done") offer({ result: true });
       else if (outcome === "failed" && !laidOut) offer({ action: liveEngine() ? "Translate again" : "" });
       else {
         const note = `${unfinishedNote(outcome, interrupter)} ${caveat()}`.trim();
@@ -315,13 +336,14 @@ function translate(selected) {
   });
 }
 
-export const translationModel = () => picker.value;
+export const translationModel = () => bar.firstModel;
 
 export function startTranslate() {
-  listLanguages();
-  language.addEventListener("change", () => {
-    savedLanguage.write(language.value);
-    drawPhrasebooks();
+  bar.onDraw(drawLanguages);
+  button("swap").addEventListener("click", swap);
+  button("translate-agree").addEventListener("click", () => {
+    bar.agree();
+    target.focus();
     translate();
   });
   button("source-clear").addEventListener("click", () => {
@@ -351,10 +373,10 @@ export function startTranslate() {
     setText(button("translate-resume"), "Translate again");
   });
   lifecycle.addEventListener("started", () => cutShort && !isBusy() && translate());
-  if (wasRemoved(picker.value) && (source.text || source.file)) {
+  if (bar.models.some(wasRemoved) && (source.text || source.file)) {
     // What was here before a reload is no reason to download a removed model again.
     button("source-clear").hidden = false;
     offer({ action: "Translate again" });
-  } else if (picker.value) translate();
+  } else if (bar.to) translate();
   source.listen();
 }

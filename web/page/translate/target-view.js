@@ -25,6 +25,7 @@ export class TargetView extends EventTarget {
   /** @type {string[]} about text that a file's reader does not take as prose */
   omissions = [];
   tail = "";
+  sourceLanguage = "";
   /** @type {number | undefined} */
   selected;
   /** @type {HTMLElement[]} */
@@ -66,6 +67,9 @@ export class TargetView extends EventTarget {
       if (ghost && !finished) span.dataset.ghost = ghost;
       else delete span.dataset.ghost;
       span.dataset.level = level;
+      // What is still in the source language may run the other way.
+      if (finished && level === "kept") Object.assign(span, { lang: this.sourceLanguage, dir: "auto" });
+      else for (const name of ["lang", "dir"]) span.removeAttribute(name);
       span.classList.toggle("finished", finished);
       span.classList.toggle("corrected", corrected);
       if (reasons.length) span.title = reasons.join(" ");

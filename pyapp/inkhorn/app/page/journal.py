@@ -6,7 +6,7 @@ A line of the journal is a JSON array: the model, the setting, the sentence and 
 import json
 from collections import defaultdict
 
-from inkhorn.tasks.translation.cache import Outcome, SentenceCache
+from inkhorn.tasks.translation.cache import Outcome, SentenceCache, read_outcome
 
 
 class JournaledCache(SentenceCache):
@@ -30,11 +30,11 @@ class JournaledCache(SentenceCache):
         )
 
 
-# By model. They outlive a released one, so that a stopped file goes on from there after a chat.
+# By a route's first model. They outlive a released one, so that a stopped file goes on after a chat.
 caches: defaultdict[str, JournaledCache] = defaultdict(JournaledCache)
 
 
 async def restore(emit: object, lines: str) -> None:
     for line in lines.splitlines():
         model, setting, sentence, outcome = json.loads(line)
-        caches[model].restore(setting, sentence, Outcome(**outcome))
+        caches[model].restore(setting, sentence, read_outcome(outcome))

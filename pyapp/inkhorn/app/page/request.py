@@ -1,6 +1,6 @@
 """What all of the page's requests share: a loaded model, a trace, and reports on the way."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
@@ -9,7 +9,7 @@ from inkhorn.api import Model
 from inkhorn.app.page import timeline
 from inkhorn.app.page.labels import naming_fields
 from inkhorn.app.page.pace import Pace
-from inkhorn.app.pool import using
+from inkhorn.app.pool import using_all
 from inkhorn.decoding.results import Chunk, Result
 from inkhorn.runtime.progress import OnProgress, Progress
 from inkhorn.tasks.warning import SegmentWarning
@@ -24,10 +24,14 @@ _kept: dict[tuple[str, str], tuple[Model, Any]] = {}
 @dataclass
 class Request:
     source: str
-    model: Model
+    models: list[Model]  # only a translation may have two
     emit: Emit
     pace: Pace
     notes: list[str] = field(default_factory=list)  # for the status line
+
+    @property
+    def model(self) -> Model:
+        return self.models[0]
 
     def kept(self, name: str, make: Callable[[Model], Kept]) -> Kept:
         """The same object for every request to this model."""
@@ -55,21 +59,25 @@ def as_note(warning: SegmentWarning) -> str:
     return warning.reason[:1].upper() + warning.reason[1:].removesuffix(".") + "."
 
 
-def using_alone(model: str, on_progress: OnProgress | None = None) -> AbstractAsyncContextManager[Model]:
-    """The model, with nothing left of what handlers kept for another."""
-    for key in [key for key in _kept if key[0] != model]:
+def using_alone(
+    models: Sequence[str], on_progress: OnProgress | None = None
+) -> AbstractAsyncContextManager[list[Model]]:
+    """The models, with nothing left of what handlers kept for others."""
+    for key in [key for key in _kept if key[0] not in models]:
         del _kept[key]
-    return using(model, on_progress=on_progress)
+    return using_all(models, on_progress)
 
 
 @asynccontextmanager
-async def open_request(emit: Emit, model: str, title: str) -> AsyncIterator[Request]:
+async def open_request(emit: Emit, model: str | Sequence[str], title: str) -> AsyncIterator[Request]:
+    sources = [model] if isinstance(model, str) else model
+
     def report_loading(progress: Progress) -> None:
         emit({"type": "loading", "loaded": progress.loaded, "total": progress.total})
 
     with timeline.recording(title), naming_fields():
-        async with using_alone(model, report_loading) as loaded:
-            request = Request(model, loaded, emit, Pace(emit))
+        async with using_alone(sources, report_loading) as loaded:
+            request = Request(sources[0], loaded, emit, Pace(emit))
             request.pace.start_at(0)
             yield request
             request.pace.finish()

@@ -38,11 +38,12 @@ async def _find_alternatives(
     if segment.warning:
         # Whoever chooses may not read the language, so a choice must not take the mark away.
         found = [_doubted(each) for each in found]
-    route, sentence = translator.catalog.route(shown.language, shown.options), segment.masked.text
+    route, sentence = translator.route(shown.language, shown.options), segment.masked.text
     for outcome in (segment.choice and translator.cache.recall(route.setting, sentence), segment.outcome):
         if outcome and all(each.outcome.text != outcome.text for each in found):
             ids = list(outcome.token_ids)
-            logprobs = await translator.model.score(route.direct.prompt(sentence), ids) if ids else []
+            prompt = route.last.prompt(outcome.pivot.text if outcome.pivot else sentence)
+            logprobs = await route.last.model.score(prompt, ids) if ids else []
             text = (
                 segment.text
                 if outcome is segment.outcome
@@ -52,13 +53,13 @@ async def _find_alternatives(
     return found
 
 
-async def alternatives(emit: Emit, model: str, job: int, index: int) -> list[dict[str, object]]:
+async def alternatives(emit: Emit, models: list[str], job: int, index: int) -> list[dict[str, object]]:
     shown = latest(job)
-    async with open_request(emit, model, "Alternatives") as request:
+    async with open_request(emit, models, "Alternatives") as request:
         if index not in shown.alternatives:
-            translator = shown.translator_on(request.model)
+            translator = shown.translator_on(request.models)
             shown.alternatives[index] = await _find_alternatives(translator, shown, index)
-        tokenizer = request.model.tokenizer
+        tokenizer = request.models[-1].tokenizer
         return [
             {
                 "text": each.text,
@@ -73,8 +74,8 @@ async def choose(emit: Emit, job: int, index: int, place: int) -> dict[str, obje
     """The page keeps the record, and gives it back with each later input that has this place."""
     shown = latest(job)
     alternative = shown.alternatives[index][place]
-    async with using_alone(shown.model) as model:
-        segment = shown.translator_on(model).choose(shown.bitext, index, alternative)
+    async with using_alone(shown.models) as models:
+        segment = shown.translator_on(models).choose(shown.bitext, index, alternative)
         await place_marks(shown.bitext)
     record = json.dumps([segment.masked.text, alternative.outcome._asdict()])
     return {"segment": describe_segment(segment), "record": record}
@@ -86,8 +87,8 @@ async def correct(emit: Emit, job: int, index: int, text: str, kept: str) -> dic
     source, text = check_correction(shown.bitext.segments[index].source_words, text)
     # An alternative that was chosen for the same sentence elsewhere belongs to its place.
     chosen = {each: each.choice for each in shown.bitext.segments if each.choice and each.index != index}
-    async with using_alone(shown.model) as model:
-        translator = shown.translator_on(model)
+    async with using_alone(shown.models) as models:
+        translator = shown.translator_on(models)
         changed = await translator.correct(shown.bitext, index, text)
         for segment in filter(chosen.__contains__, changed):
             segment.correction = None
@@ -110,8 +111,8 @@ async def align(emit: Emit, job: int, index: int) -> list[dict[str, list[int]]]:
     shown = latest(job)
     segment = shown.bitext.segments[index]
     source, text = segment.source, segment.text
-    async with using_alone(shown.model) as model:
-        shown.translator_on(model)
+    async with using_alone(shown.models) as models:
+        shown.translator_on(models)
         pairs = await word_pairs(shown.bitext, segment)
     return [
         {

@@ -5,6 +5,7 @@ from typing import Any
 
 from inkhorn.api import Model
 from inkhorn.errors import InkhornError
+from inkhorn.tasks.translation.cache import SentenceCache
 from inkhorn.tasks.translation.incremental import Alternative, IncrementalTranslator
 from inkhorn.tasks.translation.segments import Bitext
 
@@ -12,7 +13,7 @@ from inkhorn.tasks.translation.segments import Bitext
 @dataclass
 class Shown:
     number: int
-    model: str
+    models: list[str]
     translator: IncrementalTranslator
     bitext: Bitext
     name: str
@@ -20,11 +21,11 @@ class Shown:
     options: dict[str, Any]
     alternatives: dict[int, list[Alternative]] = field(default_factory=dict)
 
-    def translator_on(self, model: Model) -> IncrementalTranslator:
-        """Another tab's work may have released the model, which has then been loaded again."""
-        if self.translator.model is not model:
-            self.translator = IncrementalTranslator(model, self.translator.cache)
-            self.bitext.route = self.translator.catalog.route(self.language, self.options)
+    def translator_on(self, models: list[Model]) -> IncrementalTranslator:
+        """Another tab's work may have released a model, which has then been loaded again."""
+        if self.translator.models != models:
+            self.translator = IncrementalTranslator(models, self.translator.cache, self.translator.source)
+            self.bitext.route = self.translator.route(self.language, self.options)
         return self.translator
 
 
@@ -34,6 +35,14 @@ _shown: Shown | None = None
 def show(shown: Shown) -> None:
     global _shown
     _shown = shown
+
+
+def translator_for(models: list[Model], source: str, cache: SentenceCache) -> IncrementalTranslator:
+    """The latest input's if it fits, since that knows how a sentence read before the last keystroke."""
+    last = _shown and _shown.translator
+    if last and (last.models, last.source, last.cache) == (models, source, cache):
+        return last
+    return IncrementalTranslator(models, cache, source)
 
 
 def latest(number: int) -> Shown:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from inkhorn.cli.streams import announce, report
 
-USAGE = "--out DIR [--model M]..."
+USAGE = "--out DIR [--languages de,fr] [--model M]..."
 MOST_FILE_BYTES = 25 * 2**20
 MOST_SITE_BYTES = 10**9
 
@@ -18,6 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_site_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--languages",
+        action="extend",
+        type=lambda text: [each.strip() for each in text.split(",")],
+        metavar="LIST",
+        help="to translate from and into, besides English (default: de,fr, or none with --model)",
+    )
     parser.add_argument(
         "-m",
         "--model",
@@ -61,4 +68,6 @@ def build(out: Path, arguments: argparse.Namespace) -> Path:
     from inkhorn.site import build_site
 
     precisions = arguments.precision or [None]
-    return build_site(out, arguments.model, precisions, lambda status: report(f"{status}..."))
+    return build_site(
+        out, arguments.model, precisions, lambda status: report(f"{status}..."), arguments.languages
+    )

@@ -25,9 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from inkhorn.site import SiteServer, default_site_folder
 
-    if arguments.folder and (arguments.model or arguments.precision):
+    if arguments.folder and (arguments.model or arguments.precision or arguments.languages):
         raise OptionError(
-            f"{arguments.folder} is served as it is. Give --model and --precision to `inkhorn build`."
+            f"{arguments.folder} is served as it is. "
+            "Give --languages, --model and --precision to `inkhorn build`."
         )
     with SiteServer(arguments.folder or default_site_folder(), arguments.port, arguments.host) as server:
         if not arguments.folder:

@@ -12,7 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inkhorn.cli.batch import BatchPlan, Job, plan_batch
-from inkhorn.cli.flags import add_format_flags, add_model_flags, loaded_model, read_file_argument
+from inkhorn.cli.flags import (
+    SOURCES,
+    add_format_flags,
+    add_loading_flags,
+    load_settings,
+    read_file_argument,
+    traced,
+)
 from inkhorn.cli.inputs import STANDARD, read_input
 from inkhorn.cli.option_flags import NOT_FOR_TASKS, add_option_flags, options_from
 from inkhorn.cli.outputs import (
@@ -25,12 +32,22 @@ from inkhorn.cli.outputs import (
     write_output,
 )
 from inkhorn.cli.streams import ProgressBar, report, show_warning
-from inkhorn.errors import DocumentError, EncodingError, InkhornError, InputTooLongError, OptionError
+from inkhorn.documents.document import AsText, Document
+from inkhorn.documents.formats.table import read_document
+from inkhorn.errors import (
+    DocumentError,
+    EncodingError,
+    InkhornError,
+    InputTooLongError,
+    LanguageError,
+    OptionError,
+)
+from inkhorn.languages.codes import describe_language, english_name
 from inkhorn.runtime.progress import Progress
 
 if TYPE_CHECKING:
-    from inkhorn.api import Model
     from inkhorn.tasks.translation.results import FileTranslation, TranslatedSegment
+    from inkhorn.tasks.translation.translator import Translator
 
 USAGE = "[FILE...] --to LANGUAGE [-o FILE_OR_FOLDER]"
 
@@ -41,10 +58,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="*", type=Path, metavar="FILE", help="files or folders (default: standard input)"
     )
-    parser.add_argument(
-        "--to", metavar="LANGUAGE", help="such as de, fr or ro; a model of one pair needs none"
-    )
-    parser.add_argument("--from", dest="source", metavar="LANGUAGE", help="default: the model's")
+    parser.add_argument("--to", metavar="LANGUAGE", help="such as en or de; `inkhorn languages` lists them")
+    parser.add_argument("--from", dest="source", metavar="LANGUAGE", help="default: detect it")
     parser.add_argument(
         "-o",
         "--output",
@@ -63,7 +78,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--overwrite", action="store_true", help="replace files in the output folder, and an earlier review"
     )
     add_format_flags(parser)
-    add_model_flags(parser, "google-t5/t5-small")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument(
+        "-m", "--model", action="append", help=f"{SOURCES}; repeat for several (default: chosen by language)"
+    )
+    choice.add_argument("--upgrade", action="store_true", help="look for a better model than the stored one")
+    add_loading_flags(parser)
     add_option_flags(parser, leave_out=NOT_FOR_TASKS)
 
 
@@ -79,39 +99,46 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 class _Run:
-    """What all files of one command share: the model, the glossary, the memory and the review."""
+    """What all files of one command share: the models, the glossary, the memory and the review."""
 
-    def __init__(self, arguments: argparse.Namespace, model: "Model", lists: "_Lists") -> None:
-        from inkhorn.tasks.translation.route import Catalog
-        from inkhorn.tasks.translation.translator import Translator
-
+    def __init__(self, arguments: argparse.Namespace, translator: "Translator", lists: "_Lists") -> None:
         self._options = options_from(arguments)
-        self._route = Catalog([model]).route(arguments.to, self._options, arguments.source)
-        self._arguments, self._lists = arguments, lists
-        self._translator = Translator([model])
+        self._arguments, self._translator, self._lists = arguments, translator, lists
         self._segments: list[TranslatedSegment] = []
+        self._pair: tuple[str, str] | None = None  # of the review
+        self._routes: dict[str, None] = {}  # a line about each
 
-    async def translate(self, data: bytes, name: str, **choices: Any) -> "FileTranslation":
-        source, to = self._route.source, self._route.to
+    async def translate(
+        self, document: Document, data: bytes, name: str, **choices: Any
+    ) -> "FileTranslation":
+        named = self._arguments.source
+        source, to = await self._translator.find_languages(document, self._arguments.to, source=named)
+        if self._arguments.review and self._pair and source not in self._pair:
+            raise LanguageError(
+                f"It is in {describe_language(source)}, and the review is of "
+                f"{describe_language(self._pair[0])}. Translate it apart, with a review of its own."
+            )
         given = await self._lists.read(source, to) | choices | self._options
-        return await self._translator.translate_file(
-            data, name, to, source=source, encoding=self._arguments.encoding, **given
-        )
+        return await self._translator.translate_document(document, data, name, to, source=named, **given)
 
     def count(self, result: "FileTranslation") -> None:
         self._segments += result.segments
+        if result.models:
+            self._pair = self._pair or (result.source, result.to)
+            self._routes[_describe_route(result)] = None
 
     def finish(self, where: str = "") -> None:
         if review := self._arguments.review:
             from inkhorn.tasks.translation.review import write_review
 
-            route = self._route
-            write_output(review, write_review(self._segments, review.name, source=route.source, to=route.to))
-        report(f"inkhorn: {_summary(self._segments, where)}")
+            source, to = self._pair or (self._arguments.to, self._arguments.to)
+            write_output(review, write_review(self._segments, review.name, source=source, to=to))
+        for line in (*self._routes, _summary(self._segments, where)):
+            report(f"inkhorn: {line}")
 
 
 class _Lists:
-    """The glossary and the memory. Their columns depend on the languages, which only the model may tell."""
+    """The glossary and the memory. Their columns depend on the languages, which only the text may tell."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.paths: dict[str, Path] = {
@@ -144,18 +171,25 @@ class _Lists:
 
 @asynccontextmanager
 async def _start(arguments: argparse.Namespace, lists: _Lists) -> AsyncIterator[_Run]:
+    from inkhorn.tasks.translation.translator import Translator
+
     options_from(arguments)
-    if arguments.to:  # a bad file is refused before any model is downloaded
-        await lists.read(arguments.source, arguments.to)
-    async with loaded_model(arguments) as model:
-        yield _Run(arguments, model, lists)
+    with traced(arguments), ProgressBar("Loading", unit="B") as bar:
+        settings = load_settings(arguments)
+        async with Translator(
+            arguments.model, upgrade=arguments.upgrade, on_load=bar, **settings
+        ) as translator:
+            if arguments.to:  # a bad file is refused before any model is downloaded
+                await lists.read(arguments.source, arguments.to)
+            await translator.check_languages(arguments.to, source=arguments.source)
+            yield _Run(arguments, translator, lists)
 
 
 async def _translate_one(arguments: argparse.Namespace, file: Path, output: Path) -> None:
     lists = _Lists(arguments)
     check_outputs(arguments, [file, *lists.paths.values()], output)
     check_review(arguments, [file, *lists.paths.values()], [output])
-    data, name, found = await read_file_argument(arguments, file)
+    data, name, (found, document) = await read_file_argument(arguments, file)
     as_text = found.offers_text and output.suffix.lower() in PROSE_SUFFIXES
     if data and not as_text:
         await check_suffix(output, found, name)
@@ -164,7 +198,11 @@ async def _translate_one(arguments: argparse.Namespace, file: Path, output: Path
     async with _start(arguments, lists) as run:
         with ProgressBar("Translating", unit=" sentences") as bar:
             result = await run.translate(
-                data, name, as_text=as_text, on_progress=bar, on_warning=show_warning
+                AsText(document) if as_text else document,
+                data,
+                name,
+                on_progress=bar,
+                on_warning=show_warning,
             )
         write_output(output, result.data)
         run.count(result)
@@ -225,6 +263,7 @@ async def _translate_jobs(
                 name = f"input.{arguments.format}" if arguments.format else job.source.name
                 data = read_input(job.source)
                 result = await run.translate(
+                    await read_document(data, name, encoding=arguments.encoding),
                     data,
                     name,
                     on_progress=partial(advance, done),
@@ -233,7 +272,7 @@ async def _translate_jobs(
                 job.target.parent.mkdir(parents=True, exist_ok=True)
                 write_output(job.target, result.data)
                 await links.note(data, name, result.data, job.target)
-            except (DocumentError, InputTooLongError, OSError) as error:
+            except (DocumentError, InputTooLongError, LanguageError, OSError) as error:
                 failed.append((job.source, _reason(error, job)))
                 continue
             run.count(result)
@@ -248,6 +287,13 @@ def _reason(error: Exception, job: Job) -> str:
         return str(error)
     subject = f"{error.filename}: " if error.filename and error.filename != str(job.source) else ""
     return f"{subject}{error.strerror or error}."
+
+
+def _describe_route(result: "FileTranslation") -> str:
+    models = ", then ".join(result.models)
+    return " ".join(
+        [f"{english_name(result.source)} to {english_name(result.to)}, with {models}.", *result.notes]
+    )
 
 
 def _summary(segments: list["TranslatedSegment"], where: str) -> str:

@@ -39,6 +39,11 @@ async def open_folder(source: str) -> Folder | None:
     )
 
 
+async def site_routes() -> dict[str, dict[str, list[str]]] | None:
+    routes: dict[str, dict[str, list[str]]] = (await import_bridge("files")).data.routes.to_py()
+    return routes
+
+
 @dataclass(frozen=True)
 class StoredFile:
     name: str

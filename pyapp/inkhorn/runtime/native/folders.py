@@ -21,6 +21,10 @@ async def open_folder(source: str) -> Folder | None:
     return LocalFolder(path) if os.path.isdir(path) else None  # noqa: PTH112
 
 
+async def site_routes() -> dict[str, dict[str, list[str]]] | None:
+    return None
+
+
 class LocalFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).resolve()

@@ -36,6 +36,7 @@ class SentencePair(NamedTuple):
     source: str
     translation: str
     known: tuple[tuple[str, str], ...] = ()  # what was hidden from the model, and what came back for it
+    pivot: str = ""  # the English between two legs
 
 
 _remembered: WeakKeyDictionary[Model, OrderedDict[tuple[str, SentencePair], Alignment]] = WeakKeyDictionary()
@@ -54,7 +55,7 @@ async def word_pairs(bitext: Bitext, segment: Segment) -> list[Pair]:
 
     source, text = segment.source, segment.text
     known = tuple((shown(here), shown(there)) for here, there in _hidden(segment))
-    [alignment] = await align(bitext.route.legs, [SentencePair(source, text, known)])
+    [alignment] = await align(bitext.route.legs, [SentencePair(source, text, known, shown(_pivot(segment)))])
     return [
         (here, there)
         for here, there in alignment.pairs()
@@ -72,13 +73,13 @@ async def place_marks(bitext: Bitext, *, ask_model: bool = True) -> list[Segment
         return changed
     legs = bitext.route.legs
     waiting = [
-        (segment, each, SentencePair(segment.sentence.text, each.text, _hidden(segment)))
+        (segment, each, SentencePair(segment.sentence.text, each.text, _hidden(segment), _pivot(segment)))
         for segment in bitext.segments
         if segment.awaits_alignment and (each := segment.translation)
     ]
     if not ask_model:
         waiting = [
-            each for each in waiting if (legs[0].setting, each[2]) in _remembered.get(legs[0].model, ())
+            each for each in waiting if (legs[-1].setting, each[2]) in _remembered.get(legs[-1].model, ())
         ]
     for start in range(0, len(waiting), _SENTENCES_AT_ONCE):
         batch = waiting[start : start + _SENTENCES_AT_ONCE]
@@ -95,20 +96,46 @@ def _hidden(segment: Segment) -> tuple[tuple[str, str], ...]:
     return tuple((text[a:b], back) for (a, b), back in zip(masked.spans, masked.hidden, strict=True))
 
 
+def _pivot(segment: Segment) -> str:
+    pivot = segment.outcome and segment.outcome.pivot
+    return segment.masked.restore(pivot.text) if pivot else ""
+
+
 async def align(legs: Sequence[Leg], pairs: Sequence[SentencePair]) -> list[Alignment]:
-    """By attention if one model has read the source and written the translation, and else in proportion."""
-    leg = legs[0]
+    """By the models' attention where they have any, and else in proportion."""
+    leg = legs[-1]
     memory = _remembered.setdefault(leg.model, OrderedDict())
     found = {pair: memory.pop((leg.setting, pair)) for pair in set(pairs) if (leg.setting, pair) in memory}
-    new = {pair: locate_pairs(*pair) for pair in pairs if pair not in found}
-    attentions = await _attend_by_word(leg, new) if new and len(legs) == 1 and leg.model.has_attention else {}
+    new = {
+        pair: locate_pairs(pair.source, pair.translation, pair.known) for pair in pairs if pair not in found
+    }
+    if len(legs) > 1:
+        shares = await _through_pivot(legs, [pair for pair in new if pair.pivot])
+    else:
+        attentions = await _attend_by_word(leg, new) if new and leg.model.has_attention else {}
+        shares = {pair: _combined(attention) for pair, attention in attentions.items()}
     for pair, fixed in new.items():
-        shares = _combined(attentions[pair]) if pair in attentions else None
-        found[pair] = align_words(pair.source, pair.translation, fixed, shares)
+        found[pair] = align_words(pair.source, pair.translation, fixed, shares.get(pair))
     memory.update({(leg.setting, pair): alignment for pair, alignment in found.items()})
     while len(memory) > _REMEMBERED:
         memory.popitem(last=False)
     return [found[pair] for pair in pairs]
+
+
+async def _through_pivot(legs: Sequence[Leg], pairs: Sequence[SentencePair]) -> dict[SentencePair, Shares]:
+    """A word comes from the source as far as the English words do that it comes from."""
+    firsts = await align(legs[:1], [SentencePair(each.source, each.pivot, each.known) for each in pairs])
+    copied = [tuple((back, back) for _, back in each.known) for each in pairs]
+    seconds = await align(
+        legs[1:],
+        [
+            SentencePair(each.pivot, each.translation, known)
+            for each, known in zip(pairs, copied, strict=True)
+        ],
+    )
+    return {
+        pair: second.shares @ first.shares for pair, first, second in zip(pairs, firsts, seconds, strict=True)
+    }
 
 
 def _combined(attention: Floats) -> Shares:

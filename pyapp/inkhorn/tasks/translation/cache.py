@@ -1,14 +1,23 @@
 """The sentences that have been translated already."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 _CAPACITY = 30_000  # sentences: several novels, in about 40 MB
 
 # ok: nothing was noticed. unsure: the model was unsure. doubtful: a check failed. kept: left untranslated.
 Level = Literal["ok", "unsure", "doubtful", "kept"]
+WEIGHTIEST_FIRST: tuple[Level, ...] = ("kept", "doubtful", "unsure", "ok")
 _WARNINGS = {"doubtful": "Check this translation", "kept": "Kept untranslated"}
+
+
+class Pivot(NamedTuple):
+    """A sentence's English, halfway along a route of two legs, and what was noticed on the way there."""
+
+    text: str
+    level: Level
+    reasons: Sequence[str]
 
 
 class Outcome(NamedTuple):
@@ -21,6 +30,7 @@ class Outcome(NamedTuple):
     level: Level = "ok"
     reasons: Sequence[str] = ()  # for the level, as whole sentences, the weightiest first
     rewording: str | None = None  # the name of the way in which it was put to the model, if not as it stands
+    pivot: Pivot | None = None
 
     @property
     def warning(self) -> str | None:
@@ -28,6 +38,12 @@ class Outcome(NamedTuple):
             return None
         reason = self.reasons[0]
         return f"{_WARNINGS[self.level]}: {reason[0].lower()}{reason[1:]}"
+
+
+def read_outcome(fields: Mapping[str, Any]) -> Outcome:
+    """From the JSON of its `_asdict()`."""
+    outcome = Outcome(**fields)
+    return outcome._replace(pivot=Pivot(*outcome.pivot)) if outcome.pivot else outcome
 
 
 class SentenceCache:

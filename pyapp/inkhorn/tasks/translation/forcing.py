@@ -17,6 +17,7 @@ from inkhorn.model.interface import Floats, Ints
 from inkhorn.tasks.translation.articles import fit_articles
 from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.leg import Leg, outcome_of, with_warning
+from inkhorn.tasks.translation.route import after_pivot
 from inkhorn.tasks.translation.segments import Bitext, Segment
 
 _SENTENCES = 4  # the likeliest, in which places are looked for
@@ -92,7 +93,7 @@ async def _likeliest_segments(bitext: Bitext, leg: Leg, wanted: _Requirement) ->
         return segments
     word, scores = next(iter(wanted.choices.values())), {}
     for segment in segments:
-        scores[segment] = sum(await leg.model.score(leg.prompt(segment.masked.text), word))
+        scores[segment] = sum(await leg.model.score(leg.prompt(segment.last_source), word))
     return sorted(segments, key=lambda segment: -scores[segment])[:_SENTENCES]
 
 
@@ -101,7 +102,7 @@ async def _substitute(
 ) -> list[_Trial]:
     model, places = leg.model, []
     for segment in needs:
-        prompt, written = leg.prompt(segment.masked.text), model.tokenizer.encode_target(_text(segment))
+        prompt, written = leg.prompt(segment.last_source), model.tokenizer.encode_target(_text(segment))
         words = [len(model.tokenizer.decode(written[:end]).split()) for end in range(len(written) + 1)]
         for start in (place for place in range(len(written)) if words[place + 1] > words[place]):
             for word in wanted.choices.values():
@@ -112,7 +113,7 @@ async def _substitute(
     trials = []
     for score, segment, opening, length in sorted(places, key=lambda place: -place[0])[:_PLACES]:
         processors = [*(leg.options.get("processors") or ()), _BeginWith(opening)]
-        [result] = await leg.generate([segment.masked.text], processors=processors)
+        [result] = await leg.generate([segment.last_source], processors=processors)
         # The model's doubt about a word that it was given says nothing about the rest.
         count = len(result.token_ids)
         rest = replace(result, confidence=(result.confidence * count - score) / max(1, count - length))
@@ -128,16 +129,17 @@ async def _search_with_beams(
         options: dict[str, Any] = {"num_beams": leg.forcing_beams}
         for each in requirements:
             options.setdefault(each.option, []).append(each.value)
-        [result] = await leg.generate([segment.masked.text], **options)
+        [result] = await leg.generate([segment.last_source], **options)
         trials.append(await _trial(leg, wanted, segment, result))
     return trials
 
 
 async def _trial(leg: Leg, wanted: _Requirement, segment: Segment, result: Result) -> _Trial:
     leg.new_tokens += len(result.token_ids)
-    prompt = leg.prompt(segment.masked.text)
+    prompt = leg.prompt(segment.last_source)
     text = await fit_articles(leg, prompt, result.text, wanted.spans(result.text))
-    outcome = with_warning(leg.check(segment.masked.text, text, [result]), outcome_of(text, [result]))
+    outcome = with_warning(leg.check(segment.last_source, text, [result]), outcome_of(text, [result]))
+    outcome = after_pivot(segment.outcome.pivot if segment.outcome else None, outcome)
     if text != result.text:
         outcome = outcome._replace(token_ids=(), logprobs=None)
     before, after = [sum(await leg.model.score(prompt, each)) for each in (_text(segment), text)]

@@ -3,26 +3,32 @@
 Their translations are written into the source: a model copies a word of the target language, and builds the
 sentence to suit it. A term that it changes even so goes behind a stand-in. But a foreign word can also
 confuse it, so its first wording competes too, with the terms in the place of its own words for them.
+
+On a route of two legs, the second model would translate such a word again, so there only stand-ins serve.
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from inkhorn.documents.text.alignment import Pair
 from inkhorn.documents.text.protection import Span, stand_ins
 from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.alignment import SentencePair, align
 from inkhorn.tasks.translation.articles import fit_articles
-from inkhorn.tasks.translation.cache import Outcome
+from inkhorn.tasks.translation.cache import Outcome, SentenceCache
 from inkhorn.tasks.translation.glossary import Occurrence
-from inkhorn.tasks.translation.leg import Leg
+from inkhorn.tasks.translation.leg import DraftFor, Leg
+from inkhorn.tasks.translation.route import Route
 from inkhorn.tasks.translation.terms import Terms
 
 
 async def hold_terms(
-    leg: Leg, own: Sequence[tuple[Terms, Outcome]], draft_for: Callable[[str], Sequence[int]]
+    route: Route, own: Sequence[tuple[Terms, Outcome]], draft_for: DraftFor, cache: SentenceCache
 ) -> list[Outcome]:
     """For each sentence, a translation that has its terms. If none is found, the model's own."""
+    if len(route.legs) > 1:
+        return await _carry_through(route, own, draft_for, cache)
+    leg = route.last
     outcomes = await _reword(leg, own, draft_for)
     rivals = [
         index
@@ -41,6 +47,37 @@ async def hold_terms(
             if await _score(leg, terms, text) > await _score(leg, terms, second):
                 outcomes[index] = first._replace(text=text, token_ids=(), logprobs=None)
     return outcomes
+
+
+async def _carry_through(
+    route: Route, own: Sequence[tuple[Terms, Outcome]], draft_for: DraftFor, cache: SentenceCache
+) -> list[Outcome]:
+    wordings = [terms.wording(terms.occurrences) for terms, _ in own]
+    found = {wording: Outcome(wording) for wording, _ in wordings if _is_only_terms(wording)}
+
+    async def keep(sentence: str, outcome: Outcome) -> None:
+        found[sentence] = outcome
+
+    asked = dict.fromkeys(wording for wording, _ in wordings if wording not in found)
+    await route.translate(list(asked), draft_for, None, keep, cache)
+    outcomes = []
+    for (terms, first), (wording, meanings) in zip(own, wordings, strict=True):
+        second = found[wording]
+        text = second.text and terms.reveal(second.text, meanings)
+        if not text or terms.missing(text):
+            outcomes.append(first)
+            continue
+        pivot = second.pivot and second.pivot._replace(text=terms.reveal(second.pivot.text, meanings))
+        if pivot:
+            words = (span for spans in terms.spans(text).values() for span in spans)
+            text = await fit_articles(route.last, route.last.prompt(pivot.text), text, words)
+        outcomes.append(second._replace(text=text, token_ids=(), logprobs=None, pivot=pivot))
+    return outcomes
+
+
+def _is_only_terms(wording: str) -> bool:
+    """As a heading or a cell may be."""
+    return not any(map(str.isalpha, re.sub(r"X\d+", "", wording)))
 
 
 def _substituted(terms: Terms, text: str, pairs: Sequence[Pair]) -> str | None:
@@ -73,15 +110,13 @@ async def _score(leg: Leg, terms: Terms, text: str) -> float:
     return sum([sum(await leg.model.score(leg.prompt(source), text)) for source in sources])
 
 
-async def _reword(
-    leg: Leg, own: Sequence[tuple[Terms, Outcome]], draft_for: Callable[[str], Sequence[int]]
-) -> list[Outcome]:
+async def _reword(leg: Leg, own: Sequence[tuple[Terms, Outcome]], draft_for: DraftFor) -> list[Outcome]:
     outcomes = [outcome for _, outcome in own]
     unknown, encode = leg.model.tokenizer.unknown_id, leg.model.tokenizer.encode
     hidden: dict[int, set[Occurrence]] = {}
     for index, (terms, _) in enumerate(own):
         bare, meanings = terms.wording(terms.occurrences)
-        if not any(map(str.isalpha, re.sub(r"X\d+", "", bare))):  # a heading or a cell that is only a term
+        if _is_only_terms(bare):
             outcomes[index] = Outcome(terms.reveal(bare, meanings))
         else:
             hidden[index] = {each for each in terms.occurrences if unknown in encode(terms.form(each))}
@@ -105,7 +140,7 @@ async def _reword(
 
 
 async def _translate(
-    leg: Leg, sentences: Sequence[str], last: Collection[str], draft_for: Callable[[str], Sequence[int]]
+    leg: Leg, sentences: Sequence[str], last: Collection[str], draft_for: DraftFor
 ) -> dict[str, Outcome]:
     """A sentence that fails the checks is tried again only if this is its `last` wording."""
     found: dict[str, Outcome] = {}

@@ -1,6 +1,6 @@
 """Translation that goes on over time, as in the page: it remembers, streams, and offers alternatives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
@@ -9,10 +9,11 @@ from inkhorn.api import Model
 from inkhorn.documents.document import Document
 from inkhorn.documents.formats.plain import read_plain
 from inkhorn.errors import DocumentError, OptionError
+from inkhorn.model.directions import directions_of
 from inkhorn.runtime.progress import OnProgress
 from inkhorn.tasks.translation.cache import Outcome, SentenceCache
-from inkhorn.tasks.translation.leg import outcome_of, with_warning
-from inkhorn.tasks.translation.route import Catalog, Route
+from inkhorn.tasks.translation.leg import DraftFor, Leg, outcome_of, with_warning
+from inkhorn.tasks.translation.route import Route, after_pivot
 from inkhorn.tasks.translation.segments import Bitext, Segment
 from inkhorn.tasks.translation.translation_pass import OnUpdate, TranslationPass
 from inkhorn.tasks.warning import OnWarning
@@ -34,12 +35,19 @@ class Alternative:
 
 
 class IncrementalTranslator:
-    def __init__(self, model: Model, cache: SentenceCache | None = None) -> None:
-        self.model = model
-        self.catalog = Catalog([model])
+    """With one model for each leg of a route. The `source` language is by default the first model's own."""
+
+    def __init__(
+        self, models: Model | Sequence[Model], cache: SentenceCache | None = None, source: str | None = None
+    ) -> None:
+        self.models = list(models) if isinstance(models, Sequence) else [models]
+        self.source = source or directions_of(self.models[0].manifest)[0].source
         self.cache = cache or SentenceCache()
         self._previous: Bitext | None = None
-        self._replaced: dict[str, Sequence[int]] = {}  # lately edited sentences, with their translations
+        self._replaced: dict[str, Outcome] = {}  # lately edited sentences, with their translations
+
+    def route(self, to: str, options: Mapping[str, Any]) -> Route:
+        return Route.through(self.models, self.source, to, options)
 
     async def prepare(
         self,
@@ -79,13 +87,13 @@ class IncrementalTranslator:
         memory: Mapping[str, str] | None,
     ) -> Bitext:
         return await Bitext.plan(
-            document, self.model, max_prompt_tokens, as_glossary(glossary), as_memory(memory)
+            document, self.models[0], self.source, max_prompt_tokens, as_glossary(glossary), as_memory(memory)
         )
 
     async def run(
         self,
         bitext: Bitext,
-        to: str | None = None,
+        to: str,
         *,
         on_update: OnUpdate | None = None,
         on_progress: OnProgress | None = None,
@@ -96,7 +104,7 @@ class IncrementalTranslator:
 
         Cancel the task to stop. What was finished is remembered, so the next run goes on from there.
         """
-        route = self.catalog.route(to, options)
+        route = self.route(to, options)
         draft_for = self._drafts(bitext, route)
         run = TranslationPass(bitext, route, self.cache, on_update, on_progress, options.get("on_token"))
         await run.translate(draft_for, on_warning)
@@ -107,11 +115,13 @@ class IncrementalTranslator:
         """Up to `count` different translations of one segment, best first, less those that fail the guard."""
         segment, beams = bitext.segments[index], max(2, 2 * count)
         search: dict[str, Any] = {"num_beams": beams, "logprobs": True} | options
-        leg = self.catalog.route(_route_of(bitext).to, search).direct
+        leg = self.route(_route_of(bitext).to, search).last
         sequences = max(search["num_beams"] or 1, count)
         # Where the sentence as it stands made the model invent, beams only invent more fluently.
-        sentence = segment.masked.text
-        if segment.terms:
+        sentence, pivot = segment.last_source, segment.outcome.pivot if segment.outcome else None
+        if len(self.models) > 1 and not pivot:
+            return []
+        if segment.terms and not pivot:
             sentence = bitext.terms(segment).spelled_wording(leg)
         way = leg.rewording(sentence, segment.outcome.rewording) if segment.outcome else None
         if segment.state == "kept" or segment.correction or (way and len(way.parts) > 1):
@@ -122,10 +132,11 @@ class IncrementalTranslator:
         found: dict[str, Alternative] = {}
         for result in best.sequences:
             written = way.join([result.text.strip()]) if way else result.text
-            findings = leg.check(segment.masked.text, written, [result], is_retry=way is not None)
+            findings = leg.check(segment.last_source, written, [result], is_retry=way is not None)
             outcome = with_warning(
                 findings, outcome_of(written, [result])._replace(rewording=way.name if way else None)
             )
+            outcome = after_pivot(pivot, outcome)
             if outcome.text is not None and not bitext.lacks_terms(segment, outcome.text):
                 text = bitext.restore(segment, written)
                 found.setdefault(
@@ -155,24 +166,30 @@ class IncrementalTranslator:
         await TranslationPass(bitext, _route_of(bitext), self.cache, None, None, None).correct(changed)
         return changed
 
-    def _drafts(self, bitext: Bitext, route: Route) -> Callable[[str], Sequence[int]]:
+    def _drafts(self, bitext: Bitext, route: Route) -> DraftFor:
         """A new sentence is most likely an edit of one that has just gone."""
         previous, self._previous = self._previous, bitext
         if previous and previous.route and previous.route.to == route.to:
             present = {segment.masked.text for segment in bitext.segments}
             for segment in previous.segments:
-                if segment.token_ids and segment.masked.text not in present:
-                    self._replaced[segment.masked.text] = segment.token_ids
+                if segment.outcome and segment.token_ids and segment.masked.text not in present:
+                    self._replaced[segment.masked.text] = segment.outcome
             self._replaced = dict(list(self._replaced.items())[-_MOST_DRAFTS:])
         else:
             self._replaced = {}
         replaced = self._replaced
 
-        def draft_for(sentence: str) -> Sequence[int]:
+        def written(outcome: Outcome, leg: Leg) -> Sequence[int]:
+            if leg is route.last or not outcome.pivot:
+                return outcome.token_ids
+            return leg.model.tokenizer.encode_target(outcome.pivot.text)
+
+        def draft_for(sentence: str, leg: Leg) -> Sequence[int]:
             shared = {old: _shared_ends(old, sentence) for old in reversed(replaced)}
             edits = [old for old, length in shared.items() if 2 * length >= min(len(old), len(sentence))]
             # All of them, because a model goes back and forth between wordings as a sentence grows.
-            return [token for old in sorted(edits, key=lambda old: -shared[old]) for token in replaced[old]]
+            edits.sort(key=lambda old: -shared[old])
+            return [token for old in edits for token in written(replaced[old], leg)]
 
         return draft_for
 

@@ -1,4 +1,4 @@
-"""One model, one target language and one set of options: sentences in, checked translations out."""
+"""One model, one direction and one set of options: sentences in, checked translations out."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
@@ -11,8 +11,11 @@ from inkhorn.decoding.options import read_options
 from inkhorn.decoding.results import Chunk, OnToken, Result
 from inkhorn.errors import OptionError
 from inkhorn.languages.tables import find_language
+from inkhorn.model.catalog import PIVOT
+from inkhorn.model.directions import Direction
 from inkhorn.model.self_test import calibration_for
 from inkhorn.runtime.progress import notify
+from inkhorn.tasks.translation.alphabet import alphabet_of
 from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.checks import Attempt, Finding, check_attempt, check_source
 from inkhorn.tasks.translation.facts.carrying import Carrier, Wording
@@ -27,16 +30,17 @@ _MOST_RETRIES_IN_DOUBT = 3  # a sentence that would be kept untranslated gets th
 _serials = count()
 
 OnOutcome = Callable[[str, Outcome], Awaitable[None]]
+DraftFor = Callable[[str, "Leg"], Sequence[int]]  # a guess at the tokens that a leg will write for a sentence
 
 
 class Leg:
-    def __init__(self, model: Model, to: str, options: Mapping[str, Any]) -> None:
+    def __init__(self, model: Model, direction: Direction, options: Mapping[str, Any]) -> None:
         self.model = model
-        self.to = to
+        self.source, self.to = direction.source, direction.target
         self.new_tokens = 0
-        self._source = find_language(model.manifest.tasks.source_language or "en")
-        self._target = find_language(to)
-        self._prefix = model.manifest.tasks.translate[self.to]
+        self._source, self._target = find_language(self.source), find_language(self.to)
+        self._prefix = direction.prefix
+        self._alphabet = alphabet_of(model) if folds_letters(self.source) else None
         given = {name: value for name, value in options.items() if name != "on_token"}
         checked = read_options(options)
         if (checked.get("num_return_sequences") or 1) > 1:
@@ -49,9 +53,9 @@ class Leg:
         }
         self.forcing_beams = checked.get("num_beams") or _FORCING_BEAMS
         # Equal where a cached translation is still right. Processors may have state.
-        same = repr(sorted(self.options.items()))
-        self.setting = f"unique {next(_serials)}" if checked.get("processors") else f"{self.to} {same}"
-        self._calibration = calibration_for(model.manifest, self._source.code, to)
+        same = f"{model.manifest.name} {self.source}>{self.to} {sorted(self.options.items())!r}"
+        self.setting = f"unique {next(_serials)}" if checked.get("processors") else same
+        self._calibration = calibration_for(model.manifest, self.source, self.to)
         self._prompt_limit = min(model.manifest.max_prompt_tokens, checked.get("max_prompt_tokens") or 2**20)
         self._checked = checked
         self._carrier = Carrier(self._source, self._target, self._is_allowed)
@@ -62,6 +66,7 @@ class Leg:
             model.check_options(**forcing)
 
     def prompt(self, sentence: str) -> list[int]:
+        sentence = self._alphabet.fold(sentence) if self._alphabet else sentence
         return self.model.tokenizer.encode(self._prefix + sentence, plain=True)
 
     async def generate(self, sentences: Sequence[str], **options: Any) -> list[Result]:
@@ -80,9 +85,9 @@ class Leg:
 
     def _wording(self, sentence: str) -> Wording:
         wording = self._carrier.wording(sentence)
-        return wording if wording.text == sentence or self._fits(wording.text) else Wording(sentence, str)
+        return wording if wording.text == sentence or self.fits(wording.text) else Wording(sentence, str)
 
-    def _fits(self, text: str) -> bool:
+    def fits(self, text: str) -> bool:
         return len(self.prompt(text)) <= self._prompt_limit
 
     def _is_allowed(self, text: str) -> bool:
@@ -98,11 +103,14 @@ class Leg:
 
     def _finished(self, result: Result, wording: Wording) -> Result:
         runners_up = tuple(self._finished(each, wording) for each in result.runners_up)
-        return replace(result, text=wording.finish(self._spelled(result)), runners_up=runners_up)
+        return replace(
+            result, text=wording.finish(self._spelled(result, wording.text)), runners_up=runners_up
+        )
 
-    def _spelled(self, result: Result) -> str:
+    def _spelled(self, result: Result, asked: str) -> str:
         """Its text, with the letters that the model could not write."""
-        return (self._filled(result) or result.text).strip()
+        text = (self._filled(result) or result.text).strip()
+        return self._alphabet.unfold(text, asked) if self._alphabet else text
 
     def _filled(self, result: Result) -> str | None:
         tokenizer = self.model.tokenizer
@@ -133,10 +141,26 @@ class Leg:
             return phrase
         return self._carrier.without_model(sentence)
 
+    async def translate_fully(
+        self, sentences: Sequence[str], draft_for: DraftFor, on_token: OnToken | None, on_outcome: OnOutcome
+    ) -> None:
+        """With retries, unless `on_token` stops the work."""
+        is_stopped = False
+
+        async def on_chunk(chunk: Chunk) -> bool:
+            nonlocal is_stopped
+            self.new_tokens += len(chunk.token_ids)
+            is_stopped = await notify(on_token, chunk) is False
+            return not is_stopped
+
+        failed = await self.translate(sentences, draft_for, on_token and on_chunk, on_outcome)
+        if not is_stopped:
+            await self.retry(failed, draft_for, on_outcome)
+
     async def translate(
         self,
         sentences: Sequence[str],
-        draft_for: Callable[[str], Sequence[int]],
+        draft_for: DraftFor,
         on_token: OnToken | None,
         on_outcome: OnOutcome,
     ) -> dict[str, Result]:
@@ -175,15 +199,13 @@ class Leg:
         if asked:
             await self._ask(
                 [wording.text for _, wording in asked],
-                drafts=[draft_for(sentences[place]) for place, _ in asked],
+                drafts=[draft_for(sentences[place], self) for place, _ in asked],
                 on_token=on_token and on_chunk,
                 on_result=on_result,
             )
         return failed
 
-    async def retry(
-        self, failed: Mapping[str, Result], draft_for: Callable[[str], Sequence[int]], on_outcome: OnOutcome
-    ) -> None:
+    async def retry(self, failed: Mapping[str, Result], draft_for: DraftFor, on_outcome: OnOutcome) -> None:
         """Try each sentence in other ways until one passes. Else give the least bad, or keep the source."""
         best: dict[str, tuple[list[Finding], Outcome]] = {}
         ways: dict[str, Iterator[Rewording]] = {}
@@ -200,7 +222,7 @@ class Leg:
                     await on_outcome(sentence, with_warning(*best[sentence]))
             # A retry often resembles what passed a keystroke ago, or an attempt that was merely doubtful.
             drafts = {
-                part: draft_for(sentence) or with_warning(*best[sentence]).token_ids
+                part: draft_for(sentence, self) or with_warning(*best[sentence]).token_ids
                 for sentence, way in turn.items()
                 for part in way.parts
             }
@@ -208,7 +230,7 @@ class Leg:
             for sentence, way in turn.items():
                 own = [results[part, way.forbids_unknown] for part in way.parts]
                 self.new_tokens += sum(len(result.token_ids) for result in own)
-                text = way.join(list(map(self._spelled, own)))
+                text = way.join(list(map(self._spelled, own, way.parts)))
                 findings = self.check(sentence, text, own, is_retry=True)
                 if _badness(findings) < _badness(best[sentence][0]):
                     best[sentence] = findings, outcome_of(text, own)._replace(rewording=way.name)
@@ -217,7 +239,7 @@ class Leg:
         facts = list(dict.fromkeys(finding.fact for finding in findings if finding.fact))
         had_unknown_token = self.model.tokenizer.unknown_id in result.token_ids
         ways = rewordings(sentence, facts, self._carrier, self._source, had_unknown_token=had_unknown_token)
-        fitting = (way for way in ways if all(map(self._fits, way.parts)))
+        fitting = (way for way in ways if all(map(self.fits, way.parts)))
         return islice(fitting, None if findings[0].level == "kept" else _MOST_RETRIES_IN_DOUBT)
 
     async def _generate_parts(
@@ -231,6 +253,11 @@ class Leg:
             found = await self._ask(parts, drafts=[drafts[part] for part in parts], **options)
             results |= {(part, forbids): result for part, result in zip(parts, found, strict=True)}
         return results
+
+
+def folds_letters(source: str) -> bool:
+    """In English, a word with a letter that the model lacks is a name, and can be hidden from it."""
+    return source != PIVOT
 
 
 def outcome_of(text: str, results: Sequence[Result]) -> Outcome:

@@ -1,7 +1,9 @@
 """What a `Translator` gives: the translation, and how far each of its sentences can be trusted."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from inkhorn.tasks.translation.cache import Level
 from inkhorn.tasks.translation.segments import Bitext, Segment
@@ -25,6 +27,7 @@ class Translation:
     to: str
     models: list[str]
     segments: list[TranslatedSegment] = field(repr=False)
+    notes: list[str] = field(repr=False)  # whole sentences on what its models cannot do well
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class FileTranslation(Translation):
 
     data: bytes = field(repr=False)
     name: str
+
+
+def translated_name(name: str | os.PathLike[str], mark: str) -> str:
+    """With the `mark`, such as "de", before the suffix. A template that is filled in is no longer one."""
+    path = PurePath(name)
+    return f"{path.stem}.{mark}{'.po' if path.suffix.lower() == '.pot' else path.suffix}"
 
 
 def translated_segments(bitext: Bitext) -> list[TranslatedSegment]:

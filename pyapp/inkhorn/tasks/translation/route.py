@@ -1,32 +1,59 @@
-"""The way from one language to another, and the models at hand in which it is found."""
+"""The way from one language to another: one leg, or two through English."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from inkhorn.api import Model
-from inkhorn.errors import LanguageError, ModelError
-from inkhorn.languages.codes import base_code, describe_language, known_code
-from inkhorn.tasks.translation.leg import Leg
+from inkhorn.decoding.results import Chunk, OnToken
+from inkhorn.documents.text.protection import Masked, mask
+from inkhorn.errors import LanguageError
+from inkhorn.languages.codes import describe_language
+from inkhorn.model.catalog import PIVOT, is_rough
+from inkhorn.model.directions import find_direction
+from inkhorn.model.self_test import shortcomings
+from inkhorn.runtime.progress import notify
+from inkhorn.tasks.translation.alphabet import alphabet_of
+from inkhorn.tasks.translation.cache import WEIGHTIEST_FIRST, Outcome, Pivot, SentenceCache
+from inkhorn.tasks.translation.leg import DraftFor, Leg, OnOutcome
+
+# The others speak of the target language's words, or of one model's tokens.
+_OPTIONS_OF_EVERY_LEG = ("num_beams", "batch_size", "max_prompt_tokens")
+_TOO_LONG = Outcome(None, level="kept", reasons=("Its English is too long for the second model.",))
 
 
 @dataclass(frozen=True)
 class Route:
     legs: tuple[Leg, ...]
 
-    @property
-    def to(self) -> str:
-        return self.legs[-1].to
+    @classmethod
+    def through(cls, models: Sequence[Model], source: str, to: str, options: Mapping[str, Any]) -> "Route":
+        """With a leg for each of `models`."""
+        stops = [source, PIVOT, to] if len(models) > 1 else [source, to]
+        shared = {name: options[name] for name in _OPTIONS_OF_EVERY_LEG if name in options}
+        legs: list[Leg] = []
+        for model, start, end in zip(models, stops, stops[1:], strict=False):
+            if not (direction := find_direction(model.manifest, start, end)):
+                raise LanguageError(
+                    f"{model.manifest.name} cannot translate from {describe_language(start)} "
+                    f"to {describe_language(end)}."
+                )
+            is_last = len(legs) == len(models) - 1
+            legs.append(Leg(model, direction, options if is_last else shared))
+        return cls(tuple(legs))
 
     @property
     def source(self) -> str:
-        return source_language(self.legs[0].model)
+        return self.legs[0].source
 
     @property
-    def direct(self) -> Leg:
-        """The one leg that reads the source and writes the target."""
-        [leg] = self.legs
-        return leg
+    def to(self) -> str:
+        return self.last.to
+
+    @property
+    def last(self) -> Leg:
+        """The leg that writes the target language."""
+        return self.legs[-1]
 
     @property
     def setting(self) -> str:
@@ -34,71 +61,87 @@ class Route:
         return ", then ".join(leg.setting for leg in self.legs)
 
     @property
+    def notes(self) -> list[str]:
+        """What a reader should know of its models."""
+        names = dict.fromkeys(leg.model.manifest.name for leg in self.legs)
+        rough = " and ".join(filter(is_rough, names))
+        return [f"Translations by {rough} are rough."] * bool(rough) + self.shortcomings
+
+    @property
+    def shortcomings(self) -> list[str]:
+        return [each for leg in self.legs for each in shortcomings(leg.model.manifest, (leg.source, leg.to))]
+
+    @property
     def new_tokens(self) -> int:
         return sum(leg.new_tokens for leg in self.legs)
 
+    async def translate(
+        self,
+        sentences: Sequence[str],
+        draft_for: DraftFor,
+        on_token: OnToken | None,
+        on_outcome: OnOutcome,
+        cache: SentenceCache,
+    ) -> None:
+        """Report each sentence's outcome, unless `on_token` stops the work. It hears the last leg.
 
-def source_language(model: Model) -> str:
-    return base_code(model.manifest.tasks.source_language or "en")
+        The first of two legs keeps its work in `cache`, where a change of the target language finds it.
+        """
+        if len(self.legs) == 1:
+            return await self.last.translate_fully(sentences, draft_for, on_token, on_outcome)
+        pivots = await self._pivots(sentences, draft_for, cache)
+        # By what the second model reads. Several sentences may have become the same.
+        waiting: dict[str, list[tuple[int, Pivot, Masked | None]]] = {}
+        knows = alphabet_of(self.last.model).knows
+        for index, sentence in enumerate(sentences):
+            first = pivots[sentence]
+            if first.text is None:
+                await on_outcome(sentence, first)
+                continue
+            # The first model may have written letters that the second lacks.
+            masked = None if all(map(knows, set(first.text))) else mask(first.text, knows)
+            text, pivot = masked.text if masked else first.text, Pivot(first.text, first.level, first.reasons)
+            if self.last.fits(text):
+                waiting.setdefault(text, []).append((index, pivot, masked))
+            else:
+                await on_outcome(sentence, _TOO_LONG)
+        texts = list(waiting)
+
+        async def on_second(text: str, outcome: Outcome) -> None:
+            for index, pivot, masked in waiting[text]:
+                own = outcome
+                if masked and outcome.text:
+                    own = outcome._replace(text=masked.restore(outcome.text))
+                await on_outcome(sentences[index], after_pivot(pivot, own))
+
+        async def on_chunk(chunk: Chunk) -> object:
+            return await notify(on_token, replace(chunk, index=waiting[texts[chunk.index]][0][0]))
+
+        def second_draft(text: str, leg: Leg) -> Sequence[int]:
+            return draft_for(sentences[waiting[text][0][0]], leg)
+
+        return await self.last.translate_fully(texts, second_draft, on_token and on_chunk, on_second)
+
+    async def _pivots(
+        self, sentences: Sequence[str], draft_for: DraftFor, cache: SentenceCache
+    ) -> dict[str, Outcome]:
+        leg = self.legs[0]
+        found = {each: outcome for each in sentences if (outcome := cache.recall(leg.setting, each))}
+
+        async def keep(sentence: str, outcome: Outcome) -> None:
+            found[sentence] = outcome
+            leg.new_tokens += len(outcome.token_ids)
+            cache.keep(leg.setting, sentence, outcome)
+
+        await leg.translate_fully([each for each in sentences if each not in found], draft_for, None, keep)
+        return found
 
 
-class Catalog:
-    """The models at hand, best first."""
-
-    def __init__(self, models: Sequence[Model]) -> None:
-        self._names = " or ".join(model.manifest.name for model in models)
-        self._offers = [(model, code) for model in models for code in model.manifest.tasks.translate]
-
-    def has_route(self, to: str | None, source: str | None = None) -> bool:
-        return bool(self._fitting(to, source))
-
-    def route(self, to: str | None, options: Mapping[str, Any], source: str | None = None) -> Route:
-        """Through the first model that has the pair. The target needs no naming if there is only one."""
-        if not self._offers:
-            raise ModelError(f"{self._names} does not translate. Use a T5, FLAN-T5 or Opus-MT model.")
-        fitting = self._fitting(to, source)
-        if not fitting:
-            raise self._refusal(to, source)
-        if to is None and len(targets := dict.fromkeys(code for _, code in fitting)) > 1:
-            raise LanguageError(
-                f"Say which language to translate to. {self._names} knows {', '.join(targets)}."
-            )
-        return Route((Leg(*fitting[0], options),))
-
-    def _fitting(self, to: str | None, source: str | None) -> list[tuple[Model, str]]:
-        """Of a model's "pt" and "pt_BR", the one that was asked for comes first."""
-        fitting = [
-            (model, code)
-            for model, code in self._offers
-            if (to is None or base_code(code) == base_code(to))
-            and (source is None or source_language(model) == base_code(source))
-        ]
-        exact = str(to).lower().replace("_", "-")
-        return sorted(fitting, key=lambda offer: offer[1].lower().replace("_", "-") != exact)
-
-    def _refusal(self, to: str | None, source: str | None) -> LanguageError:
-        sources = list(dict.fromkeys(source_language(model) for model, _ in self._offers))
-        targets = ", ".join(dict.fromkeys(code for _, code in self._offers))
-        asked = [
-            f"{way} {describe_language(each)}"
-            for way, each in (("from", source), ("to", to))
-            if each is not None
-        ]
-        start, end = (
-            known_code(sources[0] if source is None else source),
-            known_code("en" if to is None else to),
-        )
-        if not (start and end):
-            advice = "Name a language by its code, such as de or pt-BR."
-        elif start == end and (source is None or to is None):
-            advice = (
-                "That takes a model of the pair, such as Helsinki-NLP/opus-mt-de-en for German to English."
-            )
-        elif start == end:
-            advice = "The two are the same language."
-        else:
-            advice = f"That takes a model of the pair: look for Helsinki-NLP/opus-mt-{start}-{end}."
-        return LanguageError(
-            f"{self._names} cannot translate {' '.join(asked)}. It knows {targets}, "
-            f"from {' and '.join(map(describe_language, sources))}. {advice}"
-        )
+def after_pivot(pivot: Pivot | None, outcome: Outcome) -> Outcome:
+    """The last leg's outcome as the whole route's: with the worse level, and the reasons of both."""
+    if pivot is None or outcome.text is None:
+        return outcome
+    earlier = [f"On the way into English, {each[0].lower()}{each[1:]}" for each in pivot.reasons]
+    if WEIGHTIEST_FIRST.index(pivot.level) < WEIGHTIEST_FIRST.index(outcome.level):
+        return outcome._replace(level=pivot.level, reasons=(*earlier, *outcome.reasons), pivot=pivot)
+    return outcome._replace(reasons=(*outcome.reasons, *earlier), pivot=pivot)

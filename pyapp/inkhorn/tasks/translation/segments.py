@@ -2,13 +2,11 @@
 
 import re
 import time
-import unicodedata
 from asyncio import sleep
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
-from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
 from inkhorn.documents.document import Document, Omission
@@ -17,10 +15,13 @@ from inkhorn.documents.text.protection import Masked, Span, mask, protected_span
 from inkhorn.documents.text.segmenting import join_pieces, split_passage
 from inkhorn.errors import OptionError
 from inkhorn.languages.tables import find_language
+from inkhorn.model.directions import directions_of
+from inkhorn.tasks.translation.alphabet import alphabet_of
 from inkhorn.tasks.translation.cache import Level, Outcome
 from inkhorn.tasks.translation.facts.codes import undecided_reason
 from inkhorn.tasks.translation.facts.context import find_numbering, find_speakers, is_lone_number
-from inkhorn.tasks.translation.route import Route, source_language
+from inkhorn.tasks.translation.leg import folds_letters
+from inkhorn.tasks.translation.route import Route
 
 if TYPE_CHECKING:  # most texts have no glossary and no memory, so start-up does not import them
     from inkhorn.tasks.translation.glossary import Glossary, Occurrence
@@ -30,9 +31,6 @@ if TYPE_CHECKING:  # most texts have no glossary and no memory, so start-up does
 _ROOM_FOR_RETRIES = 4  # tokens
 _LEAST_ROOM = 8  # tokens; with less, words would be cut in two
 _SECONDS_BETWEEN_PAUSES = 0.05
-
-# Whether each character survives a model's tokenizer, kept so that no keystroke has to ask again.
-_alphabets: WeakKeyDictionary[Model, dict[str, bool]] = WeakKeyDictionary()
 
 
 @dataclass(eq=False, slots=True)
@@ -85,6 +83,11 @@ class Segment:
             self.level, self.reasons = "doubtful", (*reasons, *self.reasons)
 
     @property
+    def last_source(self) -> str:
+        """What the model that wrote the translation has read."""
+        return self.outcome.pivot.text if self.outcome and self.outcome.pivot else self.masked.text
+
+    @property
     def token_ids(self) -> Sequence[int]:
         return self.outcome.token_ids if self.outcome else ()
 
@@ -99,7 +102,8 @@ class Bitext:
     Each segment's `before` and `text`, and then `tail`, joined, are a live view of the output.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, source: str) -> None:
+        self.source = source  # the language
         self.segments: list[Segment] = []
         self.tail = ""
         self.new_tokens = 0  # generated in the latest run
@@ -114,11 +118,12 @@ class Bitext:
         cls,
         document: Document,
         model: Model,
+        source: str,
         max_prompt_tokens: int | None = None,
         glossary: "Glossary | None" = None,
         memory: "Memory | None" = None,
     ) -> "Bitext":
-        bitext, reader = cls(document), _SentenceReader(model, max_prompt_tokens, glossary)
+        bitext, reader = cls(document, source), _SentenceReader(model, source, max_prompt_tokens, glossary)
         layout: list[str] = []
         unread: set[Omission] = set()
         paused, language = time.monotonic(), find_language(reader.language)
@@ -310,11 +315,13 @@ def _carry_marks(sentence: Passage, translation: str) -> Passage | None:
 class _SentenceReader:
     """What a model's tokenizer makes of a sentence."""
 
-    def __init__(self, model: Model, max_prompt_tokens: int | None, glossary: "Glossary | None") -> None:
+    def __init__(
+        self, model: Model, source: str, max_prompt_tokens: int | None, glossary: "Glossary | None"
+    ) -> None:
         self._glossary = glossary
         tasks, self._tokenizer = model.manifest.tasks, model.tokenizer
-        self.language = source_language(model)
-        prefix = max(tasks.translate.values(), key=len, default="")
+        self.language = source
+        prefix = max((each.prefix for each in directions_of(model.manifest)), key=len, default="")
         most = min(model.manifest.max_prompt_tokens, max_prompt_tokens or model.manifest.max_prompt_tokens)
         needed = len(self._tokenizer.encode(prefix)) + _ROOM_FOR_RETRIES
         if most < needed + _LEAST_ROOM:
@@ -322,7 +329,8 @@ class _SentenceReader:
                 f"A translation needs prompts of {needed + _LEAST_ROOM} tokens; the limit is {most}."
             )
         self._limit = min(tasks.calibration.longest_sentence, most - needed)
-        self._known = _alphabets.setdefault(model, {})
+        alphabet = alphabet_of(model)
+        self._knows = alphabet.knows_roughly if folds_letters(source) else alphabet.knows
         self.mask = lru_cache(256)(lambda text: mask(text, self._knows))
 
     def read(self, text: str) -> tuple[Masked, list["Occurrence"], list["Occurrence"]]:
@@ -344,23 +352,3 @@ class _SentenceReader:
         if len(masked.encode()) < self._limit:
             return True
         return len(self._tokenizer.encode(masked, add_special_tokens=False, plain=True)) <= self._limit
-
-    def _knows(self, character: str) -> bool:
-        if character not in self._known:
-            self._known[character] = self._survives(character)
-        return self._known[character]
-
-    def _survives(self, character: str) -> bool:
-        if character.isspace() or character in "…\xad\u2010\u2011":
-            return True
-        category = unicodedata.category(character)
-        # A tokenizer drops control characters, and would turn "m²" into "m2". A ligature may be taken apart.
-        is_rewritten = unicodedata.normalize("NFKC", character) != character and category not in (
-            "Ll",
-            "Lu",
-            "Po",
-        )
-        if is_rewritten or category[0] == "C" or (category == "So" and character not in "°®"):
-            return False
-        ids = self._tokenizer.encode(character, add_special_tokens=False, plain=True)
-        return bool(ids) and self._tokenizer.unknown_id not in ids

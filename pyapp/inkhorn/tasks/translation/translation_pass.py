@@ -7,6 +7,7 @@ from inkhorn.decoding.results import Chunk, OnToken
 from inkhorn.documents.text.protection import Masked
 from inkhorn.runtime.progress import OnProgress, Progress, notify
 from inkhorn.tasks.translation.cache import Outcome, SentenceCache
+from inkhorn.tasks.translation.leg import DraftFor
 from inkhorn.tasks.translation.route import Route
 from inkhorn.tasks.translation.segments import Bitext, Segment
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
@@ -40,9 +41,7 @@ class TranslationPass:
         self._finished = 0
         self._is_stopped = False
 
-    async def translate(
-        self, draft_for: Callable[[str], Sequence[int]], on_warning: OnWarning | None
-    ) -> None:
+    async def translate(self, draft_for: DraftFor, on_warning: OnWarning | None) -> None:
         bitext = self._bitext
         bitext.restart(self._route)
         corrected = []
@@ -68,10 +67,10 @@ class TranslationPass:
                 await self._hold_terms(draft_for)
                 await self._place_marks()
         unplaced: list[str] = []
-        if self._route.direct.forced and not self._is_stopped:
+        if self._route.last.forced and not self._is_stopped:
             from inkhorn.tasks.translation.forcing import force_words
 
-            changed, unplaced = await force_words(bitext, self._route.direct)
+            changed, unplaced = await force_words(bitext, self._route.last)
             await self._report(changed)
         await self._place_marks()
         await self._warn(on_warning, unplaced)
@@ -100,10 +99,7 @@ class TranslationPass:
                 on_warning, SegmentWarning(1, f"No sentence has a place for the word {word}.", "whole text")
             )
 
-    async def _translate_window(
-        self, window: Sequence[str], draft_for: Callable[[str], Sequence[int]]
-    ) -> None:
-        leg = self._route.direct
+    async def _translate_window(self, window: Sequence[str], draft_for: DraftFor) -> None:
         sentences = []
         for sentence in window:
             if outcome := self._recall(self._waiting[sentence][0].masked):
@@ -116,7 +112,6 @@ class TranslationPass:
             if segments := self._waiting.get(sentences[chunk.index]):
                 so_far[chunk.index] += chunk.text
                 self._bitext.show(segments[0], so_far[chunk.index])
-            leg.new_tokens += len(chunk.token_ids)
             self._bitext.new_tokens = self._route.new_tokens
             if segments and chunk.finish_reason is None:
                 await notify(self._on_update, segments[:1])
@@ -126,9 +121,8 @@ class TranslationPass:
 
         first_places = [self._waiting[sentence][0].index for sentence in sentences]
         is_watched = self._on_update or self._on_token
-        failed = await leg.translate(sentences, draft_for, on_token if is_watched else None, self._settle)
-        if not self._is_stopped:
-            await leg.retry(failed, draft_for, self._settle)
+        listener = on_token if is_watched else None
+        await self._route.translate(sentences, draft_for, listener, self._settle, self._cache)
 
     async def _place_marks(self, *, ask_model: bool = True) -> None:
         if any(segment.awaits_alignment for segment in self._bitext.segments):
@@ -165,13 +159,13 @@ class TranslationPass:
         else:
             self._lacking.setdefault(key, (own, []))[1].append(segment)
 
-    async def _hold_terms(self, draft_for: Callable[[str], Sequence[int]]) -> None:
+    async def _hold_terms(self, draft_for: DraftFor) -> None:
         while self._lacking and not self._is_stopped:
             from inkhorn.tasks.translation.holding import hold_terms
 
             waiting = [self._lacking.pop(key) for key in list(islice(self._lacking, _WINDOW))]
             own = [(self._bitext.terms(segments[0]), outcome) for outcome, segments in waiting]
-            outcomes = await hold_terms(self._route.direct, own, draft_for)
+            outcomes = await hold_terms(self._route, own, draft_for, self._cache)
             for (terms, _), (_, segments), outcome in zip(own, waiting, outcomes, strict=True):
                 self._cache.keep(self._terms_setting, terms.key, outcome)
                 for segment in segments:

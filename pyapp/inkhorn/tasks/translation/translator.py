@@ -1,32 +1,40 @@
 """`Translator`: picks, loads and keeps models, and says of each sentence how far it can be trusted."""
 
-import asyncio
 import os
 import reprlib
 from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
 from pathlib import PurePath
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 from weakref import WeakKeyDictionary
 
 from inkhorn import api
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options, read_options
-from inkhorn.documents.document import AsText, Document
+from inkhorn.documents.document import AsText, Document, text_of
 from inkhorn.documents.formats.plain import read_plain
 from inkhorn.errors import ModelError, OptionError
+from inkhorn.languages.codes import base_code, english_name
 from inkhorn.model.load_options import LoadOptions, check_load_options
 from inkhorn.model.manifest import Precision
-from inkhorn.runtime.progress import OnProgress, check_callbacks
+from inkhorn.runtime import host
+from inkhorn.runtime.progress import OnProgress, Progress, check_callbacks, notify
 from inkhorn.tasks.arguments import check_file, check_type
+from inkhorn.tasks.pool import MEMORY_BUDGET, ModelPool
 from inkhorn.tasks.translation.cache import SentenceCache
 from inkhorn.tasks.translation.incremental import IncrementalTranslator, as_glossary, as_memory
-from inkhorn.tasks.translation.results import FileTranslation, Translation, translated_segments
-from inkhorn.tasks.translation.route import Catalog
+from inkhorn.tasks.translation.pairs import check_named, find_pair
+from inkhorn.tasks.translation.results import (
+    FileTranslation,
+    TranslatedSegment,
+    Translation,
+    translated_name,
+    translated_segments,
+)
 from inkhorn.tasks.translation.segments import Bitext
+from inkhorn.tasks.translation.shelves import CatalogModels, GivenModels, Shelf, SiteModels
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 from inkhorn.tracing import span
-
-DEFAULT_MODEL = "google-t5/t5-small"
 
 ModelOrSource = Model | str | os.PathLike[str]
 
@@ -35,25 +43,41 @@ _interrupted: WeakKeyDictionary[Model, SentenceCache] = WeakKeyDictionary()
 
 
 class Translator:
-    """Each call uses the first of `models` that has its languages. Those up to that one are loaded.
+    """With `models`, it uses only those. Without, it chooses from the catalog, or in a browser from the site.
 
-    `precision`, `on_load` (which is `load`'s `on_progress`) and the options are for that loading.
+    `upgrade` looks for a better model than a stored one. Idle models are closed when another would take the
+    loaded ones past `memory_budget` bytes. `precision`, `on_load` and the options are for `load`.
     """
 
     def __init__(
         self,
         models: Sequence[ModelOrSource] | ModelOrSource | None = None,
         *,
+        upgrade: bool = False,
+        memory_budget: int = MEMORY_BUDGET,
         precision: Precision | None = None,
         on_load: OnProgress | None = None,
         **options: Unpack[LoadOptions],
     ) -> None:
         check_load_options(precision, options)
         check_callbacks(on_load=on_load)
-        self._given = _checked_models(DEFAULT_MODEL if models is None else models)
-        self._load_options: dict[str, Any] = {"precision": precision, "on_progress": on_load, **options}
-        self._loaded: dict[str, Model] = {}
-        self._loading = asyncio.Lock()
+        check_type("memory_budget", memory_budget, int | float, "a number of bytes")
+        if upgrade and models is not None:
+            raise OptionError("upgrade is for the models that Inkhorn chooses. Name none, or leave it out.")
+
+        async def load(source: str, make_room: OnProgress) -> Model:
+            async def report(progress: Progress) -> None:
+                await notify(on_load, progress)
+                await notify(make_room, progress)
+
+            self._check_open()
+            return await api.load(source, precision=precision, on_progress=report, **options)
+
+        self._pool = ModelPool(load, memory_budget)
+        self._upgrade = upgrade
+        self._shelf: Shelf | None = (
+            None if models is None else GivenModels(_checked_models(models), self._pool)
+        )
         self.closed = False
 
     async def translate(
@@ -72,8 +96,10 @@ class Translator:
         check_type("text", text, str, "a string (translate_file takes bytes)")
         with span("translate", "request", "handle text"):
             document = read_plain(text)
-            bitext = await self._run(document, to, source, glossary, memory, on_progress, on_warning, options)
-            return Translation(**_fields(bitext))
+            result, _ = await self._run(
+                document, to, source, glossary, memory, on_progress, on_warning, options
+            )
+            return result
 
     async def translate_file(
         self,
@@ -100,20 +126,61 @@ class Translator:
         check_file(name, encoding)
         with span("translate_file", "request", "handle text"):
             document = await read_document(bytes(data), os.fspath(name), encoding=encoding)
-            document = AsText(document) if as_text else document
-            bitext = await self._run(document, to, source, glossary, memory, on_progress, on_warning, options)
-            fields, path = _fields(bitext), PurePath(name)
-            written, suffix = bitext.data(), ".txt" if as_text else path.suffix
-            for line, reason in document.flaws:
-                await warn(on_warning, SegmentWarning(line, reason, document.place(line)))
-            return FileTranslation(**fields, data=written, name=f"{path.stem}.{fields['to']}{suffix}")
+            return await self.translate_document(
+                AsText(document) if as_text else document,
+                bytes(data),
+                name,
+                to,
+                source=source,
+                glossary=glossary,
+                memory=memory,
+                on_progress=on_progress,
+                on_warning=on_warning,
+                **options,
+            )
+
+    async def translate_document(
+        self,
+        document: Document,
+        data: bytes,
+        name: str | os.PathLike[str],
+        to: str | None = None,
+        *,
+        source: str | None = None,
+        glossary: Mapping[str, str] | None = None,
+        memory: Mapping[str, str] | None = None,
+        on_progress: OnProgress | None = None,
+        on_warning: OnWarning | None = None,
+        **options: Unpack[Options],
+    ) -> FileTranslation:
+        """`translate_file` for a `document` that has been read from `data` already."""
+        result, bitext = await self._run(
+            document, to, source, glossary, memory, on_progress, on_warning, options
+        )
+        is_text = isinstance(document, AsText)
+        if bitext or is_text:
+            data = bitext.data() if bitext else document.write(document.passages, None)
+        for line, reason in document.flaws:
+            await warn(on_warning, SegmentWarning(line, reason, document.place(line)))
+        name = translated_name(f"{PurePath(name).stem}.txt" if is_text else name, result.to)
+        return FileTranslation(**vars(result), data=data, name=name)
+
+    async def check_languages(self, to: str | None = None, *, source: str | None = None) -> None:
+        """Raise the `LanguageError` that every text would get."""
+        await check_named(await self._open_shelf(), source, to)
+
+    async def find_languages(
+        self, document: Document, to: str | None = None, *, source: str | None = None
+    ) -> tuple[str, str]:
+        """The source and the target that its translation would have."""
+        return await find_pair(
+            await self._open_shelf(), [each.prose() for each in document.passages], source, to
+        )
 
     async def close(self) -> None:
         """Close the models that it loaded. Those that it was given stay open."""
         self.closed = True
-        async with self._loading:
-            while self._loaded:
-                await self._loaded.popitem()[1].close()
+        await self._pool.close()
 
     async def __aenter__(self) -> Self:
         self._check_open()
@@ -132,39 +199,44 @@ class Translator:
         on_progress: OnProgress | None,
         on_warning: OnWarning | None,
         options: Options,
-    ) -> Bitext:
+    ) -> tuple[Translation, Bitext | None]:
+        """There is no bitext for a text that is in the target language already."""
         check_type("to", to, str | None, "a language such as 'de'")
         check_type("source", source, str | None, "a language such as 'en'")
         check_callbacks(on_progress=on_progress, on_warning=on_warning)
         limit = read_options(options).get("max_prompt_tokens")
         glossary, memory = as_glossary(glossary), as_memory(memory)
-        leg = (await self._catalog(to, source)).route(to, options, source).direct
-        bitext = await IncrementalTranslator(leg.model).plan(document, limit, glossary, memory)
-        translator = IncrementalTranslator(leg.model, _interrupted.pop(leg.model, None))
-        try:
-            await translator.run(bitext, leg.to, on_progress=on_progress, on_warning=on_warning, **options)
-        finally:
-            if not all(segment.is_finished for segment in bitext.segments):
-                _interrupted[leg.model] = translator.cache
-        return bitext
+        source, to = await self.find_languages(document, to, source=source)
+        if source == base_code(to):
+            return await _unchanged(document, source, on_warning), None
+        document.check_language(to)  # before a download
+        async with AsyncExitStack() as held:
+            models = await (await self._open_shelf()).take(source, to, held)
+            bitext = await IncrementalTranslator(models, source=source).plan(
+                document, limit, glossary, memory
+            )
+            translator = IncrementalTranslator(models, _interrupted.pop(models[0], None), source)
+            try:
+                await translator.run(bitext, to, on_progress=on_progress, on_warning=on_warning, **options)
+            finally:
+                if not all(segment.is_finished for segment in bitext.segments):
+                    _interrupted[models[0]] = translator.cache
+        assert bitext.route is not None
+        names = [model.manifest.name for model in models]
+        return Translation(
+            bitext.text(), source, bitext.route.to, names, translated_segments(bitext), bitext.route.notes
+        ), bitext
 
-    async def _catalog(self, to: str | None, source: str | None) -> Catalog:
-        """Only a loaded model tells its languages, so they are loaded in order until one has the pair."""
+    async def _open_shelf(self) -> Shelf:
         self._check_open()
-        models: list[Model] = []
-        for given in self._given:
-            models.append(await self._load(given) if isinstance(given, str) else given)
-            if to is not None and Catalog(models).has_route(to, source):
-                break
-        return Catalog(models)
-
-    async def _load(self, source: str) -> Model:
-        if source not in self._loaded:
-            async with self._loading:
-                self._check_open()
-                if source not in self._loaded:
-                    self._loaded[source] = await api.load(source, **self._load_options)
-        return self._loaded[source]
+        if self._shelf is None:
+            routes = await host.folders.site_routes()
+            self._shelf = self._shelf or (
+                CatalogModels(self._pool, upgrade=self._upgrade)
+                if routes is None
+                else SiteModels(routes, self._pool)
+            )
+        return self._shelf
 
     def _check_open(self) -> None:
         if self.closed:
@@ -178,18 +250,18 @@ def _checked_models(models: Sequence[ModelOrSource] | ModelOrSource) -> list[Mod
     ):
         raise OptionError(
             f"A Translator takes a list of loaded models, Hub ids, folders or URLs, "
-            f"not {reprlib.repr(models)}. Without one, it uses {DEFAULT_MODEL}."
+            f"not {reprlib.repr(models)}. Without one, it chooses its own."
         )
     return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in listed]
 
 
-def _fields(bitext: Bitext) -> dict[str, Any]:
-    route = bitext.route
-    assert route is not None
-    return {
-        "text": bitext.text(),
-        "source": route.source,
-        "to": route.to,
-        "models": [leg.model.manifest.name for leg in route.legs],
-        "segments": translated_segments(bitext),
-    }
+async def _unchanged(document: Document, language: str, on_warning: OnWarning | None) -> Translation:
+    text, segments = text_of(document, document.passages), []
+    if any(map(str.isalpha, text)):
+        reason = (
+            f"it is in {english_name(language)} already. "
+            "If a part is in another language, name that as the source."
+        )
+        await warn(on_warning, SegmentWarning(1, f"Kept untranslated: {reason}", "whole text"))
+        segments.append(TranslatedSegment("", "", "whole text", "kept", [f"I{reason[1:]}"]))
+    return Translation(text, language, language, [], segments, [])

@@ -11,7 +11,6 @@ from inkhorn.errors import ModelError, OptionError
 from inkhorn.model.calibration import Calibration
 from inkhorn.tasks.translation.cache import Outcome, SentenceCache
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
-from inkhorn.tasks.translation.route import Catalog
 from inkhorn.tasks.translation.translate import translate
 from inkhorn.tasks.warning import SegmentWarning
 from tests.support.translating import FunctionModel, backwards, wordy
@@ -193,13 +192,6 @@ async def test_the_languages_come_from_the_model():
     assert await translate(FunctionModel(targets=["es"]), "Good day.") == "dooG yad."
     with pytest.raises(ModelError, match="does not translate"):
         await translate(FunctionModel(targets=[]), "Good day.", "de")
-
-
-def test_a_route_goes_through_the_first_model_that_writes_the_language():
-    spanish, both = FunctionModel(targets=["es"]), FunctionModel(targets=["de", "es"])
-    catalog = Catalog([spanish, both])
-    assert catalog.route("ES", {}).direct.model is spanish
-    assert catalog.route("German", {}).direct.model is both
 
 
 async def test_the_thresholds_come_from_the_model():

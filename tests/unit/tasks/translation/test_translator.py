@@ -1,5 +1,4 @@
 import asyncio
-from dataclasses import replace
 
 import pytest
 
@@ -7,17 +6,8 @@ import inkhorn
 from inkhorn import LanguageError, ModelError, OptionError, Translator
 from tests.support.translating import FunctionModel, backwards
 
-
-class Named(FunctionModel):
-    closed = False
-
-    def __init__(self, name, targets, source="en"):
-        super().__init__(targets=targets)
-        self.manifest.name = name
-        self.manifest.tasks = replace(self.manifest.tasks, source_language=source)
-
-    async def close(self):
-        self.closed = True
+GERMAN = "Ich habe gestern einen langen Brief von meiner Mutter bekommen."
+CHINESE = "今天天气很好，我们去公园散步吧。"
 
 
 @pytest.fixture
@@ -27,8 +17,8 @@ def loaded(monkeypatch):
 
     async def load(name, **options):
         await asyncio.sleep(0)
-        source, target = ("en", "de") if name == "google-t5/t5-small" else name.split("-")
-        models.append(Named(name, [target], source))
+        source, target = name.split("-")
+        models.append(FunctionModel(backwards, [target], source, name))
         return models[-1]
 
     monkeypatch.setattr("inkhorn.api.load", load)
@@ -36,7 +26,7 @@ def loaded(monkeypatch):
 
 
 async def test_each_model_is_loaded_once_on_first_need_and_only_those_are_closed(loaded):
-    given = Named("given", ["fr"])
+    given = FunctionModel(targets=["fr"], name="given")
     async with Translator([given, "en-de", "de-en", "en-es"]) as translator:
         assert (await translator.translate("Good day.", "fr")).models == ["given"]
         assert loaded == []
@@ -50,9 +40,59 @@ async def test_each_model_is_loaded_once_on_first_need_and_only_those_are_closed
         await translator.translate("Good day.", "fr")
 
 
-async def test_without_models_it_uses_the_default(loaded):
-    async with Translator() as translator:
-        assert (await translator.translate("Good day.", to="de")).models == ["google-t5/t5-small"]
+async def test_idle_models_are_closed_to_stay_under_the_budget(loaded):
+    async with Translator(["en-de", "en-fr"], memory_budget=1) as translator:
+        for to in ("de", "fr", "fr"):
+            await translator.translate("Good day.", to)
+        assert [(each.manifest.name, each.closed) for each in loaded] == [("en-de", True), ("en-fr", False)]
+
+
+async def test_the_language_is_detected_unless_it_is_named(loaded):
+    async with Translator(["fr-en", "de-en"]) as translator:
+        assert (await translator.translate(GERMAN, "en", on_warning=id)).models == ["de-en"]
+        assert (await translator.translate("Merci", "en", source="de", on_warning=id)).models == ["de-en"]
+        with pytest.raises(LanguageError, match=r"too short.*--from"):
+            await translator.translate("OK", "en")
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "message"),
+    [
+        (GERMAN, "fr", r"in German \(de\).*opus-mt-de-en or google/flan-t5-base"),
+        (CHINESE, "de", "in Chinese.*opus-mt-zh-en"),
+    ],
+)
+async def test_a_text_that_no_model_reads_is_refused_with_its_language(text, to, message):
+    with pytest.raises(LanguageError, match=message):
+        await inkhorn.translate(FunctionModel(), text, to)
+
+
+async def test_a_model_of_a_language_that_cannot_be_detected_is_trusted():
+    result = await Translator(FunctionModel(targets=["en"], source="gsw")).translate(GERMAN, on_warning=id)
+    assert (result.source, result.models) == ("gsw", ["function"])
+
+
+async def test_a_text_in_the_target_language_comes_back_as_it_is_with_a_warning():
+    data, warnings = f"# Brief\r\n\r\n{GERMAN}".encode("utf-16"), []
+    result = await Translator(FunctionModel()).translate_file(data, "a.md", "de", on_warning=warnings.append)
+    assert (result.data, result.source, result.models) == (data, "de", [])
+    assert [each.level for each in result.segments] == ["kept"]
+    assert "in German already" in warnings[0].reason
+
+
+@pytest.mark.parametrize(
+    ("source", "targets", "to", "written"),
+    [
+        ("zho", ["eng"], "en", "en"),
+        ("eng", ["pob", "por"], "pt", "pt"),
+        ("eng", ["pob", "por"], "pt-BR", "pt-BR"),
+    ],
+)
+async def test_opus_mts_own_codes_are_understood(source, targets, to, written):
+    result = await Translator(FunctionModel(backwards, targets, source)).translate(
+        "Go on. Sit.", to, source=source
+    )
+    assert (result.source, result.to) == (source[:2], written)
 
 
 @pytest.mark.parametrize("models", [[], [5], 5, [None], b"name"])
@@ -71,7 +111,10 @@ async def test_a_language_is_found_by_any_of_its_names(name):
     ("languages", "message"),
     [
         ({"to": "ja"}, r"to Japanese \(ja\)\. It knows de, fr, from English .*opus-mt-en-ja"),
-        ({"to": "fr", "source": "de"}, r"from German \(de\) to French .*opus-mt-de-fr"),
+        (
+            {"to": "fr", "source": "de"},
+            r"from German \(de\) to French .*opus-mt-de-en.*, and then .*opus-mt-en-fr",
+        ),
         ({"to": "en", "source": "en"}, "same language"),
         ({"to": "klingon"}, "'klingon'.*by its code"),
         ({"to": ""}, "by its code"),
