@@ -34,6 +34,10 @@ class LetterTokenizer:
 
     unknown_id = UNKNOWN
 
+    def piece(self, token_id):
+        """None is part of a word, so a sentence's sureness is its confidence."""
+        return ""
+
     def encode(self, text, add_special_tokens=True, plain=False):
         known = [(each.isascii() and each not in "{}<\\^`~") or each in "äöüéß“”’–—" for each in text]
         return [ord(each) if is_known else UNKNOWN for each, is_known in zip(text, known, strict=True)]
@@ -76,7 +80,8 @@ class FunctionModel:
             for word in re.findall(r"\s*\S+", text):
                 if await notify(options.get("on_token"), Chunk(word, list(map(ord, word)), index)) is False:
                     return results
-            results.append(Result(text, list(map(ord, text)), "end", confidence=confidence))
+            ids, each = list(map(ord, text)), (confidence,) * len(text)
+            results.append(Result(text, ids, "end", confidence=confidence, confidences=each))
             if on_result:
                 await on_result(index, results[-1])
             await asyncio.sleep(0)

@@ -27,6 +27,8 @@ class Result:
     confidence: float = 0.0  # the tokens' mean log-probability
     constraints_met: bool = True  # whether every forced word is there
     runners_up: "tuple[Result, ...]" = field(default=(), repr=False)
+    # The terms of `confidence`. Unlike `logprobs`, they cost nothing.
+    confidences: tuple[float, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def sequences(self) -> "list[Result]":

@@ -67,6 +67,7 @@ class Transcript:
             score=hypothesis.score if ranked else total if wanted else None,
             logprobs=list(hypothesis.logprobs) if wanted else None,
             confidence=total / max(len(tokens), 1),
+            confidences=tuple(hypothesis.logprobs),
             constraints_met=all(
                 any(_has(tokens, one) for one in either) for either in self._context.constraints
             ),

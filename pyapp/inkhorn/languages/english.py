@@ -1,5 +1,6 @@
 """English."""
 
+from inkhorn.languages.english_pitfalls import ENGLISH_PITFALLS
 from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbers, words
 
 _AFTER_AT = r"(?:(?<=\bat )|(?<=\bby )|(?<=until )|(?<=it's )|(?<=it is ))"
@@ -17,6 +18,7 @@ ENGLISH = Language(
     ),
     shared_function_words=words("is we have had but my of to for at be been his too no was are"),
     conjunctions=("but", "because", "although", "while", "so"),
+    pitfalls=ENGLISH_PITFALLS,
     numbers=Numbers(
         minus="minus",
         point="point",

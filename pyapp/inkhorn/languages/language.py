@@ -104,6 +104,17 @@ class Inflection:
     agreement: Rules = ()
 
 
+@dataclass(frozen=True)
+class Pitfalls:
+    """What a model takes word for word, or in the wrong sense, without hesitating."""
+
+    expressions: str = ""  # with commas between them. The first word may have any form.
+    placeholders: Mapping[str, str] = field(default_factory=dict)  # the patterns of their variable words
+    ambiguous: frozenset[str] = frozenset()
+    endings: tuple[str, ...] = ()
+    irregular: str = ""  # a stem and its forms, a comma, and the next
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     code: str
@@ -117,6 +128,7 @@ class Language:
     clock: Clock = Clock()
     names: Names = Names()
     inflection: Inflection = Inflection()
+    pitfalls: Pitfalls = Pitfalls()
     # Patterns for whole words: those that always deny, and those that may say the same in another way.
     negation: str = ""
     implied_negation: str = ""

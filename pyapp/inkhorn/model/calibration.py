@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 class Calibration:
     # Models are trained on sentences. On much longer ones they start to leave things out.
     longest_sentence: int = 120  # tokens
-    # The mean log-probability below which a sentence is marked as unsure, and that for particular targets.
-    unsure_below: float = -0.37
-    unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.28, "ro": -0.27})
-    # The one below which a sentence is tried again. A few words, or a sentence that is still
+    # The `sureness` below which a sentence is marked as unsure, and that for particular targets.
+    unsure_below: float = -0.41
+    unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.35})
+    # How much surer the model must be where the source has an expression, or a word with several senses.
+    expression_margin: float = 0.15
+    ambiguity_margin: float = 0.06
+    # The mean log-probability below which a sentence is tried again. A few words, or a sentence that is still
     # being typed, leave it unsure without its being wrong, so those get an allowance.
     least_confidence: float = -0.78
     few_words_allowance: float = 0.7  # divided by the number of words and one
@@ -29,9 +32,9 @@ class Calibration:
 
 
 # Its confidence is lower throughout, also where it is right.
-_FLAN_T5 = Calibration(unsure_below=-0.45, unsure_below_in={})
+_FLAN_T5 = Calibration(unsure_below=-0.49, unsure_below_in={})
 # Not measured. Marian trains with a label smoothing of 0.1, which takes about 0.1 off every token's figure.
-_OPUS_MT = Calibration(unsure_below=-0.5, unsure_below_in={}, least_confidence=-0.9)
+_OPUS_MT = Calibration(unsure_below=-0.54, unsure_below_in={}, least_confidence=-0.9)
 
 
 def usual_calibration(family: str, name: str) -> Calibration:

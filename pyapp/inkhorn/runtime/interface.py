@@ -169,6 +169,9 @@ class Tokenizer(Protocol):
     def encode_target(self, text: str) -> list[int]:
         """Plain text as the decoder would write it, with no special tokens."""
 
+    def piece(self, token_id: int) -> str:
+        """A token that the decoder writes, as its file spells it. A special token's is empty."""
+
     def escape(self, text: str) -> str:
         """`text` in a form that `encode` reads as plain text, also as part of a longer string."""
 

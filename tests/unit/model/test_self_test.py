@@ -12,7 +12,7 @@ def manifest(**tasks):
 def test_a_direction_gets_the_findings_of_the_nearest_trial():
     trials = (Trial("en", "de", False, False), Trial("en", "fr", True, True, -0.2, -0.6))
     model = manifest(self_test=SelfTest(trials, aligns_words=True))
-    assert calibration_for(model, "en", "fr") == Calibration(120, -0.2, {}, -0.6)
+    assert calibration_for(model, "en", "fr") == Calibration(120, -0.2, {}, least_confidence=-0.6)
     assert calibration_for(model, "en", "de").least_confidence < -100
     assert not calibration_for(model, "en", "de").copies_stand_ins
     assert shortcomings(model, ("en", "fr")) == []

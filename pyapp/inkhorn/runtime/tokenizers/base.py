@@ -2,9 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from operator import length_hint
 from typing import Protocol
 
@@ -61,6 +62,8 @@ class BaseTokenizer(ABC):
     def __init__(self, libraries: Sequence[Library], size: int, special: SpecialTokens) -> None:
         self.unknown_id = special.unknown_id
         self._libraries = list(libraries)
+        # Streaming decodes the same ids again and again.
+        self._piece: Callable[[int], str] = cache(libraries[0].piece)
         self._size = size
         self._special = special
         self._special_ids = frozenset(special.ids.values())
@@ -84,6 +87,12 @@ class BaseTokenizer(ABC):
         self._check_open()
         _check_length(len(text), "characters")
         return self._encode_target(_well_formed(text))
+
+    def piece(self, token_id: int) -> str:
+        self._check_open()
+        return (
+            self._piece(token_id) if 0 <= token_id < self._size and token_id not in self._special_ids else ""
+        )
 
     def escape(self, text: str) -> str:
         return re.sub(self._needs_escape, _ESCAPE, _well_formed(text))

@@ -57,6 +57,7 @@ class MarianTokenizer(BaseTokenizer):
         self._target_pieces = {i: piece for piece, i in target.vocab.items() if piece not in _SPECIAL}
         special = SpecialTokens(ids, ids[_UNKNOWN], after=(ids["</s>"],))
         super().__init__([source.library, target.library], max(target.vocab.values()) + 1, special)
+        self._piece = lambda token_id: self._target_pieces.get(token_id, "")
 
     def _encode_parts(self, parts: Sequence[Part], plain: bool) -> list[int]:
         ids: list[int] = []
@@ -74,10 +75,10 @@ class MarianTokenizer(BaseTokenizer):
         return self._target.encode(text)
 
     def _pieces(self) -> list[str]:
-        return [self._target_pieces.get(i, "") for i in range(self._size)]
+        return list(map(self._piece, range(self._size)))
 
     def _decode(self, ids: list[int]) -> str:
-        return "".join(self._target_pieces.get(i, "") for i in ids).replace(WORD_START, " ").strip()
+        return "".join(map(self._piece, ids)).replace(WORD_START, " ").strip()
 
 
 async def _read_vocab(file: File) -> dict[str, int]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from functools import cache
 from typing import Any
 
 from inkhorn.runtime import host
@@ -24,7 +23,6 @@ class SentencePieceTokenizer(BaseTokenizer):
         super().__init__([library], library.size, SpecialTokens(ids, ids.get("<unk>"), after=end))
         self._library = library
         self._trailing_space = trailing_space
-        self._piece = cache(library.piece)  # streaming decodes the same ids again and again
 
     def _encode_parts(self, parts: Sequence[Part], plain: bool) -> list[int]:
         ids: list[int] = []

@@ -10,6 +10,7 @@ from inkhorn.documents.text.protection import stand_ins
 from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.language import Language
 from inkhorn.model.calibration import Calibration
+from inkhorn.model.sureness import Sureness
 from inkhorn.tasks.translation.cache import Level
 from inkhorn.tasks.translation.facts.codes import is_ambiguous_date, undecided_reason
 from inkhorn.tasks.translation.facts.comparing import compare_facts
@@ -18,6 +19,7 @@ from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.reading import read_facts
 from inkhorn.tasks.translation.facts.times import spoken
 from inkhorn.tasks.translation.meaning import changes_of_meaning
+from inkhorn.tasks.translation.pitfalls import find_pitfall
 from inkhorn.tasks.translation.quotes import has_lost_quotes
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -33,6 +35,7 @@ class Finding(NamedTuple):
 class Attempt(NamedTuple):
     text: str
     confidence: float
+    sureness: Sureness
     is_complete: bool
     has_unknown_token: bool
     is_retry: bool
@@ -46,7 +49,7 @@ def check_attempt(
     findings = [
         *_signs_of_invention(sentence, attempt, source, target, calibration),
         *_changes(sentence, attempt.text, source, target),
-        *_doubts(sentence, attempt, target, calibration),
+        *_doubts(sentence, attempt, source, target, calibration),
     ]
     return sorted(dict.fromkeys(findings), key=lambda finding: _WEIGHTIEST_FIRST.index(finding.level))
 
@@ -107,7 +110,9 @@ def _changes(sentence: str, text: str, source: Language, target: Language) -> It
     yield from check_source(sentence, source)
 
 
-def _doubts(sentence: str, attempt: Attempt, target: Language, calibration: Calibration) -> Iterator[Finding]:
+def _doubts(
+    sentence: str, attempt: Attempt, source: Language, target: Language, calibration: Calibration
+) -> Iterator[Finding]:
     least = calibration.least_confidence - calibration.few_words_allowance / (len(sentence.split()) + 1)
     if not ends_sentence(sentence):
         least -= calibration.unended_allowance
@@ -115,8 +120,17 @@ def _doubts(sentence: str, attempt: Attempt, target: Language, calibration: Cali
     hopeless = least + calibration.retry_margin if attempt.is_retry else least - calibration.fatal_margin
     if attempt.confidence < max(least, hopeless):
         yield Finding("the model is unsure of it", "kept" if attempt.confidence < hopeless else "doubtful")
-    elif attempt.confidence < calibration.sure_confidence(target.code):
-        yield Finding("the model hesitated over it", "unsure")
+        return
+    score, word = attempt.sureness
+    spare = score - calibration.sure_confidence(target.code)
+    if spare < 0:
+        is_telling = len(word) > 2 and word in attempt.text  # and not the letter of a stand-in
+        yield Finding(f"the model hesitated over {f'“{word}”' if is_telling else 'it'}", "unsure")
+    elif spare < calibration.expression_margin and (pitfall := find_pitfall(sentence, source)):
+        if pitfall.is_expression:
+            yield Finding(f"the model may have taken “{pitfall.words}” word for word", "unsure")
+        elif spare < calibration.ambiguity_margin:
+            yield Finding(f"the model may have taken “{pitfall.words}” in the wrong sense", "unsure")
 
 
 def _size(text: str) -> int:

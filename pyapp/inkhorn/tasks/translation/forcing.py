@@ -116,7 +116,10 @@ async def _substitute(
         [result] = await leg.generate([segment.last_source], processors=processors)
         # The model's doubt about a word that it was given says nothing about the rest.
         count = len(result.token_ids)
-        rest = replace(result, confidence=(result.confidence * count - score) / max(1, count - length))
+        mean = (result.confidence * count - score) / max(1, count - length)
+        given = len(opening) - length
+        own = (*result.confidences[:given], *[0.0] * length, *result.confidences[len(opening) :])
+        rest = replace(result, confidence=mean, confidences=own)
         trials.append(await _trial(leg, wanted, segment, rest))
     return trials
 

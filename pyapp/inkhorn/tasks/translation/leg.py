@@ -14,6 +14,7 @@ from inkhorn.languages.tables import find_language
 from inkhorn.model.catalog import PIVOT
 from inkhorn.model.directions import Direction
 from inkhorn.model.self_test import calibration_for
+from inkhorn.model.sureness import sureness
 from inkhorn.runtime.progress import notify
 from inkhorn.tasks.translation.alphabet import alphabet_of
 from inkhorn.tasks.translation.cache import Outcome
@@ -125,6 +126,7 @@ class Leg:
         attempt = Attempt(
             text,
             min(result.confidence for result in results),
+            min(sureness(each.token_ids, each.confidences, self.model.tokenizer) for each in results),
             all(result.finish_reason in ("end", "stop") for result in results),
             any(unknown in result.token_ids and self._filled(result) is None for result in results),
             is_retry,

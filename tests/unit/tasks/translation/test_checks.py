@@ -5,6 +5,7 @@ from inkhorn.model.calibration import Calibration
 from inkhorn.model.manifest import Tasks
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from inkhorn.tasks.translation.meaning import changes_of_meaning
+from inkhorn.tasks.translation.pitfalls import find_pitfall
 from inkhorn.tasks.translation.quotes import pair_quotes
 from inkhorn.tasks.translation.set_phrases import set_phrase
 from inkhorn.tasks.translation.translate import translate
@@ -31,6 +32,40 @@ async def test_the_level_follows_the_models_confidence_and_unsure_costs_no_retry
     assert bool(outcome.reasons) == (level != "ok")
 
 
+@pytest.mark.parametrize(
+    ("source", "confidence", "reason"),
+    [
+        ("The house is old.", -0.38, None),
+        ("The bank is old.", -0.38, "The model may have taken “bank” in the wrong sense."),
+        ("The bank is old.", -0.3, None),
+        ("The house fell apart.", -0.3, "The model may have taken “fell apart” word for word."),
+        ("The house fell apart.", -0.1, None),
+    ],
+)
+async def test_the_model_must_be_surer_where_the_source_has_a_pitfall(source, confidence, reason):
+    outcome, warnings = await outcome_of(FunctionModel(lambda _: ("Das Haus ist alt.", confidence)), source)
+    assert (outcome.level, [*outcome.reasons]) == (("unsure", [reason]) if reason else ("ok", []))
+    assert not warnings
+
+
+@pytest.mark.parametrize(
+    ("sentence", "words"),
+    [
+        ("They called the big match off.", "called the big match off"),
+        ("Dropping by is fine.", "Dropping by"),
+        ("She is taking them over.", "taking them over"),
+        ("We changed our mind.", "changed our mind"),
+        ("Two BILLS came.", "BILLS"),
+        ("They ran intolerably fast.", None),
+        ("He ran, out of habit.", None),
+    ],
+)
+def test_a_pitfall_is_found_in_any_form_and_by_whole_words(sentence, words):
+    found = find_pitfall(sentence, ENGLISH)
+    assert (found and found.words) == words
+    assert find_pitfall(sentence, find_language("tr")) is None
+
+
 async def test_the_thresholds_are_the_models_own():
     model = FunctionModel(lambda _: ("Das Haus ist alt.", -0.6))
     model.manifest.tasks = Tasks("en", {"de": ""}, calibration=Calibration(unsure_below=-0.7))
@@ -41,7 +76,7 @@ async def test_the_thresholds_are_the_models_own():
     ("family", "name", "level"), [("t5", "t5", "unsure"), ("t5", "FLAN", "ok"), ("marian", "a", "ok")]
 )
 async def test_a_manifest_without_thresholds_gets_those_of_its_kind_of_model(family, name, level):
-    model = FunctionModel(lambda _: ("Das Haus ist alt.", -0.4))
+    model = FunctionModel(lambda _: ("Das Haus ist alt.", -0.45))
     model.manifest.family, model.manifest.name = family, name
     assert (await outcome_of(model, "The house is old."))[0].level == level
 
