@@ -26,7 +26,7 @@ async def load_unfused(source, **options):
 async def switched(workload, kernel=None, operators=True, skip_zeros=True, **arguments):
     global model
     ort, fused = await import_bridge("ort"), model
-    if kernel and not await ort.chooseKernel(kernel):
+    if kernel and not ort.chooseKernel(kernel):
         raise RuntimeError(f"The kernel {kernel} cannot run on this processor.")
     ort.skipZeros(skip_zeros)
     model = fused if operators else unfused
@@ -35,7 +35,7 @@ async def switched(workload, kernel=None, operators=True, skip_zeros=True, **arg
     finally:
         model = fused
         ort.skipZeros(True)
-        await ort.chooseKernel("bytes")
+        ort.chooseKernel()
 
 
 def ignore(warning):

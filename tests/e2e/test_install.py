@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from inkhorn.site.files import read_files
+from inkhorn.site.kernels import compiler_folder
 from inkhorn.site.wheels import unpack_zip
 from tests.support.manual import examples
 
@@ -42,7 +43,7 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
     for name in ("pyapp", "web"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("node_modules"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", "wheel_backend.py"):
         shutil.copy(ROOT / name, folder)
     (folder / "web/node_modules/stray").mkdir(parents=True)
     (folder / "web/node_modules/stray/index.js").touch()
@@ -53,13 +54,15 @@ def repository(tmp_path_factory):
 
 
 @pytest.fixture(params=["wheel", "git"])
-def inkhorn(request, repository, tmp_path):
+def inkhorn(request, repository, tmp_path, monkeypatch):
+    monkeypatch.setenv("INKHORN_ZIG", str(compiler_folder()))  # installing it takes far longer than using it
     if request.param == "git":
         return install(f"git+{repository.as_uri()}", tmp_path / "environment")
     run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert [name for name in archive.namelist() if "node_modules" in name or name.endswith(".pyc")] == []
+        assert not any(name.endswith(("/compile.py", ".c")) for name in archive.namelist())
     return install(wheel, tmp_path / "environment")
 
 

@@ -18,14 +18,10 @@ export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-ten
  * @typedef {{inputs: Port[], outputs: Port[]}} Session
  */
 
-const RANKS_TO_SKIP = { stock: 2, words: 1, pairs: 1, bytes: 0 }; // by kernel, slowest first
-const KERNEL_NAMES = Object.keys(RANKS_TO_SKIP);
 const ONLY_FATAL_LOGS = 4;
 const ALL_OPTIMIZATIONS = 99;
 
 let runOptions = 0;
-/** Those that can run here, slowest first. @type {{name: string}[]} */
-let kernels = [];
 /** Our operators. @type {any} */
 let domain;
 let usesOperators = true;
@@ -63,7 +59,7 @@ export const start = once(instantiate);
 /** @param {number} threads */
 async function instantiate(threads) {
   const [factory, module] = await prepare();
-  let host = {};
+  let [host, kernels] = [{}, []];
   const started = await new Promise((resolve, reject) => {
     /** @type {(imports: WebAssembly.Imports, done: Function) => void} */
     const instantiateWasm = (imports, done) => {
@@ -88,24 +84,17 @@ async function instantiate(threads) {
   setModule(started);
   check(wasm._OrtInit(threads, ONLY_FATAL_LOGS) === 0);
   runOptions = wasm._OrtCreateRunOptions(ONLY_FATAL_LOGS, 0, false, 0);
-  domain = new factory.Domain({ ...host, allocate, free: wasm._free }, kernels.at(-1), threads);
+  domain = new factory.Domain({ ...host, allocate, free: wasm._free }, kernels, threads);
   return threads;
 }
 
 /**
- * Choose the code for int8 products, once the runtime has started. All give the same results.
- * Our operators cannot use "stock", and take "words" in its place.
- * @param {"stock" | "words" | "pairs" | "bytes"} name
- * @returns {Promise<boolean>} whether it can run here; if not, the one before it does
+ * Choose the code for int8 products, once the runtime has started.
+ * @param {string} [name] the fastest, unless given
+ * @returns {boolean} whether it can run here
  */
-export async function chooseKernel(name) {
-  const place = KERNEL_NAMES.indexOf(name);
-  if (place < 0) throw new Error(`Unknown kernel ${name}. The kernels are: ${KERNEL_NAMES.join(", ")}.`);
-  const [factory] = await prepare();
-  factory.skipKernels(heap(), RANKS_TO_SKIP[name]);
-  domain.dispatcher.kernel =
-    kernels.findLast((kernel) => KERNEL_NAMES.indexOf(kernel.name) <= place) ?? kernels[0];
-  return name === "stock" || name === domain.dispatcher.kernel.name;
+export function chooseKernel(name) {
+  return domain.dispatcher.choose(name);
 }
 
 /** Whether sessions that open from now on get our operators. @param {boolean} on */

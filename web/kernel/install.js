@@ -1,37 +1,58 @@
 // Puts our kernels into ONNX Runtime's table of functions, on each of its threads.
 
-import { SLOT, SWITCH, WORK_SLOT, hostOf } from "./host.js";
-
-/* global KERNELS -- the modules in base64, slowest first, from tools/bundle-runtime.js */
+import { NAMES, PRODUCT_SLOT, SPARE_SLOT } from "./host.js";
+import { KERNELS, compile } from "./modules.js";
 
 /**
- * Each kernel passes on to the one before it what it cannot do.
+ * @typedef {object} Kernel
+ * @property {string} name
+ * @property {number} scratch the bytes of scratch space that an activation takes in a dense product
+ * @property {number} slot the place of `work` in the table
+ * @property {(job: number, thread: number) => void} work
+ */
+
+// The table cannot grow, so we take 14 spare places: one for each kernel's `work`, and then the callbacks'.
+export const CALLBACK_SLOT = SPARE_SLOT + KERNELS.length - 1;
+
+/** An address below all of the runtime's data, which every thread sees. src/stand_in.c reads it. */
+export const SWITCH = 512;
+
+/**
+ * The build's names are minified.
  * @param {WebAssembly.Instance} runtime
  * @param {WebAssembly.Imports} imports
- * @returns {import("./operators/dispatcher.js").Kernel[]} those that this browser and processor can run
  */
-export function installKernels(runtime, imports) {
-  const host = hostOf(runtime, imports);
-  /** @type {import("./operators/dispatcher.js").Kernel[]} */
-  const kernels = [];
-  for (const { name, scratch, code } of KERNELS) {
-    const bytes = Uint8Array.from(atob(code), (letter) => letter.charCodeAt(0));
-    if (!WebAssembly.validate(bytes)) continue;
-    const { Instance, Module } = WebAssembly;
-    const kernel = new Instance(new Module(bytes), { host: { ...host, fallback: host.table.get(SLOT) } });
-    const { isExact, multiply, work } = /** @type {Record<string, any>} */ (kernel.exports);
-    if (!isExact()) continue;
-    host.table.set(SLOT, multiply);
-    const slot = WORK_SLOT + kernels.length;
-    host.table.set(slot, work);
-    kernels.push({ name, scratch, slot, work });
-  }
-  return kernels;
+export function hostOf({ exports }, imports) {
+  return {
+    memory: imports[NAMES.imports][NAMES.memory],
+    table: /** @type {WebAssembly.Table} */ (exports[NAMES.table]),
+    stackPointer: exports[NAMES.stackPointer],
+  };
 }
 
-/** @param {Uint8Array} heap @param {number} count the stand-ins up to this rank are left out */
-export function skipKernels(heap, count) {
-  heap[SWITCH] = count;
+/**
+ * Each kernel's stand-in passes on to the one before it what it cannot do.
+ * @param {WebAssembly.Instance} runtime
+ * @param {WebAssembly.Imports} imports
+ * @returns {Kernel[]} those that this browser and processor can run, slowest first
+ */
+export function installKernels(runtime, imports) {
+  const { memory, table, stackPointer } = hostOf(runtime, imports);
+  /** @type {Kernel[]} */
+  const kernels = [];
+  for (const name of KERNELS) {
+    const module = compile(name);
+    if (!module) continue;
+    const env = { memory, __indirect_function_table: table, stackPointer, fallback: table.get(PRODUCT_SLOT) };
+    const { exports } = new WebAssembly.Instance(module, { env });
+    const { isExact, multiply, work, scratchPerActivation } = /** @type {Record<string, any>} */ (exports);
+    if (!isExact(0)) continue;
+    if (multiply) table.set(PRODUCT_SLOT, multiply);
+    const slot = SPARE_SLOT + kernels.length;
+    table.set(slot, work);
+    kernels.push({ name, scratch: scratchPerActivation(), slot, work });
+  }
+  return kernels;
 }
 
 /**

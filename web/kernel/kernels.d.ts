@@ -1,3 +1,2 @@
-/** Filled in by tools/bundle-runtime.js. */
-declare const KERNELS: { name: string; scratch: number; code: string }[];
-declare const CALLBACK_MODULE: string;
+/** The compiled modules in base64, filled in by tools/bundle-runtime.js. */
+declare const MODULES: Record<string, string>;

@@ -1,4 +1,4 @@
-// Usage: node bundle-runtime.js NPM_FOLDER OUTFILE. ONNX Runtime's loader, with our kernels in it.
+// Usage: node bundle-runtime.js NPM_FOLDER KERNELS_FOLDER OUTFILE. ONNX Runtime's loader, with our kernels in it.
 // They are one file because each thread starts from that file alone.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -6,13 +6,12 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { BYTES, PAIRS, WORDS } from "../kernel/wat/dialects.js";
 import { SHA256 } from "../kernel/host.js";
-import { callbackModuleText, moduleText } from "../kernel/wat/module.js";
+import { KERNELS } from "../kernel/modules.js";
 
 const ADVICE = "See docs/dev/kernels.md.";
 
-const [npmFolder, outfile] = process.argv.slice(2);
+const [npmFolder, kernelsFolder, outfile] = process.argv.slice(2);
 const require = createRequire(join(npmFolder, "package.json"));
 const runtime = join(npmFolder, "node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded");
 
@@ -24,40 +23,36 @@ if (
   throw new Error(`kernel/host.js describes another build of onnxruntime-web. ${ADVICE}`);
 }
 
-const wabt = await require("wabt")();
-
-/** @param {string} text @returns {string} base64 */
-function compile(text) {
-  const module = wabt.parseWat("kernel.wat", text, { threads: true, relaxed_simd: true });
-  module.validate({ threads: true, relaxed_simd: true });
-  return Buffer.from(module.toBinary({}).buffer).toString("base64");
+/** @param {string} loader @param {RegExp} call @param {string} ours */
+function patch(loader, call, ours) {
+  const parts = loader.split(call);
+  if (parts.length !== 2) {
+    throw new Error(
+      `ONNX Runtime's loader cannot be patched: it has ${parts.length - 1} places for ${ours}, not 1. ${ADVICE}`,
+    );
+  }
+  return parts.join(ours);
 }
 
-const kernels = [WORDS, PAIRS, BYTES].map((dialect) => {
-  const { name, scratch } = dialect;
-  return { name, scratch, code: compile(moduleText(dialect)) };
-});
-const callbacks = compile(callbackModuleText());
+let loader = readFileSync(`${runtime}.mjs`, "utf8");
+loader = patch(loader, /new WebAssembly\.Instance(?=\()/, "instantiateThread");
+loader = patch(loader, /new WebAssembly\.Memory(?=\(\{initial:\d+,maximum:65536,)/, "reserveMemory");
 
-// Each thread instantiates the runtime with this call, and needs the kernels in its own table of functions.
-const parts = readFileSync(`${runtime}.mjs`, "utf8").split("new WebAssembly.Instance(");
-if (parts.length !== 2) {
-  throw new Error(
-    `ONNX Runtime's loader cannot be patched: it has ${parts.length - 1} calls of WebAssembly.Instance, not 1. ${ADVICE}`,
-  );
-}
-const loader = parts.join("instantiateThread(");
+const modules = [...KERNELS, "callbacks"].map((name) => [
+  name,
+  readFileSync(join(kernelsFolder, `${name}.wasm`), "base64"),
+]);
 
 await require("esbuild").build({
   stdin: {
     contents: `import { instantiateThread } from "./install.js";
-      export { installKernels, skipKernels } from "./install.js";
-      export { hostOf } from "./host.js";
+      import { reserveMemory } from "./memory.js";
+      export { hostOf, installKernels } from "./install.js";
       export { Domain } from "./operators/domain.js";
       ${loader}`,
     resolveDir: fileURLToPath(new URL("../kernel/", import.meta.url)),
   },
-  define: { KERNELS: JSON.stringify(kernels), CALLBACK_MODULE: JSON.stringify(callbacks) },
+  define: { MODULES: JSON.stringify(Object.fromEntries(modules)) },
   external: ["module", "worker_threads"],
   outfile,
   format: "esm",

@@ -11,6 +11,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from onnx import TensorProto
 
 from inkhorn.convert.graph import Graph, WeightFiles
 from inkhorn.convert.nodes import Nodes, Value
@@ -22,6 +23,7 @@ _TILE_WIDTHS = range(256, 0, -16)  # web/kernel takes multiples of 16
 _MOST_THREADS = 4
 ROTATION_BLOCK = 64
 _ZERO_POINT = np.uint8(128)
+SILU, GELU_TANH, GELU = 1, 2, 3  # stored in graphs, as web/kernel/src/jobs.h numbers them
 
 
 def hadamard(width: int) -> Floats:
@@ -147,6 +149,23 @@ def quantize(
     return [g("QuantizeLinear", g("Div", rows, absmax), step, zero), absmax]
 
 
+def quantize_layer_norm(
+    g: Nodes, x: Value, gain: Value, shift: Value, *, width: int, epsilon: float
+) -> list[Value]:
+    """A LayerNorm's result, quantised with rotation, and then as it is, for use as a residual."""
+    normed = g("LayerNormalization", x, gain, shift, axis=-1, epsilon=epsilon, stash_type=TensorProto.FLOAT)
+    return [*quantize(g, normed, None, width=width, epsilon=0.0, rotate=1, signed=1), normed]
+
+
+def quantize_activated(g: Nodes, x: Value, up: Value | None, *, width: int, activation: int) -> list[Value]:
+    """An activation function's result, times `up` if it is a gate, quantised with rotation."""
+    if activation == SILU:
+        x = g("QuickGelu", x, alpha=1.0)
+    else:
+        x = g("Gelu", x, approximate="tanh" if activation == GELU_TANH else "none")
+    return quantize(g, g("Mul", x, up) if up else x, None, width=width, epsilon=0.0, rotate=1, signed=1)
+
+
 def product(
     g: Nodes,
     quantized: Value,  # [tokens, inputs]
@@ -155,11 +174,15 @@ def product(
     scales: Value,
     residual: Value | None,  # [tokens, outputs]
     shape: Value | None,  # three sizes for the result, in place of those two
+    bias: Value | None = None,  # [outputs]
     *,
     zero: int,
+    columns: int = 0,  # the number of outputs, if the last tile is padded
 ) -> list[Value]:
     by_tile = g("MatMulIntegerToFloat", quantized, tiles, absmax, scales, np.uint8(zero), _ZERO_POINT)
     y = g("Flatten", g("Transpose", by_tile, perm=[1, 0, 2]), axis=1)
+    y = g("Slice", y, [0], [columns], [1]) if columns else y
+    y = g("Add", y, bias) if bias else y
     y = g("Add", residual, y) if residual else y
     return [g("Reshape", y, shape, allowzero=1) if shape else y]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from inkhorn.runtime.native.cache import scratch_folder
 from inkhorn.site.cache import cached
 from inkhorn.site.files import WEB, Files, read_files, write_files
+from inkhorn.site.kernels import compiled_kernels
 from inkhorn.site.programs import find_program, run
 
 
@@ -61,15 +62,17 @@ class NpmPackages:
         """onnxruntime-web's loader, with our int8 kernels in it."""
         with _scratch() as scratch:
             out = Path(scratch, "loader.js")
-            self._tool("bundle-runtime.js", "compile the int8 kernels", out)
+            self.run_tool(
+                "bundle-runtime.js", "put the int8 kernels into the loader", compiled_kernels(), out
+            )
             return out.read_bytes()
 
     def run_in_pyodide(self, script: Path, given: Files, stdlib: bytes) -> Files:
         """Run the script's `main` with `given` in /job, and return what it wrote in /job/out."""
         with _scratch() as job:
             write_files(job, {**given, "stdlib.zip": stdlib})
-            self._tool("run-python.js", "precompile the Python code", script, job, job / "stdlib.zip")
+            self.run_tool("run-python.js", "precompile the Python code", script, job, job / "stdlib.zip")
             return read_files(job / "out", "**/*")
 
-    def _tool(self, name: str, purpose: str, *arguments: str | Path) -> None:
+    def run_tool(self, name: str, purpose: str, *arguments: str | Path) -> None:
         run([self._node, WEB / "tools" / name, self.folder, *arguments], purpose)

@@ -1,6 +1,7 @@
 // The part of ONNX Runtime's C API that a custom operator needs. Its functions are in the module's table.
 
 import { API } from "../host.js";
+import { FUNCTIONS } from "./ort-api.js";
 
 /**
  * @typedef {{data: number, dims: number[]}} Tensor
@@ -11,23 +12,6 @@ import { API } from "../host.js";
  * @property {(pointer: number) => void} free
  */
 
-/** Places in `OrtApi`, which never change. */
-const PLACES = {
-  CreateStatus: 0,
-  GetErrorMessage: 2,
-  CreateCustomOpDomain: 26,
-  CustomOpDomain_Add: 27,
-  AddCustomOpDomain: 28,
-  GetTensorMutableData: 51,
-  KernelInfoGetAttribute_float: 85,
-  KernelInfoGetAttribute_int64: 86,
-  KernelContext_GetInput: 90,
-  KernelContext_GetOutput: 91,
-  ReleaseStatus: 93,
-  KernelInfoGetConstantInput_tensor: 249,
-  KernelContext_ParallelFor: 274,
-  GetTensorElementTypeAndShapeDataReference: 414,
-};
 export const [FLOAT, UINT8, INT32, INT64] = [1, 2, 6, 7];
 const INVALID_ARGUMENT = 2;
 const OUT_OF_MEMORY = "There is not enough memory. Try a shorter text or a smaller batch.";
@@ -44,11 +28,11 @@ export class Api {
     this.runtime = runtime;
     this.#out = runtime.allocate(64);
     this.name(OUT_OF_MEMORY); // while there is room for it
-    const functions = Object.entries(PLACES).map(([name, place]) => [
+    const functions = Object.entries(FUNCTIONS).map(([name, [place]]) => [
       name,
       runtime.table.get(this.word(API + 4 * place)),
     ]);
-    /** @type {Record<keyof PLACES, (...words: number[]) => number>} */
+    /** @type {Record<keyof FUNCTIONS, (...words: number[]) => number>} */
     this.c = Object.fromEntries(functions);
   }
 
@@ -113,9 +97,12 @@ export class Api {
     return this.#answer(this.c.CreateCustomOpDomain(this.name(name), this.#out));
   }
 
-  /** @param {number} node @param {string} name */
-  wholeAttribute(node, name) {
-    return this.#answer(this.c.KernelInfoGetAttribute_int64(node, this.name(name), this.#out));
+  /** @param {number} node @param {string} name @param {number} [otherwise] for a node that may lack it */
+  wholeAttribute(node, name, otherwise) {
+    const status = this.c.KernelInfoGetAttribute_int64(node, this.name(name), this.#out);
+    if (!status || otherwise === undefined) return this.#answer(status);
+    this.c.ReleaseStatus(status);
+    return otherwise;
   }
 
   /** A float's bits. @param {number} node @param {string} name */

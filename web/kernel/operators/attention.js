@@ -123,7 +123,7 @@ function attend(
       lengths: lengths.data,
       y: y.data,
       bias: bias.data,
-      bias_row_bytes: biasRows > 1 ? 4 * heads * count * bias_width : 0,
+      bias_stride: biasRows > 1 ? heads * count * bias_width : 0,
       bias_width,
       causal,
       scale,

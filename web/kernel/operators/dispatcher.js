@@ -1,28 +1,45 @@
 // Hands jobs to ONNX Runtime's threads.
 
-import { HEADER, JOBS } from "../jobs.js";
-
-/** @typedef {{name: string, scratch: number, slot: number, work: (job: number, thread: number) => void}} Kernel */
+import { SWITCH } from "../install.js";
+import { CACHE_LINE, HEADER, JOBS } from "../jobs.js";
 
 const KINDS = Object.keys(JOBS);
-const CACHE_LINE = 64;
+/** The ranks of stand-ins that each choice switches off. "stock" is ONNX Runtime's own code. @type {Record<string, number>} */
+const SKIPPED_RANKS = { stock: 2, words: 1, pairs: 1, bytes: 0, signed: 0 };
 // Waking the other threads takes about as long as this many operations on vectors.
 const WORTH_SHARING = 8000;
 
 export class Dispatcher {
   #api;
   skipsZeros = true;
+  #kernels;
   #job;
   #scratch = { at: 0, bytes: 0 };
 
-  /** @param {import("./api.js").Api} api @param {Kernel} kernel @param {number} threads */
-  constructor(api, kernel, threads) {
+  /** @param {import("./api.js").Api} api @param {import("../install.js").Kernel[]} kernels @param {number} threads */
+  constructor(api, kernels, threads) {
     this.#api = api;
     this.threads = threads;
     this.#job = api.runtime.allocate(
       4 * (HEADER.length + Math.max(...Object.values(JOBS).map((job) => job.length))),
     );
+    this.#kernels = kernels;
+    this.kernel = kernels[kernels.length - 1];
+  }
+
+  /**
+   * All kernels give the same results. Our operators cannot use "stock", and take "words" in its place.
+   * @param {string} name the fastest, unless given
+   * @returns {boolean} whether it can run here; if not, nothing changes
+   */
+  choose(name = this.#kernels[this.#kernels.length - 1].name) {
+    if (!Object.hasOwn(SKIPPED_RANKS, name))
+      throw new Error(`Unknown kernel ${name}. The kernels are: ${Object.keys(SKIPPED_RANKS).join(", ")}.`);
+    const kernel = name === "stock" ? this.#kernels[0] : this.#kernels.find((each) => each.name === name);
+    if (!kernel) return false;
     this.kernel = kernel;
+    this.#api.setWord(SWITCH, SKIPPED_RANKS[name]);
+    return true;
   }
 
   /**

@@ -1,14 +1,14 @@
 // Our operators, as a domain of custom operators. A graph carries each of them as a function too, so a session
 // that is not given this domain computes the same with ONNX Runtime's own.
 
-import { CALLBACKS, CALLBACK_SLOT } from "../host.js";
+import { CALLBACK_SLOT } from "../install.js";
+import { compile } from "../modules.js";
 import { Api } from "./api.js";
 import { ATTEND, ATTEND_IN_PLACE } from "./attention.js";
 import { BEST } from "./best.js";
 import { Dispatcher } from "./dispatcher.js";
-import { LOOKUP, PRODUCT, QUANTIZE } from "./int8.js";
-
-/* global CALLBACK_MODULE -- in base64, from tools/bundle-runtime.js */
+import { LOOKUP, PRODUCT } from "./int8.js";
+import { QUANTIZE, QUANTIZE_ACTIVATED, QUANTIZE_LAYER_NORM } from "./quantize.js";
 
 /**
  * @typedef {{api: Api, dispatcher: Dispatcher}} Tools
@@ -21,7 +21,16 @@ import { LOOKUP, PRODUCT, QUANTIZE } from "./int8.js";
  * @property {(tools: Tools, info: number) => Node} create
  */
 
-const OPERATORS = [QUANTIZE, PRODUCT, LOOKUP, ATTEND, ATTEND_IN_PLACE, BEST];
+const OPERATORS = [
+  QUANTIZE,
+  QUANTIZE_LAYER_NORM,
+  QUANTIZE_ACTIVATED,
+  PRODUCT,
+  LOOKUP,
+  ATTEND,
+  ATTEND_IN_PLACE,
+  BEST,
+];
 
 // The fields of `OrtCustomOp` at this version, in order. Those without a name stay empty.
 const VERSION = 16;
@@ -41,16 +50,16 @@ export class Domain {
 
   /**
    * @param {import("./api.js").Runtime} runtime
-   * @param {import("./dispatcher.js").Kernel} kernel
+   * @param {import("../install.js").Kernel[]} kernels
    * @param {number} threads
    */
-  constructor(runtime, kernel, threads) {
+  constructor(runtime, kernels, threads) {
     const api = (this.#api = new Api(runtime));
-    this.dispatcher = new Dispatcher(api, kernel, threads);
-    // A table takes only WebAssembly functions, so a module imports ours and exports them again.
-    const module = new WebAssembly.Module(Uint8Array.from(atob(CALLBACK_MODULE), (c) => c.charCodeAt(0)));
-    const { exports } = new WebAssembly.Instance(module, { callbacks: this.#callbacks() });
-    const names = Object.keys(CALLBACKS);
+    this.dispatcher = new Dispatcher(api, kernels, threads);
+    const module = /** @type {WebAssembly.Module} */ (compile("callbacks"));
+    const env = this.#callbacks();
+    const { exports } = new WebAssembly.Instance(module, { env });
+    const names = Object.keys(env);
     names.forEach((name, index) => runtime.table.set(CALLBACK_SLOT + index, exports[name]));
 
     this.#handle = api.createDomain("inkhorn");
@@ -68,7 +77,7 @@ export class Domain {
     this.#api.check(this.#api.c.AddCustomOpDomain(sessionOptions, this.#handle));
   }
 
-  /** @returns {Record<keyof CALLBACKS, (...words: number[]) => number | void>} */
+  /** src/callbacks.c declares them. @returns {Record<string, (...words: number[]) => number | void>} */
   #callbacks() {
     const api = this.#api;
     const operatorAt = (/** @type {number} */ address) =>

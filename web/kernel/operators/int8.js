@@ -1,6 +1,6 @@
 // The operators on int8 weights. convert/int8.py has their definitions.
 
-import { BLOCK, STRIP } from "../jobs.js";
+import { BLOCK, CACHE_LINE, STRIP } from "../jobs.js";
 import { FLOAT, INT64, UINT8, expectShapes, has, sizeOf } from "./api.js";
 
 /** @typedef {import("./domain.js").Operator} Operator */
@@ -44,71 +44,41 @@ function takeWeights({ api, dispatcher }, tiles) {
 }
 
 /** @type {Operator} */
-export const QUANTIZE = {
-  name: "Quantize",
-  inputs: [FLOAT, FLOAT],
-  optional: 1,
-  outputs: [UINT8, FLOAT],
-  create({ api, dispatcher }, info) {
-    const [rotate, signed] = ["rotate", "signed"].map((name) => api.wholeAttribute(info, name));
-    const epsilon = api.floatAttribute(info, "epsilon");
-    return {
-      compute([x, gain], call) {
-        const [rows, width] = x.dims;
-        const fit = has(x, rows, width) && width > 0 && !(width % BLOCK);
-        expectShapes(fit && (!gain.data || has(gain, width)), x, gain);
-        const [activations, rowScales] = [
-          api.output(call, 0, x.dims).data,
-          api.output(call, 1, [rows, 1]).data,
-        ];
-        const plan = { call, items: rows, cost: 3 * width, scratch: 4 * width };
-        dispatcher.run("quantize", plan, {
-          x: x.data,
-          gain: gain.data,
-          epsilon,
-          activations,
-          rowScales,
-          width,
-          signed,
-          rotate,
-        });
-      },
-    };
-  },
-};
-
-/** @type {Operator} */
 export const PRODUCT = {
   name: "Product",
-  inputs: [UINT8, FLOAT, UINT8, FLOAT, FLOAT, INT64],
-  optional: 2,
+  inputs: [UINT8, FLOAT, UINT8, FLOAT, FLOAT, INT64, FLOAT],
+  optional: 3,
   outputs: [FLOAT],
   create(tools, info) {
     const { api, dispatcher } = tools;
     const zero = api.wholeAttribute(info, "zero");
-    const { depth, columns, totals, release } = takeWeights(tools, api.constantInput(info, 2));
+    const unpadded = api.wholeAttribute(info, "columns", 0);
+    const { depth, columns: stored, totals, release } = takeWeights(tools, api.constantInput(info, 2));
+    const columns = unpadded || stored;
     const span = STRIP * Math.ceil(columns / (STRIP * ITEMS_PER_THREAD * dispatcher.threads));
     return {
       release,
-      compute([activations, rowScales, tiles, scales, residual, shape], call) {
+      compute([activations, rowScales, tiles, scales, residual, shape, bias], call) {
         const [rows] = activations.dims;
         const fit =
-          has(activations, rows, depth) && has(rowScales, rows, 1) && sizeOf(scales.dims) === columns;
-        const adds = !residual.data || has(residual, rows, columns);
+          has(activations, rows, depth) && has(rowScales, rows, 1) && sizeOf(scales.dims) === stored;
+        const adds =
+          (!residual.data || has(residual, rows, columns)) && (!bias.data || sizeOf(bias.dims) === columns);
         const dims = has(shape, 3) ? [0, 8, 16].map((at) => api.word(shape.data + at)) : [rows, columns];
         expectShapes(
-          fit && adds && sizeOf(dims) === rows * columns,
+          fit && adds && columns <= stored && sizeOf(dims) === rows * columns,
           activations,
           rowScales,
           tiles,
           scales,
           residual,
+          bias,
         );
         const y = api.output(call, 0, dims).data;
         if (!rows) return;
         const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
         const skips = Number(!zero && dispatcher.skipsZeros);
-        const scratch = rows * (Math.max(2 * skips, dispatcher.kernel.scratch) * depth + 16);
+        const scratch = CACHE_LINE + rows * (Math.max(2 * skips, dispatcher.kernel.scratch) * depth + 16);
         dispatcher.run(
           "product",
           { call, items, cost, scratch },
@@ -117,6 +87,7 @@ export const PRODUCT = {
             rowScales: rowScales.data,
             weights: tiles.data,
             scales: scales.data,
+            bias: bias.data,
             residual: residual.data,
             zero,
             totals,
