@@ -11,13 +11,15 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from inkhorn.languages.codes import DETECTABLE
+from inkhorn.languages.scripts import ascii_digits
 from inkhorn.languages.tables import LANGUAGES
 
 EXTRACT = Path(__file__).with_name("cldr.json")
 _UNITS = {
-    "length": "millimeter centimeter meter kilometer inch foot yard mile",
+    "length": "millimeter centimeter meter kilometer inch foot yard mile furlong",
     "area": "square-meter square-kilometer square-foot square-mile hectare acre",
-    "mass": "microgram milligram gram kilogram ounce pound",
+    "mass": "microgram milligram gram kilogram ounce pound stone",
     "volume": "milliliter liter teaspoon tablespoon pint gallon",
     "speed": "kilometer-per-hour mile-per-hour",
     "temperature": "celsius fahrenheit",
@@ -26,7 +28,10 @@ _UNITS = {
 _CURRENCIES = ("USD", "EUR", "GBP")
 _SCALES = (100, 10**3, 10**6, 10**9, 10**12)
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
-_CEDILLAS = str.maketrans("şţ’", "șț'")
+_PLAIN_FORMS = str.maketrans("şţ’\xa0\u202f\u2009٫٬％٪", "șț'   .,%%")
+_WIDE_SEPARATOR = re.compile(r"(?<=\d)(?:[．：ঃ](?=\d)|[，،](?=\d{3}(?!\d)))")
+_SHORT_SCALE = re.compile(r"(?!mil$).{3,}")  # "mil" is miles too
+_SEPARATORS = {"．": ".", "ঃ": ":", "：": ":", "，": ",", "،": ","}
 
 
 class Notation(NamedTuple):
@@ -48,8 +53,11 @@ class Lexicon(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """Lower case of the same length, with one form for letters that are typed in two."""
-    return text.replace("İ", "I").lower().translate(_CEDILLAS)
+    """Lower case of the same length, with one form for letters, digits and spaces that have several."""
+    if text.isascii():
+        return text.lower()
+    text = ascii_digits(text.replace("İ", "I").lower().translate(_PLAIN_FORMS))
+    return _WIDE_SEPARATOR.sub(lambda found: _SEPARATORS[found[0]], text)
 
 
 @cache
@@ -68,12 +76,22 @@ def vocabulary(code: str) -> Lexicon:
     return Lexicon(*_extracted()["vocabularies"][code]) if EXTRACT.is_file() else _read_vocabulary(code)
 
 
+@cache
+def magnitudes(code: str) -> Mapping[str, int]:
+    """The words that follow digits in "2 million", also of a language without a table."""
+    return _extracted()["magnitudes"].get(code, {}) if EXTRACT.is_file() else _read_magnitudes(code)
+
+
 def extract() -> bytes:
     from babel.localedata import locale_identifiers
 
-    notations = {code: found for code in sorted(locale_identifiers()) if (found := _read_notation(code))}
+    notations = {
+        code: found for code in sorted({"tl", *locale_identifiers()}) if (found := _read_notation(code))
+    }
     vocabularies = {code: _read_vocabulary(code) for code in LANGUAGES}
-    return json.dumps({"notations": notations, "vocabularies": vocabularies}, ensure_ascii=False).encode()
+    scales = {code: _read_magnitudes(code) for code in DETECTABLE if code not in LANGUAGES}
+    tables = {"notations": notations, "vocabularies": vocabularies, "magnitudes": scales}
+    return json.dumps(tables, ensure_ascii=False).encode()
 
 
 @cache
@@ -81,12 +99,31 @@ def _extracted() -> Any:
     return json.loads(EXTRACT.read_bytes())
 
 
-def _read_notation(code: str) -> Notation | None:
-    from babel import Locale, localedata, numbers
+def _locale(code: str) -> Any:
+    from babel import Locale, localedata
 
-    if not (len(code) == 2 and code.isalpha() and localedata.exists(code)):
+    name = "fil" if code == "tl" else code
+    return Locale(name) if len(code) == 2 and code.isalpha() and localedata.exists(name) else None
+
+
+def _read_magnitudes(code: str) -> dict[str, int]:
+    found: dict[str, int] = {}
+    if code not in DETECTABLE or not (locale := _locale(code)):
+        return found
+    for length in ("short", "long"):
+        for patterns in locale.compact_decimal_formats[length].values():
+            for size, pattern in patterns.items():
+                form = re.fullmatch(r"\u200f?(0+)\s?([^0]+?)(?:'\.')?\u200f?", pattern.pattern)
+                if form and int(size) <= 10**9 and (length == "long" or _SHORT_SCALE.fullmatch(form[2])):
+                    found[form[2]] = int(size) // 10 ** (len(form[1]) - 1)
+    return found
+
+
+def _read_notation(code: str) -> Notation | None:
+    from babel import numbers
+
+    if not (locale := _locale(code)):
         return None
-    locale = Locale(code)
     fields = {"d": "{d:02}", "M": "{m:02}", "y": "{y}"}
     date = re.sub(r"([dMy])\1*", lambda found: fields[found[1]], locale.date_formats["short"].pattern)
     # Many fonts, and subtitle players, lack the narrow space.

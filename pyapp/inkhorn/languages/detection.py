@@ -17,6 +17,7 @@ from inkhorn.errors import OptionError
 from inkhorn.languages.classifier import log_likelihoods
 from inkhorn.languages.codes import DETECTABLE, base_code
 from inkhorn.languages.language import words
+from inkhorn.languages.scripts import size_in_letters
 from inkhorn.languages.tables import find_language
 
 UNKNOWN = "und"
@@ -61,7 +62,7 @@ def language_of(text: str | Sequence[str], current: str | None = None) -> str | 
     attested = set()
     for prose in _pieces(text):
         guess, is_sure = _judge(prose, current)
-        votes[guess] += _size(prose.text) * (3 if is_sure else 1)
+        votes[guess] += size_in_letters(prose.text) * (3 if is_sure else 1)
         if is_sure:
             attested.add(guess)
     return max(sorted(attested), key=votes.__getitem__, default=None)
@@ -71,10 +72,10 @@ def rank_languages(text: str) -> dict[str, float]:
     """Probabilities, best first, which sum to 1 with that of `UNKNOWN`. A mixed text gives shares."""
     shares: defaultdict[str, float] = defaultdict(float)
     pieces = list(_pieces(text))
-    total = sum(_size(prose.text) for prose in pieces)
+    total = sum(size_in_letters(prose.text) for prose in pieces)
     for prose in pieces:
         odds = {code: math.exp(evidence) for code, evidence in _evidence(prose.text).items()}
-        weight = _size(prose.text) / total / sum(odds.values())
+        weight = size_in_letters(prose.text) / total / sum(odds.values())
         for code, each in odds.items():
             shares[code] += each * weight
     ranked = {
@@ -87,7 +88,7 @@ def rank_languages(text: str) -> dict[str, float]:
 def foreign_language(sentence: str, language: str) -> str | None:
     """The language of a sentence, if it clearly is not in the language of its text."""
     language, prose = base_code(language), _prose(sentence[: 2 * _SAMPLE_LENGTH])
-    if language not in DETECTABLE or prose is None or _size(prose.text) < _LEAST_SENTENCE:
+    if language not in DETECTABLE or prose is None or size_in_letters(prose.text) < _LEAST_SENTENCE:
         return None
     lead = -_evidence(prose.text)[language]
     if lead < _OVER_CURRENT:
@@ -170,7 +171,7 @@ def _pieces(text: str | Sequence[str]) -> Iterator[_Prose]:
 def _prose(text: str) -> _Prose | None:
     text = unicodedata.normalize("NFC", _CODE.sub(" ", text).encode(errors="replace").decode())
     latin, other = _LATIN_WORD.findall(text), "".join(_OTHER_WORD.findall(text))
-    if other and _size(other) >= sum(len(word) for word in latin if word.islower()):
+    if other and size_in_letters(other) >= sum(len(word) for word in latin if word.islower()):
         return _Prose(" ".join(_LATIN_WORD.sub(" ", text).lower().split()), None)
     if not latin:
         return None
@@ -181,8 +182,3 @@ def _prose(text: str) -> _Prose | None:
     starts = [latin[0].lower()] if len(latin) > 1 and latin[1].islower() and latin[1] not in _IN_NAMES else []
     plain = (*starts, *(word for word in latin if word[0].islower()))
     return _Prose(" ".join(_OTHER_WORD.sub(" ", text).split()), plain)
-
-
-def _size(text: str) -> int:
-    """A character of Chinese, Japanese or Korean says about as much as three letters."""
-    return len(text) if text.isascii() else len(text) + 2 * sum(each >= "\u2e80" for each in text)

@@ -29,6 +29,9 @@ ENGLISH = Language(
         and_a_half=r"[ -]and[ -]a[ -]half\b",
         scales={"dozen": 12, "grand": 10**3, "bn": 10**9, "tn": 10**12},
         money_scales={"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9},
+        counted_scale=r"(?:\d+\.\d+k|(?!(?:4|8|401)k)\d+k(?= (?!runs|races)(?:[a-z]{3,}s|people)\b)|[\d.]+m"
+        r"(?= (?:people|users|customers|visitors|viewers|views|followers|subscribers|members|residents|homes"
+        r"|households|jobs|workers|passengers|downloads|copies|units|shares|votes|tonnes|tons|barrels)\b))\b",
         ambiguous=words("one zero first second third"),
         implied={
             **dict.fromkeys(words("both couple pair double doubled twin twins either neither dual"), (2,)),
@@ -46,7 +49,7 @@ ENGLISH = Language(
         counting_one=r"(?<!\bno )(?<!\bthe )(?<!this )(?<!that )(?<!which )(?<!any )(?<!every )(?<!each )"
         r"one (?!(?:of|another|day|to|that|who|which|in|on|at|by|for|with|and|or|is|was|has|had|can|could"
         r"|must|should|would|will|may|might|does|thing|way|time|more|last|point|side|i|you|we|they"
-        r"|\w*[^su\W]s)\b)[a-z]",
+        r"|\w*[^su\W]s|\w+ to (?:another|the next|the other))\b)[a-z]",
         ordinal_suffix="st|nd|rd|th",
         labels=words(
             "version versions release build update firmware section sections subsection sec clause clauses "
@@ -59,9 +62,19 @@ ENGLISH = Language(
             "version release build firmware section clause paragraph article chapter figure step rule no. "
             "ref. id ref reference code # §"
         ),
-        before_version=r"\b(?:(?:up|down)grad|updat|migrat|install)\w* (?:\w+ )?(?:from |to )?$",
+        before_version=r"\b(?:(?:up|down)grad|updat|migrat|install)\w* (?:\w+ )?(?:from |to )?$"
+        r"|\b(?:(?:set out|described|specified|defined|stated|listed|mentioned|referred to|fixed|added|new"
+        r"|removed|introduced|deprecated) (?:in|under|since)|pursuant to|accordance with|compatible with) $",
+        after_label=r" (?:(?:above|below)(?! (?:the|a|an|zero|average|normal|\d))|(?:or|and) (?:later|newer"
+        r"|earlier|older)|onwards?|applies|does not apply|states|(?:was|is) released)\b",
         before_id=rf"(?:#|№|\bnr\.?|\b(?:{_NUMBERED_THING}|customer|part|item|tracking) number(?::| is)?) ?$",
         maybe_before_id=rf"\b(?:{_NUMBERED_THING}:?|numbers?:?|see|refer to|\d+(?= \()) \(?$",
+        # A quantity seldom ends in a zero, or follows these words, and has no noun behind it.
+        maybe_label=r"(?:\d{1,2}\.[1-9]0|(?:(?<=\bin )|(?<=\bon )|(?<=since )|(?<=subject to )"
+        r"|(?<=requires ))\d{1,2}\.\d\d?)(?=[.,;:!?)]*$|[.,;:!?)] | (?:and|or|but|is|was|has|will|for|to"
+        r"|in|on|of|now|yet|too|only|the|we|you|it|[a-z]+ed|adds|brings|fixes|breaks|supports|says)\b)",
+        measuring=r"[$€£%]|\b(?:cost|price|pa(?:y|id)|total|sum|amount|balance|fee|tax|rate|ratio|scor|average"
+        r"|weigh|charg|spen[dt]|worth|ow(?:e|ing)|r[oi]se|f[ae]ll|dropp|clos|grade|index|value|mean|measur)",
         quantities=words("total subtotal sum amount balance price cost fee tax rate score average weight"),
         auxiliaries=words("is was has will does can"),
         multiples={"once": 1, "twice": 2, "thrice": 3},
@@ -78,7 +91,7 @@ ENGLISH = Language(
             "square-meter": "square metre|square metres|sq m",
             "square-kilometer": "square kilometre|square kilometres|sq km",
             "square-foot": "sq ft|sq. ft",
-            "kilometer-per-hour": "kilometres per hour|kilometres an hour|kph",
+            "kilometer-per-hour": "kilometres per hour|kilometres an hour|kilometers an hour",
             "mile-per-hour": "miles an hour",
             "milliliter": "millilitre|millilitres",
             "liter": "litre|litres",
@@ -90,6 +103,7 @@ ENGLISH = Language(
             "USD": "dollar|dollars|bucks",
             "GBP": "quid|pounds sterling",
         },
+        false_units=words("stones"),
         unit_stems={
             "USD": r"dollar|buck|\bcents?\b|dime|nickel|penn",
             "GBP": "pound|sterling|quid|pence",
@@ -108,6 +122,7 @@ ENGLISH = Language(
             (r"[Oo]n alternate days", "every two days"),
             (r"[Ee]very fortnight|fortnightly(?=[.,;!?]|$| (?:on|in|at|by|from|and)\b)", "every two weeks"),
             (r"(?<!half )a fortnight(?!')", "two weeks"),
+            (r"(\d+) ?st(?= \d+ ?lbs?\b)", r"\1 stone"),
             (r"(?<=\d )pcm", "per month"),
             (r"(?<=[\d%] )p\.a(?:\.(?= [a-z]|,)|(?=\.?$))", "per year"),
         ),
@@ -143,6 +158,12 @@ ENGLISH = Language(
         dotted=r"\b(?:(?:at|until|till|before|after) (?:[01]?\d|2[0-4])\.[0-5][05]"
         r"|(?:by|from|between) (?:[01]?\d|2[0-4])\.(?:00|30))$",
         has_24_hours=False,
+        spoken={15: "a quarter past {hour}", 30: "half past {hour}", 45: "a quarter to {next}"},
+        hours=(
+            *("one", "two", "three", "four", "five", "six"),
+            *("seven", "eight", "nine", "ten", "eleven", "twelve"),
+        ),
+        date_in_words="{d} {month} {y}",
         on_weekday="on {}",
         before_month=words("in of until till since by from to before after last next early late mid"),
         before_weekday=words("on until till by next last this every"),
@@ -210,7 +231,7 @@ ENGLISH = Language(
         r"|barely|scarcely|few|little|only|stop\w*|ceas\w+|free|out|off|ban\w*|prohibit\w*|forbid\w*"
         r"|avoid\w*|prevent\w*|yet|until|rather|instead|except\w*|exclu\w+|absen\w+|ignor\w+|wrong\w*|far"
         r"|ever|any\w*|regardless|declin\w+|reject\w*|remain\w*|whatever|keep|over|doubt\w*|against|short"
-        r"|poor\w*|zero|still"
+        r"|poor\w*|zero|still|rare\w*|devoid|deficient|seldom|remember|(?:make|be) sure|at (?:least|most)"
     ),
     senses={
         "included": r"includ(?:e[sd]?|ing)|inclusive",

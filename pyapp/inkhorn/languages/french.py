@@ -8,6 +8,7 @@ FRENCH = Language(
         "est sont une je nous vous ils elle dans avec très mais cette aux suis être été beaucoup"
     ),
     shared_function_words=words("le la les des de du un et il que qui ne en pour sur pas"),
+    abbreviations=words("mme mmes mlle me pr st ste bd av réf tél env"),
     conjunctions=("mais", "car"),
     rare_letters=(
         (r"(?<![\w'’])_(?= \w)", "À"),
@@ -27,6 +28,13 @@ FRENCH = Language(
         and_a_half=r" et demie?\b",
         scales={"douzaine": 12, "douzaines": 12},
         money_scales={"m": 10**6, "md": 10**9, "mds": 10**9},
+        spellings={  # of Belgium and Switzerland
+            f"{tens} {unit}".strip(): value + index
+            for tens, value in (("septante", 70), ("huitante", 80), ("octante", 80), ("nonante", 90))
+            for index, unit in enumerate(
+                ("", "et un", "deux", "trois", "quatre", "cinq", "six", "sept", "huit", "neuf")
+            )
+        },
         ambiguous=words("neuf zéro"),
         implied={
             **dict.fromkeys(words("double second seconde doublé"), (2,)),
@@ -45,6 +53,8 @@ FRENCH = Language(
             "times": "fois|reprises",
             "percent": "pour cent|p. 100|pourcent",
             "mile": "mile|miles|milles",
+            "kilometer-per-hour": "kilomètres à l'heure|kilomètres heure",
+            "mile-per-hour": "miles à l'heure|miles par heure",
             "inch": "po",
             "acre": "acre|acres",
             "kilogram": "kilo|kilos",
@@ -63,6 +73,11 @@ FRENCH = Language(
             "GBP": "livre",
         },
         periods={"quotidiennement": "day", "mensuellement": "month"},
+        idioms=(
+            (r"[Uu]n jour sur deux", "tous les deux jours"),
+            (r"[Uu]ne semaine sur deux|[Tt]ous les quinze jours", "toutes les deux semaines"),
+            (r"(\d+) ?€ ?(\d\d)(?![,.]?\d)(?=[.,;]|$)", r"\1,\2 €"),
+        ),
     ),
     clock=Clock(
         phrases=(
@@ -76,6 +91,10 @@ FRENCH = Language(
         named={"midi": 12, "minuit": 0},
         before_noon=r" (?:du|le) matin\b",
         after_noon=r" (?:du soir|le soir|de l'après-midi)\b",
+        date_in_words="{d} {month} {y}",
+        first_day="1er",
+        ambiguous=words("mars"),
+        before_month=words("en de mi fin début depuis à avant après pour"),
         written="{h}\xa0h\xa0{m:02}",
         spoken={0: "{hour}", 15: "{hour} et quart", 30: "{hour} et demie", 45: "{next} moins le quart"},
         hours=(
@@ -85,6 +104,8 @@ FRENCH = Language(
         ),
     ),
     inflection=Inflection(
+        singulars=((r"(?<=\w\w[^s])s$", ""), (r"(?<=[ae]u)x$", ""), (r"aux$", "al")),
+        false_plurals=("dans", "sans", "sous", "vers", "mais", "puis", "fois", "mois", "cours", "fonds"),
         endings=("s", "x", "e", "es"),
         plurals=(
             (r"^\w+[sxz](?=$| (?:de |d'|à |en ))", r"\g<0>"),
@@ -115,8 +136,12 @@ FRENCH = Language(
             (r"(?i)^\w{3,}(?:ment|age|eau|isme|oir)\b", r"^(?!.*(?:a|une|cette) $)"),
         ),
     ),
-    names=Names(titles=words("mme mlle dr"), citation_words="et"),
-    negation=r"pas(?! (?:seulement|à pas)\b)(?<!un pas)(?<!le pas)(?<!ou pas)|aucune?|rien|nullement",
+    names=Names(
+        titles=words("mme mlle dr"),
+        addressees=words("madame monsieur client cliente collègue ami amie maître docteur maman papa"),
+        citation_words="et",
+    ),
+    negation=r"pas(?! (?:seulement|à pas|moins)\b)(?<!un pas)(?<!le pas)(?<!ou pas)|aucune?|rien|nullement",
     implied_negation=r"ne|n(?=')|non|ni|sans|jamais|nul\w*|guère|pas|i[nmlr]\w+(?:bles?|ée?s?|ue?s?|ante?s?|aux?|ale)"
     r"|interdi\w+|ignor\w+|manqu\w+|refus\w*|absen\w+|peu|mal\w*|mé\w+|dés\w+|sauf|évit\w+|échou\w+|cess\w+",
     senses={
@@ -147,6 +172,13 @@ FRENCH = Language(
         "two_days_ago": r"avant[- ]hier",
         "tomorrow": r"demain",
         "yesterday": r"hier|nuit dernière",
+    },
+    sure_senses={
+        "excluded": r"exclu\w*|hors (?:taxes?|charges|tva)|ht",
+        "before": r"avant(?!-)|auparavant",
+        "after": r"après(?!-)",
+        "more": r"plus de|au moins",
+        "half": r"demie?(?!-(?:finale|fond|tour|frère|sœur))|moitiés?",
     },
     greetings={
         "kind regards|best regards|regards|with kind regards": "Cordialement",
@@ -179,6 +211,24 @@ FRENCH = Language(
         "happy birthday": "Joyeux anniversaire",
         "get well soon": "Bon rétablissement",
         "good luck": "Bonne chance",
+    },
+    incoming={
+        "(?:chère )?madame, (?:cher )?monsieur|monsieur, madame|mesdames, messieurs": "Dear Sir or Madam",
+        "cher monsieur": "Dear Sir",
+        "chère madame": "Dear Madam",
+        "(?:cher|bonjour) (?:monsieur|m\\.) {}": "Dear Mr {}",
+        "(?:chère|bonjour) (?:madame|mme) {}": "Dear Ms {}",
+        "(?:veuillez |(?:je vous prie|nous vous prions) d(?:'|e ))(?:agréer|recevoir|croire|accepter)"
+        "(?:,? (?:ch[eè]re? )?(?:madame|monsieur|messieurs|maître))*,? "
+        "(?:(?:à |en )?l'(?:expression|assurance) de |à |en )?"
+        "(?:m[ae]s?|nos|notre) (?:\\w+ ){0,2}"
+        "(?:salutations|sentiments|considération)(?: \\w+){0,3}": "Yours faithfully",
+        "(?:bien|très) cordialement|bien à vous|(?:meilleures|cordiales) salutations": "Kind regards",
+        "salutations distinguées": "Yours faithfully",
+        "amitiés|amicalement": "Best wishes",
+        "bonjour,? {}": "Hello {}",
+        "cher {}": "Dear {}",
+        "chère {}": "Dear {}",
     },
     buttons={
         "ok": "OK",

@@ -14,6 +14,10 @@ GERMAN = Language(
         "sich dass sehr aber oder bitte haben nach bei wie ihr ihre"
     ),
     shared_function_words=words("der die das den dem des es zu von im um am"),
+    abbreviations=words(
+        "abs abt anl az bspw fa fam fr geb gem hr hrn inkl exkl zzgl abzgl lt str tel ziff dipl "
+        "ca bzw vgl ggf evtl nr sog z.b d.h u.a i.a i.v"
+    ),
     conjunctions=("aber", "weil", "obwohl", "denn", "sondern"),
     rare_letters=(
         (r"(?<!\w)_(?=l(?!t)|ff|st|ko|kum|d[en]|sen?\b|rt|fen)", "Ö"),
@@ -28,6 +32,7 @@ GERMAN = Language(
         between="zwischen",
         and_a_half=r" ?(?:und )?einhalb\b",
         scales={"dutzend": 12, "mio": 10**6, "mrd": 10**9},
+        spellings={"zwo": 2},
         ambiguous=words("null acht achte achten achter achtes"),
         implied={
             **dict.fromkeys(words("beide beiden beider beides paar doppelt doppelte doppelten"), (2,)),
@@ -66,15 +71,28 @@ GERMAN = Language(
             "USD": "dollar",
             "GBP": "pfund",
         },
-        periods={"stündlich": "hour", "täglich": "day", "wöchentlich": "week", "monatlich": "month"},
+        periods={"stündlich": "hour", "täglich": "day", "wöchentlich": "week", "monatlich": "month"}
+        | {"jährlich": "year"},
+        idioms=(
+            (r"(?<=\d),[-–]{1,2}", ""),  # "50,– €"
+            (r"[Aa]nderthalb|[Ee]ineinhalb", "1,5"),
+            (r"(\d)(?: ?x|-?mal)(?= (?:täglich|wöchentlich|monatlich|jährlich|pro|am|im)\b)", r"\1 Mal"),
+            (r"tgl\.", "täglich"),
+            (r"mtl\.", "monatlich"),
+        ),
     ),
     clock=Clock(
         phrases=(
+            (r"<m> nach halb <h>(?: uhr)?", -30),
+            (r"<to> vor halb <h>(?: uhr)?", -30),
             (r"halb <h>(?: uhr)?", -30),
+            (r"(?:dreiviertel|0*3 viertel) <h>(?: uhr)?", -15),
             (r"viertel nach <h>(?: uhr)?", 15),
             (r"viertel vor <h>(?: uhr)?", -15),
             (r"(?<=um )<m> nach <h>", 0),
             (r"(?<=um )<to> vor <h>", 0),
+            (r"<h> uhr (?=\d\d(?:[ ,.]|$))<mm>(?! ?(?:[%€]|euro|min))", 0),
+            (r"<h>(?:[:.]<mm>)?(?= ?(?:bis|und|oder|[-–]) ?\d+(?:[:.]\d\d)? ?uhr)", 0),
             (r"<h>(?:[:.]<mm>)? ?uhr", 0),
             (r"<h>[:h]<mm>", 0),
         ),
@@ -82,16 +100,25 @@ GERMAN = Language(
         before_noon=r" (?:morgens|früh|vormittags|am (?:morgen|vormittag))\b",
         after_noon=r" (?:nachmittags|abends|am (?:nachmittag|abend))\b",
         at_night=r" (?:nachts|in der nacht)\b",
+        misleading=r"halb|viertel|\d\.\d\d ?uhr|uhr \d",
         written="{h}:{m:02} Uhr",
         spoken={0: "{h} Uhr", 15: "Viertel nach {hour}", 30: "halb {next}", 45: "Viertel vor {next}"},
         hours=(
             *("eins", "zwei", "drei", "vier", "fünf", "sechs"),
             *("sieben", "acht", "neun", "zehn", "elf", "zwölf"),
         ),
+        date_in_words="{d}. {month} {y}",
+        yearless_date=r"\b(?:am|zum|vom|bis|ab|de[nm]|seit) "
+        r"(0?[1-9]|[12]\d|3[01])\.(0?[1-9]|1[0-2])\.(?! ?\d{4}|\d)",
         on_weekday="am {}",
         abbreviations={"sonnabend": "samstag", "jänner": "januar"},
     ),
     inflection=Inflection(
+        singulars=(
+            (r"(?<=ung|eit|aft|ion|tät|ent|ist)en$", ""),
+            (r"(?<=\w{3}e)n$", ""),
+            (r"(?<=in)nen$", ""),
+        ),
         endings=("e", "n", "s", "r", "m", "en", "er", "es", "em", "ern", "nen", "se", "sen", "ses"),
         plural_vowels=("aä", "oö", "uü"),
         plurals=(
@@ -119,7 +146,14 @@ GERMAN = Language(
             ),
         ),
     ),
-    names=Names(titles=words("dr prof"), citation_words="und"),
+    names=Names(
+        titles=words("dr prof"),
+        addressees=words(
+            "kunde kundin kunden kollege kollegin kollegen mieter mieterin eltern gäste freunde leute team "
+            "familie mama papa oma opa grüße präsident präsidentin doktor professor mitglieder nachbarn"
+        ),
+        citation_words="und",
+    ),
     negation=(
         r"nicht(?! (?:nur|zuletzt)\b)(?<!oder nicht)|nichts|kein(?:e[mnrs]?|s|erlei|esfalls|eswegs)?|nie"
         r"|niemals|niemand(?:e[mn])?|nirgend\w+|weder"
@@ -145,7 +179,8 @@ GERMAN = Language(
         "closed": r"geschlossen\w*|schlie(?:ß|ss)\w+|schloss\w*",
         "rise": r"\w*steig\w+|\w*stieg\w*|erhöh\w+|zunahme|zugenommen",
         "fall": (
-            r"sink\w+|sank\w*|gesunken|\w*senk\w+|f[aä]ll(?:t|en)|fiel\w*|gefallen|reduzier\w+|verringer\w+"
+            r"sink\w+|sank\w*|gesunken|\w*senk\w+"
+            r"|f[aä]ll(?:t|en)(?! (?:es|leicht|schwer|auf)\b)|fiel\w*|gefallen|reduzier\w+|verringer\w+"
         ),
         "buy": r"(?:ge|ein)?k[aä]uf\w*",
         "sell": r"\w*verk[aä]uf\w*",
@@ -162,11 +197,19 @@ GERMAN = Language(
         ),
         "tenant": r"mieter\w*|pächter\w*",
         "landlord": r"vermieter\w*|verpächter\w*",
-        "half": r"(?!des|wes|inner|außer|ober|unter)\w*h[aä]l[bf]\w*",
+        "half": r"(?!des|wes|inner|außer|ober|unter)\w*(?:halb|h[aä]l[fb]t)\w*",
         "in_two_days": r"übermorgen",
         "two_days_ago": r"vorgest(?:ern|rig\w+)",
-        "tomorrow": r"(?<!guten )(?<!heute )(?<!am )(?<!jeden )(?<!nächsten )morgen|morgig\w+",
+        "tomorrow": r"(?<!guten )(?<!heute )(?<!am )(?<!jeden )(?<!nächsten )(?<!frühen )"
+        r"(?<!diesen )morgen|morgig\w+",
         "yesterday": r"gestern|gestrig\w+|(?:letzte|vergangene)n? (?:nacht|abend)",
+    },
+    sure_senses={
+        "excluded": r"exklusive|exkl|zuzüglich|zzgl|ausgeschlossen|ausgenommen",
+        "before": r"vor(?! (?:allem|ort)\b)(?= )|bevor|vorher|zuvor",
+        "more": r"mehr als|über(?= \W)|mindestens",
+        "less": r"weniger|unter(?= \W)|höchstens|maximal",
+        "half": r"halb(?:e[mnrs]?|tags)?|hälften?",
     },
     greetings={
         "kind regards|best regards|regards|with kind regards|yours sincerely|sincerely|sincerely yours"
@@ -201,6 +244,19 @@ GERMAN = Language(
         "happy birthday": "Alles Gute zum Geburtstag",
         "get well soon": "Gute Besserung",
         "good luck": "Viel Glück",
+    },
+    incoming={
+        "sehr geehrte damen und herren": "Dear Sir or Madam",
+        "(?:sehr geehrter|lieber|guten tag,?) herr {}": "Dear Mr {}",
+        "(?:sehr geehrte|liebe|guten tag,?) frau {}": "Dear Ms {}",
+        "(?:(?:, )?(?:sehr geehrte|liebe)r? kund(?:in|e)){1,2}": "Dear customer",
+        "(?:mit )?(?:freundliche|beste)[nm]? gr(?:ü|ue|u)(?:ß|ss)(?:en?)?|mfg|gruß": "Kind regards",
+        "(?:mit )?(?:viele|liebe|herzliche|schöne)[nm]? gr(?:ü|ue|u)(?:ß|ss)(?:en?)?": "Best wishes",
+        "hochachtungsvoll": "Yours faithfully",
+        "guten tag|hallo|grüß gott|grüezi": "Hello",
+        "vielen dank im voraus": "Thank you in advance",
+        "(?:hallo|guten tag),? {}": "Hello {}",
+        "lieber? {}": "Dear {}",
     },
     buttons={
         "ok": "OK",

@@ -6,6 +6,7 @@ ITALIAN = Language(
     "it",
     own_function_words=words("che gli della sono molto anche questo questa una più nel alla perché"),
     shared_function_words=words("il la le di del un non si da per con"),
+    abbreviations=words("sig sigg sig.ra dott dott.ssa avv ing"),
     conjunctions=("ma", "perché"),
     numbers=Numbers(
         minus="meno",
@@ -13,9 +14,10 @@ ITALIAN = Language(
         range_words=words("a o e - –"),
         between="tra",
         and_a_half=r" e mezz[oa]\b",
-        scales={"dozzina": 12, "cent": 100},
+        scales={"dozzina": 12, "dozzine": 12, "cent": 100},
         ambiguous=words("sei venti zero"),
-        implied=dict.fromkeys(words("entrambi entrambe doppio"), (2,)),
+        implied=dict.fromkeys(words("entrambi entrambe doppio paio coppia"), (2,))
+        | {"decina": (10,), "decennio": (10,), "ventina": (20,), "trentina": (30,), "centinaio": (100,)},
         compounds=True,
         times=("una volta", "due volte", "{} volte"),
         unit_links=words("di"),
@@ -29,7 +31,16 @@ ITALIAN = Language(
         before_noon=r" (?:del mattino|di mattina)\b",
         after_noon=r" (?:del pomeriggio|di sera)\b",
         at_night=r" di notte\b",
+        date_in_words="{d} {month} {y}",
     ),
+    doubles_negation=True,
     negation=r"non(?! solo\b)|nessun[oa]?|niente",
-    implied_negation=r"no|non|né|mai|nulla|senza|i[nm]\w+|vietat\w+|manca\w*",
+    implied_negation=r"no|non|né|mai|nulla|senza|i[nm]\w+|vietat\w+|manca\w*"
+    r"|poc[oa]|poch[ie]|evit\w+|priv[oaie]|sol[oa]|ignor\w+|ille\w+|irr\w+|neanche|nemmeno|neppure",
+    incoming={
+        "(?:gentili|egregi) signori": "Dear Sir or Madam",
+        "(?:gentile|egregio) (?:signor|sig\\.) {}": "Dear Mr {}",
+        "(?:gentile|egregia) (?:signora|sig\\.ra) {}": "Dear Ms {}",
+        "(?:cordiali|distinti) saluti": "Kind regards",
+    },
 )

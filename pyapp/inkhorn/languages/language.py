@@ -24,6 +24,10 @@ class Numbers:
     articles: frozenset[str] = frozenset()  # "a hundred"
     and_a_half: str = ""  # pattern
     scales: Mapping[str, int] = field(default_factory=dict)  # beside CLDR's
+    spellings: Mapping[str, int] = field(default_factory=dict)  # number words beside CLDR's
+    century: str = ""  # pattern: what makes a century of the year before it
+    era: int = 0  # by how many years its calendar is ahead
+    counted_scale: str = ""  # pattern: digits with one of `money_scales` that count things, as "1.5k units"
     money_scales: Mapping[str, int] = field(default_factory=dict)  # "£5m"
     ambiguous: frozenset[str] = frozenset()  # number words that are other words too
     implied: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # words that may stand for a number
@@ -34,8 +38,11 @@ class Numbers:
     labels: frozenset[str] = frozenset()  # after these, 4.2 is a name. Empty where decimals have a comma.
     label_columns: frozenset[str] = frozenset()  # and below these headings
     before_version: str = ""  # pattern: and after this
+    after_label: str = ""  # pattern: and before this, as in "4.2 above"
     before_id: str = ""  # pattern: and after this, as in "order number"
     maybe_before_id: str = ""  # pattern: after this, it may be a name or a quantity
+    maybe_label: str = ""  # pattern, at the digits: so may these, unless the sentence has one of `measuring`
+    measuring: str = ""  # pattern
     quantities: frozenset[str] = frozenset()  # but never after these
     auxiliaries: frozenset[str] = frozenset()  # the verb of "Python 3.11 is"
     multiples: Mapping[str, int] = field(default_factory=dict)  # "twice"
@@ -43,6 +50,7 @@ class Numbers:
     each: frozenset[str] = frozenset()  # "per day"
     unit_links: frozenset[str] = frozenset()  # may stand between a number and its unit
     units: Mapping[str, str] = field(default_factory=dict)  # further names of CLDR's units, with | between
+    false_units: frozenset[str] = frozenset()  # names and symbols that are mostly other words
     unit_stems: Mapping[str, str] = field(default_factory=dict)  # patterns: a unit inside any word
     periods: Mapping[str, str] = field(default_factory=dict)  # "daily", and its unit
     idioms: tuple[tuple[str, str], ...] = ()  # patterns for text as it stands, each with a plainer wording
@@ -59,15 +67,21 @@ class Clock:
     after_noon: str = ""
     at_night: str = ""
     dotted: str = ""  # pattern: a time that looks like a decimal number, with the word before it
+    misleading: str = ""  # pattern: times that models take word for word, and so get as `written`
     has_24_hours: bool = True
     written: str = "{h}:{m:02}"
     # By its minutes, a time that may be in either half of the day. {hour} and {next} are from `hours`.
     spoken: Mapping[int, str] = field(default_factory=dict)
     hours: tuple[str, ...] = ()  # from one to twelve
+    date_in_words: str = ""  # with {d}, {month} and {y}
+    first_day: str = "1"
+    yearless_date: str = ""  # pattern, with the day and the month as its groups
+    numbered_month: str = ""  # pattern, where months have numbers for names
     on_weekday: str = "{}"
     before_month: frozenset[str] = frozenset()  # after these, an ambiguous name is a month's
     before_weekday: frozenset[str] = frozenset()  # and after these, a short one is a day's
     ambiguous: frozenset[str] = frozenset()  # names of days and months that are other words too
+    false_names: str = ""  # pattern: where they surely are
     abbreviations: Mapping[str, str] = field(default_factory=dict)  # beside CLDR's
 
 
@@ -121,6 +135,7 @@ class Language:
     # The small words that it cannot do without: those that only it has, and those that others have too.
     own_function_words: frozenset[str] = frozenset()
     shared_function_words: frozenset[str] = frozenset()
+    abbreviations: frozenset[str] = frozenset()  # those that never end a sentence, without their last dot
     conjunctions: tuple[str, ...] = ()  # those that start a clause which can stand alone
     # Letters that vocabularies lack, by their context. "_" is the gap, and the first pattern to fit fills it.
     rare_letters: tuple[tuple[str, str], ...] = ()
@@ -132,9 +147,13 @@ class Language:
     # Patterns for whole words: those that always deny, and those that may say the same in another way.
     negation: str = ""
     implied_negation: str = ""
+    doubles_negation: bool = False  # whether two in one clause deny once, as in "non ho niente"
     senses: Mapping[str, str] = field(
         default_factory=dict
     )  # patterns for the words that `meaning.py` follows
+    sure_senses: Mapping[str, str] = field(default_factory=dict)  # narrower ones, for a source
     # Set phrases, under their English wordings with | between. {} is a name.
     greetings: Mapping[str, str] = field(default_factory=dict)
     buttons: Mapping[str, str] = field(default_factory=dict)
+    # More of them for a source: patterns, each with its English wording.
+    incoming: Mapping[str, str] = field(default_factory=dict)

@@ -6,6 +6,7 @@ ROMANIAN = Language(
     "ro",
     own_function_words=words("și în este sunt foarte pentru această acest unde fost să"),
     shared_function_words=words("de la un cu pe nu se mai din"),
+    abbreviations=words("dl dna str bd nr art alin"),
     conjunctions=("dar", "deoarece"),
     numbers=Numbers(
         minus="minus",
@@ -15,7 +16,8 @@ ROMANIAN = Language(
         range_words=words("sau și - –"),
         between="între",
         and_a_half=r" și jumătate\b",
-        scales={"duzină": 12},
+        scales={"duzină": 12, "duzini": 12},
+        spellings={"paisprezece": 14, "șaisprezece": 16},
         ambiguous=words("nouă noua zero"),
         implied={
             **dict.fromkeys(words("o un unui unei singur singură primul prima"), (1,)),
@@ -46,6 +48,8 @@ ROMANIAN = Language(
         after_noon=r" (?:seara|după-amiaza)\b",
         at_night=r" noaptea\b",
         ambiguous=words("mai luni"),
+        false_names=r"mai (?!și\b|a\b)[^\W\d]",
+        date_in_words="{d} {month} {y}",
         spoken={0: "{h}"},
         before_month=words("în din luna"),
     ),
@@ -54,6 +58,7 @@ ROMANIAN = Language(
         articles=(("un ", "o "), ("unui ", "unei "), ("acest ", "această ")),
     ),
     names=Names(titles=words("dl dna dr"), citation_words="și"),
+    doubles_negation=True,
     negation=r"nu(?! (?:numai|doar)\b)(?<!sau nu)|n(?=-)|niciodată|nimeni|nimic|niciun|nicio",
     implied_negation=r"nu|nici\w*|fără|ne\w{4,}|non\w*|i[nm]\w+bil\w*|interzi\w+|lips\w+|refuz\w*",
     senses={

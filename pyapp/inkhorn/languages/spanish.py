@@ -1,11 +1,12 @@
 """Spanish."""
 
-from inkhorn.languages.language import Clock, Language, Numbers, words
+from inkhorn.languages.language import Clock, Inflection, Language, Names, Numbers, words
 
 SPANISH = Language(
     "es",
     own_function_words=words("está están muy pero una para por también usted dónde cuando más"),
     shared_function_words=words("el la los las de del un es que en se su con hay"),
+    abbreviations=words("sr sra srta sres dña dra avda núm pág"),
     conjunctions=("pero", "porque", "aunque"),
     numbers=Numbers(
         minus="menos",
@@ -13,9 +14,10 @@ SPANISH = Language(
         range_words=words("a o y - –"),
         between="entre",
         and_a_half=r" y medi[oa]\b",
-        scales={"docena": 12, "ciento": 100},
+        scales={"docena": 12, "docenas": 12, "ciento": 100},
         ambiguous=words("cero cuarto cuartos"),
-        implied=dict.fromkeys(words("ambos ambas doble"), (2,)),
+        implied={"ambos": (2,), "ambas": (2,), "doble": (2,), "par": (2,), "triple": (3,), "cuádruple": (4,)}
+        | {"década": (10,), "decena": (10,), "veintena": (20,), "treintena": (30,), "centenar": (100,)},
         times=("una vez", "dos veces", "{} veces"),
         unit_links=words("de"),
         units={"times": "vez|veces", "percent": "por ciento", "USD": "dólar|dólares"},
@@ -28,8 +30,20 @@ SPANISH = Language(
         before_noon=r" de la (?:mañana|madrugada)\b| ?a\. ?m\.?",
         after_noon=r" de la tarde\b| ?p\. ?m\.?",
         at_night=r" de la noche\b",
+        date_in_words="{d} de {month} de {y}",
         on_weekday="el {}",
     ),
-    negation=r"no(?! s[oó]lo\b)(?= )|nunca|jamás|nadie|ning[uú]n[oa]?|tampoco",
-    implied_negation=r"no|ni|nada|sin|i[nm]\w+|des\w+|prohib\w+|falta\w*",
+    inflection=Inflection(singulars=((r"(?<=\w[aeiou])s$", ""), (r"(?<=\w[dlrn])es$", ""), ("ones$", "ón"))),
+    names=Names(addressees=words("señor señora señores cliente amigo amiga mamá papá")),
+    doubles_negation=True,
+    negation=r"no(?! (?:s[oó]lo|solamente|obstante|menos)\b)(?= )|nunca|jamás|nadie|ning[uú]n[oa]?|tampoco",
+    implied_negation=r"no|ni|nada|sin|i[nm]\w+|des\w+|prohib\w+|falta\w*"
+    r"|poc[oa]s?|apenas|evit\w+|carec\w+|s[oó]lo|ignor\w+|dej\w+ de|il[ei]\w+|irr\w+",
+    incoming={
+        "estimad[oa]s señor[ea]s|muy señores míos": "Dear Sir or Madam",
+        "estimado (?:señor|sr\\.) {}": "Dear Mr {}",
+        "estimada (?:señora|sra\\.) {}": "Dear Ms {}",
+        "(?:estimad|querid)[oa] {}": "Dear {}",
+        "atentamente|(?:un )?(?:cordial )?saludos?(?: cordiale?s?)?": "Kind regards",
+    },
 )

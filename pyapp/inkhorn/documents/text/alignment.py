@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkhorn.documents.text.protection import Span
+from inkhorn.languages.scripts import is_mark, is_unspaced
 
 Shares = NDArray[np.floating]  # [words of the translation, words of the source]
 Pair = tuple[Span, Span]  # in the source, and in the translation
@@ -42,19 +43,19 @@ class Alignment:
         return [(self.source[here], self.translation[there]) for here, there in linked]
 
 
-def is_written_without_spaces(character: str) -> bool:
-    return character.isalpha() and "\u2e80" <= character < "\uac00"
-
-
 def word_spans(text: str) -> list[Span]:
-    """Runs of letters and digits. Any other sign is a word of its own, and so is a Chinese character."""
+    """Runs of letters and digits. Any other sign is a word, and so is a letter of Chinese or Thai."""
     kinds = text.translate({ord(character): _kind(character) for character in set(text)})
-    return [found.span() for found in re.finditer(r"a+|!", kinds)]
+    return [found.span() for found in re.finditer(r"[am]+|<?[!<]m*", kinds)]
 
 
 def _kind(character: str) -> str:
+    if is_mark(character):
+        return "m"
+    if character in "เแโใไເແໂໃໄ":  # vowels that stand before their consonant
+        return "<"
     is_letter = unicodedata.category(character)[0] in "LMN" or character in "\xad\u200c\u200d"
-    if is_letter and not is_written_without_spaces(character):
+    if is_letter and not is_unspaced(character):
         return "a"
     return " " if character.isspace() else "!"
 

@@ -17,18 +17,19 @@ from inkhorn.documents.text.alignment import (
     Alignment,
     align_words,
     find_pins,
-    is_written_without_spaces,
     locate_pairs,
+    word_spans,
 )
 from inkhorn.documents.text.passage import ATOMS, Mark, Passage, pair_marks
 from inkhorn.documents.text.protection import Span, protected_spans
+from inkhorn.languages.scripts import MARKS, is_unspaced
 
 Scores = NDArray[np.floating]  # for each offset of the translation, its end included
 Side = Literal["open", "close", "space"]  # before a word, after one, or around a space
 
 # Where Markdown lets emphasis begin and end, which is also where it looks right.
-_OPENING = re.compile(rf"(?<!\S)(?=\S)|(?<![\w{ATOMS}])(?=[\w{ATOMS}])")
-_CLOSING = re.compile(rf"(?<=\S)(?!\S)|(?<=[\w{ATOMS}])(?![\w{ATOMS}])")
+_OPENING = re.compile(rf"(?<!\S)(?=\S)|(?<![\w{MARKS}{ATOMS}])(?=[\w{MARKS}{ATOMS}])")
+_CLOSING = re.compile(rf"(?<=\S)(?!\S)|(?<=[\w{MARKS}{ATOMS}])(?![\w{MARKS}{ATOMS}])")
 _WORDLIKE = re.compile(rf"[^\W_]|[{ATOMS}]")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+| \d{3}(?!\d))+")
 # Within a word. The apostrophe of an elided article, as in "l'eau", joins two.
@@ -105,7 +106,7 @@ def carry_marks(sentence: Passage, translation: str, alignment: Alignment | None
         clusters = _parse(sentence.text, marks, {})
         missing = sum(each.end > each.start for each in clusters if isinstance(each, _Cluster))
         if any(mark.kind == "cut" for mark in marks) and (missing := missing - translation.count(" ")) > 0:
-            translation, alignment = translation + _FILLER * missing, None
+            translation, alignment = _with_more_spaces(translation, missing), None
         if not translation.strip():
             return None
         placer = _Placer(sentence.text, translation, alignment)
@@ -115,6 +116,32 @@ def carry_marks(sentence: Passage, translation: str, alignment: Alignment | None
             return None
         placed += found
     return Passage(translation, _with_wraps(sentence, translation, placed), sentence.atoms)
+
+
+def _unspaced_gaps(text: str) -> list[int]:
+    """The offsets at which a word may end, though no space or sign says so."""
+    if not any(map(is_unspaced, set(text))):
+        return []
+    return [
+        end
+        for (first, end), (start, _) in pairwise(word_spans(text))
+        if end == start
+        and (text[first] + text[start]).isalnum()
+        and (is_unspaced(text[first]) or is_unspaced(text[start]))
+    ]
+
+
+def _with_more_spaces(text: str, count: int) -> str:
+    """For subtitles to end at. Chinese or Thai is cut into even parts, after a comma if one is near."""
+    gaps = set(_unspaced_gaps(text)) - _inside_words(text)
+    pauses = {found.end() for found in re.finditer(r"[，、；：。！？](?=\w)", text)}
+    cuts: set[int] = set()
+    for index in range(1, count + 1):
+        even, reach = len(text) * index / (count + 1), len(text) / (count + 1) / 2
+        costs = {at: abs(at - even) - reach * (at in pauses) for at in sorted((gaps | pauses) - cuts)}
+        cuts.update(sorted(costs, key=costs.__getitem__)[:1])
+    parts = (text[start:end] for start, end in pairwise([0, *sorted(cuts), len(text)]))
+    return " ".join(parts) + _FILLER * (count - len(cuts))
 
 
 def _parse(text: str, marks: Sequence[Mark], closers: dict[int, int]) -> list[_Cluster | _Range]:
@@ -258,10 +285,8 @@ class _Placer:
             text, scores = self._translation, np.full(len(self._offsets), -np.inf)
             pattern = {"open": _OPENING, "close": _CLOSING, "space": re.compile(" ")}[side]
             scores[[found.start() for found in pattern.finditer(text)]] = 0
-            if side != "space" and not needs_gap and any(map(is_written_without_spaces, set(text))):
-                for offset, pair in enumerate(pairwise(text), 1):
-                    if all(map(str.isalnum, pair)) and any(map(is_written_without_spaces, pair)):
-                        scores[offset] = 0
+            if side != "space" and not needs_gap:
+                scores[_unspaced_gaps(text)] = 0
             for joint in _JOINT.finditer(text):
                 scores[[joint.start(), joint.end()]] -= _JOINT_COST
             scores[list(self._unbreakable)] = -np.inf

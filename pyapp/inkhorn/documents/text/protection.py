@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from inkhorn.documents.text.passage import ATOMS
+from inkhorn.languages.scripts import JOINING, has_joining_letters, has_word, is_joining, is_mark
 
 Span = tuple[int, int]
 
@@ -48,11 +49,12 @@ _MAYBE_VERBATIM = re.compile(
 _TAG = re.compile(r"</?(?!su[bp]>|wbr)[A-Za-z][^<>]*+>")
 _ENTITY = re.compile(r"&#?\w++;")
 _STAND_IN = re.compile(r"X(\d+)")
-_NOTATION = re.compile(r"\d[.,]\d|(?<!\w)\.\d|\d/\d+/\d|\d ?[ap]\.m\.", re.I)
+_NOTATION = re.compile(r"\d[.,]\d|(?<!\w)\.\d|\d/\d+/\d|\d ?[ap]\.m\.|[^\D0-9]|\d ?h ?\d", re.I)
 _SIGNED_QUANTITY = re.compile(r"(?P<sign>\W)\d+(?:[.,]\d+)+|\d+(?:[.,]\d+)+(?P<unit>[^\d\s.,]{1,3})")
 _SPACED_STAND_IN = re.compile(r"( ?)X(\d+)( ?)")
-_ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$")  # on a heading, say
+_ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$|[。।]$")  # on a heading, say
 _CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
+_OTHER_PUNCTUATION = dict.fromkeys(map(ord, "。．、，；：！？（）「」『』【】《》〈〉،؛؟۔।॥።"), " ")
 _PLAIN_FORMS = str.maketrans({"’": "'", "\u2010": "-", "\u2011": "-", "\xad": None})
 
 
@@ -60,7 +62,18 @@ def protected_spans(text: str) -> list[Span]:
     """URLs, addresses, code and placeholders, in order."""
     if not _MAYBE_VERBATIM.search(text):
         return []
-    return [found.span() for found in re.finditer(_VERBATIM, text, re.VERBOSE)]
+    return [found.span() for found in re.finditer(_VERBATIM, _with_word_edges(text), re.VERBOSE)]
+
+
+def _with_word_edges(text: str) -> str:
+    """Spaces take the place of what is around the address in "请联系a@b.com。". A path keeps its names."""
+    if text.isascii():
+        return text
+    text = text.translate(_OTHER_PUNCTUATION)
+    if not has_joining_letters(text):
+        return text
+    path = rf"(?:://|:\\)(?:[!-~]|(?<=[/\\=#_])[{JOINING}]++)*+"
+    return re.sub(rf"({path})|[{JOINING}]", lambda found: found[1] or " ", text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +89,7 @@ class Masked:
 
     @property
     def has_words(self) -> bool:
-        words = _STAND_IN.sub(" ", self.text)
-        return re.search(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]", words) is not None
+        return has_word(_STAND_IN.sub(" ", self.text))
 
     @property
     def needs_translation(self) -> bool:
@@ -97,7 +109,7 @@ class Masked:
             return ("" if before else found[1]) + self.hidden[index] + ("" if after else found[3])
 
         translation = re.sub(r"[^\S\xa0]+", " ", translation).strip().lstrip(",; ")
-        if self.text[-1:].isalnum():
+        if self.text[-1:].isalnum() and not "\u0e01" <= self.text[-1] <= "\u0eff":  # Thai has no full stop
             translation = _ADDED_STOP.sub("", translation)
         return _SPACED_STAND_IN.sub(reveal, translation.upper() if self.in_capitals else translation)
 
@@ -131,7 +143,7 @@ def mask(
     # Capitals split into odd tokens, which derail a small model.
     in_capitals = _is_in_capitals("".join(visible))
     if in_capitals:
-        visible = [re.sub(r"\bi\b", "I", part.lower()) for part in visible]
+        visible = [re.sub(r"\bi\b", "I", part.replace("İ", "i").lower()) for part in visible]
     else:
         visible = [_CAPITALS.sub(_lower_shouting, part) for part in visible]
     if in_capitals or sentence[:1].isupper():
@@ -177,8 +189,11 @@ def _is_in_capitals(text: str) -> bool:
 
 
 def _needs_space(character: str) -> bool:
-    # From U+2E80 on come the scripts that are written without spaces.
-    return character.isalnum() and character < "\u2e80"
+    return bool(character) and _is_in_spaced_word(character)
+
+
+def _is_in_spaced_word(character: str) -> bool:
+    return (character.isalnum() or is_mark(character)) and not is_joining(character)
 
 
 def _is_pictograph(character: str) -> bool:
@@ -196,7 +211,7 @@ def _unknown_spans(text: str, knows: Callable[[str], bool]) -> Iterable[Span]:
         return
     start = 0
     for end in range(1, len(text) + 1):
-        if end == len(text) or not unicodedata.combining(text[end]):
+        if end == len(text) or not is_mark(text[end]):
             if not all(map(knows, unicodedata.normalize("NFC", text[start:end]))):
                 yield start, end
             start = end
@@ -209,7 +224,7 @@ def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
         character = text[index]
         if character in ".,":
             return text[index - 1 : index].isdigit() and text[index + 1 : index + 2].isdigit()
-        return character < "\u2e80" and (character.isalnum() or unicodedata.combining(character) > 0)
+        return _is_in_spaced_word(character)
 
     words: list[Span] = []
     for start, end in spans:
@@ -233,7 +248,7 @@ def _whole_words(text: str, spans: Iterable[Span]) -> list[Span]:
 
 def _is_one_word(hidden: str, edge: str, neighbour: str) -> bool:
     """Whether letters that touch hidden text belong to it, as in "Núñez", "H₂O" and "{n}th"."""
-    if not neighbour.isalpha():
+    if not all(each.isalpha() or is_mark(each) for each in neighbour):
         return True
     if is_entity := _ENTITY.fullmatch(hidden):
         edge = html.unescape(hidden)[0]

@@ -7,12 +7,20 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from inkhorn.documents.text.passage import ATOMS, Mark, Passage, pair_marks
 from inkhorn.documents.text.protection import Span, protected_spans
 from inkhorn.documents.text.sentences import sentence_spans
+from inkhorn.languages.scripts import is_mark
 
 # Where to split a long sentence, best first.
-_PAUSES = tuple(map(re.compile, (r"(?<=[;:.!?])\s|\s(?=[-–—]{1,2}\s)", r"(?<=[,，、；])\s?(?!\d)", r"\s")))
+_PAUSES = tuple(
+    map(
+        re.compile,
+        (r"(?<=[;:.!?؛])\s|(?<=[；：])|\s(?=[-–—]{1,2}\s)", r"(?<=[,，、،၊፣])\s?(?!\d)", r"\s"),
+    )
+)
 _WORDLIKE = re.compile(rf"[^\W_]|[{ATOMS}]")
-_PUNCTUATION = "\"'“”‘’„«»()[].,;:!?…%$£€。！？"
-_QUOTES = {'"': '"', "“": "”", "(": ")", "[": "]", "«": "»"}
+_OPENING = "\"'“‘„‚«»‹([¿¡「『（【《〈$£€¥₹₩₽₺₪฿"
+_CLOSING = "\"'“”‘’„«»›()[].,;:!?…%$£€。．！？，、；：％」』）】》〉،؛؟٪۔।॥։።។။\u037e₽₺₪₴₫ \xa0\u202f\u2009"
+_QUOTE = re.compile(r'["“”„«»]')
+_BRACKETS = tuple(zip("([（「『【《", ")]）」』】》", strict=True))
 _LONGEST_PIECE = 1000  # characters; keeps the work on a text without full stops linear
 
 
@@ -98,6 +106,8 @@ def _pause(text: str, start: int, end: int, protected: Sequence[Span]) -> int:
         found = (each.start() for each in pattern.finditer(text, start + margin, end - margin))
         if offsets := [offset for offset in found if clear_of_protected(offset) == offset]:
             return min(offsets, key=lambda offset: abs(offset - middle))
+    while middle < end - 1 and is_mark(text[middle]):
+        middle += 1
     return clear_of_protected(middle)
 
 
@@ -109,18 +119,29 @@ def _trim(text: str, start: int, end: int) -> Span | None:
         return None
     words = [(first.start(), len(piece) - last.start()), *protected_spans(piece)]
     left, right = min(words)[0], max(end for _, end in words)
-    while left and piece[left - 1] in "\"'“‘„«([$£€¥":
-        left -= 1
+    while opening := re.search(rf"(?:[{re.escape(_OPENING)}]|«\s)\Z", piece[max(0, left - 2) : left]):
+        left -= len(opening[0])
     if left and piece[left - 1] in "-+.#" and piece[left].isdigit():
         left -= 1
-    # Combining accents belong to the last word.
-    right = len(piece) - len(re.sub(r"^[\u0300-\u036f]+", "", piece[right:]).lstrip(_PUNCTUATION + " \xa0"))
-    right = len(piece[:right].rstrip())
-    for opener, closer in _QUOTES.items():
-        opened, closed = piece.count(opener, left, right), piece.count(closer, left, right)
-        is_unpaired = opened % 2 if opener == closer else opened != closed
+    while right < len(piece) and (is_mark(piece[right]) or piece[right] in "\u200c\u200d"):
+        right += 1
+    right = len(piece[: len(piece) - len(piece[right:].lstrip(_CLOSING))].rstrip())
+    left, right = _without_lone_quote(piece, left, right)
+    for opener, closer in _BRACKETS:
+        is_unpaired = piece.count(opener, left, right) != piece.count(closer, left, right)
         if is_unpaired and piece[left] == opener:
             left += 1
         elif is_unpaired and piece[right - 1] == closer:
             right = len(piece[: right - 1].rstrip())
     return start + left, start + right
+
+
+def _without_lone_quote(piece: str, left: int, right: int) -> Span:
+    """Whatever their forms, since “ opens a quotation in English and closes one in German."""
+    marks = [found.start() for found in _QUOTE.finditer(piece, left, right)]
+    if len(marks) % 2 == 0:
+        return left, right
+    is_closed = len(marks) > 1 and marks[-1] == right - 1 and not piece[marks[1] + 1].isalnum()
+    if marks[0] == left and not is_closed:
+        return right - len(piece[left + 1 : right].lstrip()), right
+    return left, len(piece[: right - 1].rstrip()) if marks[-1] == right - 1 else right

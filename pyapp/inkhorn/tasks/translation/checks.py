@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from inkhorn.documents.text.protection import stand_ins
 from inkhorn.documents.text.sentences import ends_sentence
+from inkhorn.languages.codes import script
 from inkhorn.languages.language import Language
+from inkhorn.languages.others import usual_ratio
+from inkhorn.languages.scripts import MARKS, find_words, has_joining_letters, size_in_letters
 from inkhorn.model.calibration import Calibration
 from inkhorn.model.sureness import Sureness
 from inkhorn.tasks.translation.cache import Level
@@ -22,7 +25,7 @@ from inkhorn.tasks.translation.meaning import changes_of_meaning
 from inkhorn.tasks.translation.pitfalls import find_pitfall
 from inkhorn.tasks.translation.quotes import has_lost_quotes
 
-_WORD = re.compile(r"[^\W\d_]+")
+_MEASURED_RATIO = usual_ratio("en", "de")  # that of the translations on which a calibration's lengths are set
 _WEIGHTIEST_FIRST = ("kept", "doubtful", "unsure")
 
 
@@ -69,7 +72,7 @@ def _signs_of_invention(
     sentence: str, attempt: Attempt, source: Language, target: Language, calibration: Calibration
 ) -> Iterator[Finding]:
     text = attempt.text
-    ours, theirs = _WORD.findall(sentence), _WORD.findall(text)
+    ours, theirs = find_words(sentence), find_words(text)
     if (repeats := _repeats(text)) > 2 and repeats > _repeats(sentence) + 1:
         yield Finding("the model repeated itself", "kept")
     if not attempt.is_complete:
@@ -79,8 +82,10 @@ def _signs_of_invention(
     if stand_ins(text) != stand_ins(sentence):
         yield Finding("the model lost or repeated a link, a placeholder or a symbol", "kept")
     reworded = [fact for fact in read_facts(sentence, source) if fact.plain]
-    asked = _WORD.findall(reduce(blank, (fact.span for fact in reworded), sentence))
-    if _is_untranslated(asked if theirs == asked else ours, theirs, source):
+    asked = find_words(reduce(blank, (fact.span for fact in reworded), sentence))
+    if _is_untranslated(asked if theirs == asked else ours, theirs, source) or _keeps_its_script(
+        theirs, source, target
+    ):
         yield Finding("the model answered in the source language", "kept")
     # Digits are shorter than the words that they stand for.
     saved = sum(fact.span[1] - fact.span[0] - len(fact.plain or "") for fact in reworded)
@@ -89,7 +94,8 @@ def _signs_of_invention(
             spoken(fact.value, target.clock) if fact.is_either_half and isinstance(fact.value, int) else None
         )
         text = text.replace(words, fact.plain or "") if words else text
-    ratio = (_size(text) + 10) / (_size(sentence) - saved + 10)
+    ratio = (size_in_letters(text) + 10) / (size_in_letters(sentence) - saved + 10)
+    ratio *= _MEASURED_RATIO / usual_ratio(source.code, target.code)
     if not min(calibration.usual_length) <= ratio <= max(calibration.usual_length):
         is_possible = min(calibration.possible_length) <= ratio <= max(calibration.possible_length)
         oddly = f"the translation is oddly {'short' if ratio < 1 else 'long'}"
@@ -133,17 +139,26 @@ def _doubts(
             yield Finding(f"the model may have taken “{pitfall.words}” in the wrong sense", "unsure")
 
 
-def _size(text: str) -> int:
-    """A character of Chinese, Japanese or Korean says about as much as three letters."""
-    if max(text, default="") < "\u2e80":
-        return len(text)
-    return len(text) + 2 * sum(character >= "\u2e80" for character in text)
-
-
 def _repeats(text: str) -> int:
-    """How often the commonest run of three words occurs."""
-    words = re.findall(r"\w+", text.lower())
-    return max(Counter(zip(words, words[1:], words[2:], strict=False)).values(), default=0)
+    """How often the commonest run of three words occurs, or without spaces, a few letters in a row."""
+    words = re.findall(rf"[\w{MARKS}]+", text.lower())
+    counts = [*Counter(zip(words, words[1:], words[2:], strict=False)).values()]
+    if has_joining_letters(text):
+        counts += (len(loop[0]) // len(loop[1]) for loop in re.finditer(r"(\D{2,40}?)\1{2,}", text))
+    return max(counts, default=0)
+
+
+def _keeps_its_script(theirs: list[str], source: Language, target: Language) -> bool:
+    """Scripts without capitals or spaces give `_is_untranslated` nothing to go by."""
+    if script(source.code) in ("Latn", "Zzzz") or script(target.code) != "Latn":
+        return False
+    foreign = sum(
+        size_in_letters(each)
+        for word in theirs
+        for each in word
+        if each >= "\u0370" and not "\u1e00" <= each < "\u1f00"
+    )
+    return 2 * foreign > size_in_letters("".join(theirs))
 
 
 def _is_untranslated(ours: list[str], theirs: list[str], language: Language) -> bool:

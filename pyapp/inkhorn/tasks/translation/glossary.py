@@ -9,16 +9,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from inkhorn.errors import OptionError
+from inkhorn.languages.scripts import JOINING, MARKS
 from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.entries import checked_entries
 
 LONGEST_TERM = 200  # characters
 _LONGEST_ACRONYM = 3  # "IT", "US" and "WHO" are other words in lower case
-# From U+2E80 on come the scripts that are written without spaces, in which a term may start anywhere.
-_LETTER = r"(?:[^\W\u2e80-\U0010ffff]|[\xad\u0300-\u036f])"
-_TOKEN = re.compile(rf"{_LETTER}+(?:[-\u2010\u2011]{_LETTER}+)*|\S")
+# Among joining letters, a term may start anywhere.
+_LETTER = rf"[^\W{JOINING}][\xad{MARKS}]*+"
+_TOKEN = re.compile(rf"(?:{_LETTER})+(?:[-\u2010\u2011](?:{_LETTER})+)*|\S[{MARKS}]*")
 _AFTER_APOSTROPHE = re.compile(r"['’](\w+)")
-_PLAIN_FORMS = str.maketrans({"’": "'", "\u2010": "-", "\u2011": "-", "\xad": None})
+_PLAIN_FORMS = str.maketrans({"’": "'", "\u2010": "-", "\u2011": "-", "\xad": None, "İ": "i"})
+_PLAIN_FORMS |= dict.fromkeys([0x640, *range(0x64B, 0x653), *range(0x5B0, 0x5BE)])  # optional vowel points
 
 
 class Occurrence(NamedTuple):

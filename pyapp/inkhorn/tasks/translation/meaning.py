@@ -20,7 +20,7 @@ def changes_of_meaning(sentence: str, translation: str, source: Language, target
     ours, theirs = fold(sentence), fold(translation)
     is_denial = False
     if source.negation and target.negation:
-        denied, denied_now = _count(source.negation, ours), _count(target.negation, theirs)
+        denied, denied_now = _denials(ours, source), _count(target.negation, theirs)
         if denied > denied_now and denied > _count(f"{target.negation}|{target.implied_negation}", theirs):
             yield "a negation is missing from the translation"
         elif denied_now and not denied and not _count(source.implied_negation, ours):
@@ -40,6 +40,12 @@ def changes_of_meaning(sentence: str, translation: str, source: Language, target
             yield f"the translation may say the opposite of “{found[0]}”"
 
 
+def _denials(text: str, language: Language) -> int:
+    if not language.doubles_negation:
+        return _count(language.negation, text)
+    return sum(_count(language.negation, clause) > 0 for clause in re.split(r"[,;:.!?]", text))
+
+
 def _has(sense: str, text: str, language: Language) -> bool:
     return sense in language.senses and _count(language.senses[sense], text) > 0
 
@@ -55,4 +61,5 @@ def _whole_words(pattern: str) -> re.Pattern[str]:
 
 @cache
 def _senses(language: Language) -> re.Pattern[str]:
-    return _whole_words("|".join(f"(?P<{sense}>{pattern})" for sense, pattern in language.senses.items()))
+    senses = {**language.senses, **language.sure_senses}
+    return _whole_words("|".join(f"(?P<{sense}>{pattern})" for sense, pattern in senses.items()))

@@ -5,14 +5,17 @@ A mark whose partner is in another sentence keeps the source's form, as the part
 
 import re
 
-_MARK = re.compile(r"[\"“”„]|«\s?|\s?»")
-_PAIRS = ('""', "“”", "„“", "„”", "«»", "»«")
-_CLOSERS = {"“": "”", "„": "“", "«": " »", '"': '"'}
+from inkhorn.languages.scripts import is_unspaced
+
+_MARK = re.compile(r"(?<![א-ת])\"|\"(?![א-ת])|[“”„「」]|«\s?|\s?»")  # in a Hebrew word, " abbreviates
+_STOPS = ".,!?。！？।؟"
+_PAIRS = ('""', "“”", "„“", "„”", "«»", "»«", "””", "「」")
+_CLOSERS = {"“": "”", "„": "“", "«": " »", '"': '"', "「": "」"}
 
 
 def pair_quotes(sentence: str, translation: str) -> str:
     ours, theirs = list(_MARK.finditer(sentence)), list(_MARK.finditer(translation))
-    if not (ours or theirs):
+    if [mark[0] for mark in ours] == [mark[0] for mark in theirs]:
         return translation
     pairs = _pairs(sentence, ours)
     if len(theirs) == 1 and pairs == [(0, 1)] and len(ours) == 2:
@@ -42,8 +45,8 @@ def _closed(translation: str, mark: re.Match[str], rest: str) -> str:
     closer = _CLOSERS.get(mark[0].strip())
     if not closer or not _opens(translation, mark):
         return translation
-    if not rest.strip(".,!?"):
-        end = len(translation.rstrip(".,!?")) if rest else len(translation)
+    if not rest.strip(_STOPS):
+        end = len(translation.rstrip(_STOPS)) if rest else len(translation)
     else:  # before ", she said"
         commas = [found.start() for found in re.finditer(", ", translation) if found.start() > mark.end()]
         after = rest.count(", ", 1)
@@ -65,6 +68,8 @@ def _pairs(sentence: str, marks: list[re.Match[str]]) -> list[tuple[int, int]]:
 
 def _opens(text: str, mark: re.Match[str]) -> bool:
     before = text[mark.start() - 1 : mark.start()]
+    if mark[0] in "「」" or before in ("：", "，") or is_unspaced(before):
+        return mark[0] in "「“"
     return (not before or before in " ([—–:") and text[mark.end() : mark.end() + 1] not in ("", " ", ",")
 
 
@@ -78,8 +83,8 @@ def _recount(
     """The model has dropped or added marks. Those at the sentence's ends can be put right."""
     if not has_lone_marks and len(theirs) % 2 == 0:
         return translation
-    inner = [mark for mark in ours if mark.start() > 0 and sentence[mark.end() :].strip(".,!?")]
-    kept = [mark for mark in theirs if mark.start() > 0 and translation[mark.end() :].strip(".,!?")]
+    inner = [mark for mark in ours if mark.start() > 0 and sentence[mark.end() :].strip(_STOPS)]
+    kept = [mark for mark in theirs if mark.start() > 0 and translation[mark.end() :].strip(_STOPS)]
     if inner and len(kept) != len(inner):
         return translation if has_lone_marks else " ".join(_MARK.sub("", translation).split())
     forms = {theirs_mark.start(): our_mark[0] for theirs_mark, our_mark in zip(kept, inner, strict=False)}

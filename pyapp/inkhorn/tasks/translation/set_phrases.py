@@ -4,19 +4,24 @@ import re
 from functools import cache
 
 from inkhorn.languages.cldr import fold
+from inkhorn.languages.english import ENGLISH
 from inkhorn.languages.language import Language
 
 _LONGEST = 60  # characters
+_LONGEST_FORMULA = 160  # "Je vous prie d'agréer, …"
 _NAME = r"(?:X\d+|[A-ZÀ-Þ][\w'-]+)(?: (?:X\d+|[A-ZÀ-Þ][\w'-]+)){0,2}"
+_TITLED_NAME = rf"(?:(?:Prof|Dr)\. )*(?:(?:von|van|de|du|zu) )?{_NAME}"
 _SIGNED = re.compile(rf"(.+?), ({_NAME})")
 
 
 def set_phrase(sentence: str, source: Language, target: Language) -> str | None:
     """The translation, if the whole sentence is a set phrase, with or without a name."""
+    core = sentence.rstrip(".,:!… \xa0\u202f")
+    ending = "".join(sentence[len(core) :].split())
+    if len(sentence) <= _LONGEST_FORMULA and (english := _in_english(core, source)):
+        return english + ending if target.code == "en" else set_phrase(english + ending, ENGLISH, target)
     if len(sentence) > _LONGEST:
         return None
-    core = sentence.rstrip(".,:!… ")
-    ending = sentence[len(core) :]
     greetings, buttons = _phrases(source, target)
     # "Back." may be an answer, and "Cut!" an order.
     if found := greetings.get(fold(core)) or (ending not in (".", "!") and buttons.get(fold(core))):
@@ -31,6 +36,16 @@ def set_phrase(sentence: str, source: Language, target: Language) -> str | None:
         is_titled = count == 2 and fold(name) not in source.names.offices
         if found and re.fullmatch(_NAME, name) and (is_titled or _is_name(name, source)):
             return found.format(name) + ending
+    return None
+
+
+def _in_english(core: str, source: Language) -> str | None:
+    folded = fold(core)
+    for pattern, english in source.incoming.items():
+        if found := re.fullmatch(pattern.replace("{}", "(?P<name>.+)"), folded):
+            name = core[found.start("name") :] if "{}" in pattern else ""
+            if not name or (re.fullmatch(_TITLED_NAME, name) and _is_name(name, source)):
+                return english.format(name)
     return None
 
 
@@ -55,7 +70,9 @@ def _phrases(source: Language, target: Language) -> tuple[dict[str, str], ...]:
         if source.code == "en":
             return theirs
         if target.code == "en":
-            theirs = {english: english.capitalize().replace(" m", " M", "{}" in english) for english in ours}
+            theirs = {
+                english: english.capitalize().replace("Ok", "OK") for english in ours if "{}" not in english
+            }
         return {fold(own): theirs[english] for english, own in reversed(ours.items()) if english in theirs}
 
     return between("greetings"), between("buttons")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from inkhorn.documents.text.protection import Span, stand_ins
 from inkhorn.languages.language import Inflection
+from inkhorn.languages.scripts import JOINING, MARKS, is_joining
 from inkhorn.languages.tables import find_language
 from inkhorn.tasks.translation.glossary import Occurrence
 from inkhorn.tasks.translation.leg import Leg
@@ -123,5 +124,6 @@ def _pattern(form: str, inflection: Inflection, is_plural: bool) -> str:
     words = ["".join(vowels.get(each) or re.escape(each) for each in word) + ending for word in form.split()]
     if form[0].islower() and form.split()[0].islower():
         words[0] = f"(?:{words[0]}|{form[0].upper()}{words[0][len(vowels.get(form[0], form[0])) :]})"
-    inside = r"[^\W\u2e80-\U0010ffff]"
-    return rf"(?<!{inside})" + r"\s".join(words) + rf"(?!{inside})"
+    inside = rf"(?![{JOINING}])[\w{MARKS}]"
+    before, after = ("" if is_joining(edge) else inside for edge in (form[0], form[-1]))
+    return (before and f"(?<!{before})") + r"\s".join(words) + (after and f"(?!{after})")

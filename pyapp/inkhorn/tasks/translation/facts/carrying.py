@@ -8,6 +8,8 @@ from typing import NamedTuple
 from inkhorn.documents.text.protection import Span, stand_ins
 from inkhorn.languages.cldr import notation, vocabulary
 from inkhorn.languages.language import Language
+from inkhorn.languages.scripts import ascii_digits, has_word
+from inkhorn.tasks.translation.facts.codes import date_in_words
 from inkhorn.tasks.translation.facts.fact import Fact, blank
 from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.names import speaker_length
@@ -17,7 +19,6 @@ from inkhorn.tasks.translation.facts.times import digital, spoken
 from inkhorn.tasks.translation.facts.units import CURRENCIES, DURATIONS, SYMBOLS, is_same_unit, unit_name
 from inkhorn.tasks.translation.quotes import pair_quotes
 
-_WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_\x00-\u2e7f]")
 _STOPS = ".,;:!? "
 
 
@@ -40,16 +41,16 @@ class Carrier:
         facts, rest = read_facts(sentence, self._source), sentence
         for fact in facts:
             rest = blank(rest, fact.span)
-        if _WORD.search(rest) or (len(facts) > 1 and any(fact.kind == "month" for fact in facts)):
+        if has_word(rest) or (len(facts) > 1 and any(fact.kind == "month" for fact in facts)):
             return None
         edits = []
         for fact in facts:
             shown, numeral = sentence[slice(*fact.span)], sentence[slice(*fact.numeral)]
-            if fact.kind == "number" and not _WORD.search(shown) and not fact.plain:
+            if fact.kind == "number" and not has_word(shown) and not fact.plain:
                 edits.append((fact.numeral, convert_quantity(numeral, self._source, self._target)))
             elif fact.kind in ("weekday", "month"):
                 edits.append((fact.span, self._calendar_name(fact, shown) or ""))
-            elif fact.kind == "name" or (fact.kind == "time" and not _WORD.search(shown.replace(".", ""))):
+            elif fact.kind == "name" or (fact.kind == "time" and re.fullmatch(r"[\d:.]+", shown)):
                 continue
             elif re.search(r"\d", shown) and (not fact.is_ordinal or len(facts) == 1):
                 edits.append((fact.span, self._write(fact, sentence) or ""))
@@ -106,7 +107,7 @@ class Carrier:
     def _safer(self, fact: Fact, sentence: str) -> str | None:
         """Another wording for a fact that has failed, if there is a better way than to hide it."""
         if fact.kind == "time" and isinstance(fact.value, int):
-            return digital(fact.value).zfill(5)
+            return None if self._source.clock.has_24_hours else digital(fact.value).zfill(5)
         is_in_words = fact.kind == "number" and sentence[fact.numeral[0]].isalpha()
         if is_in_words and not fact.plain and fact.unit in (None, *DURATIONS):
             return in_digits(fact, sentence, self._source)
@@ -114,11 +115,12 @@ class Carrier:
 
     def _to_hide(self, fact: Fact, sentence: str, has_failed: bool) -> tuple[Span, str] | None:
         """What a stand-in takes the place of, and what it comes back as."""
-        span = fact.span
+        span, known = fact.span, notation(self._target.code)
         if (
             fact.kind == "number"
             and (fact.unit in DURATIONS or not has_failed)
             and span[0] == fact.numeral[0]
+            and not (fact.unit in CURRENCIES and known and known.is_currency_first)
         ):
             # The model inflects a unit's name better.
             fact = fact._replace(
@@ -144,13 +146,15 @@ class Carrier:
                 clock = self._target.clock
                 vague = spoken(minutes, clock) if fact.is_either_half else None
                 return vague or clock.written.format(h=minutes // 60, m=minutes % 60)
-            case "date", (year, month, day) if known and self._target.clock.has_24_hours:
-                return known.date.format(y=year, m=month, d=day)
+            case "date", (str(year), int(month), int(day)):
+                if known and year and self._target.clock.has_24_hours:
+                    return known.date.format(y=year, m=month, d=day)
+                return date_in_words((year, month, day), self._target) or shown
             case "weekday" | "month", _:
                 return self._calendar_name(fact, fact.plain or shown)
             case "period", _:
                 return None
-        return shown
+        return ascii_digits(shown)
 
     def _calendar_name(self, fact: Fact, shown: str) -> str | None:
         """In full, or short if the source has it short."""
@@ -161,7 +165,7 @@ class Carrier:
         index = int(str(fact.value))
         if not theirs:
             return None
-        name = theirs[index][len(shown) < len(ours[index][0])]
+        name = theirs[index][bool(ours) and len(shown) < len(ours[index][0])]
         return name[0].upper() + name[1:] if fact.span[0] == 0 and shown[0].isupper() else name
 
     def _write_number(self, fact: Fact, value: Decimal, sentence: str) -> str | None:
@@ -173,7 +177,7 @@ class Carrier:
                 write_quantity(value, target, is_grouped=False)
             )
         scale = scale_word(fact.scale, value == fact.scale, target) if fact.scale >= 10**6 else None
-        if numeral[0].isalpha() or (fact.scale > 1 and not scale):
+        if any(map(str.isalpha, numeral)) or (fact.scale > 1 and not scale):
             written = write_quantity(
                 (value / (fact.scale if scale else 1)).normalize(), target, is_grouped=value >= 10**4
             )
@@ -238,7 +242,7 @@ class Carrier:
             if fact.kind == "time" and fact.value in vague and isinstance(fact.value, int):
                 start, end = fact.span
                 half = re.search(clock.before_noon or "(?!)", answer[start:end].lower())
-                end = start + half.start() if half else end
+                end = start + half.start() if half and clock.has_24_hours else end
                 written = spoken(fact.value, clock)
                 if written and len(_groups(answer[start:end])) == 2 and self._is_allowed(written):
                     edits.append(((start, end), written if start else written[0].upper() + written[1:]))

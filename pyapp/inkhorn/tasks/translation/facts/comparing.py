@@ -6,8 +6,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from inkhorn.languages.cldr import fold, vocabulary
+from inkhorn.languages.codes import script
 from inkhorn.languages.language import Language
-from inkhorn.tasks.translation.facts.fact import Fact, Meaning
+from inkhorn.tasks.translation.facts.fact import Fact, Meaning, numbers
 from inkhorn.tasks.translation.facts.reading import read_facts
 from inkhorn.tasks.translation.facts.units import DURATIONS, is_same_unit, mentions
 
@@ -29,7 +30,7 @@ def compare_facts(sentence: str, translation: str, source: Language, target: Lan
         if not fact.is_firm:
             continue
         shown = sentence[slice(*fact.span)]
-        if not _is_carried(fact, shown, theirs, translation, target):
+        if not _is_carried(fact, shown, theirs, translation, source, target):
             named = f"{_KINDS.get(fact.kind, '')} “{shown}”".lstrip()
             yield Mismatch(f"{named} is missing from the translation, or has changed", fact)
         elif fact.unit and _has_words(target) and not _has_unit(fact, theirs, translation, target):
@@ -48,21 +49,17 @@ def _has_words(language: Language) -> bool:
     return bool(vocabulary(language.code).cardinals)
 
 
-def _is_carried(fact: Fact, shown: str, theirs: Sequence[Fact], translation: str, target: Language) -> bool:
+def _is_carried(
+    fact: Fact, shown: str, theirs: Sequence[Fact], translation: str, source: Language, target: Language
+) -> bool:
     if fact.kind == "name":
         return shown in translation or not _has_words(target)  # which may have another script
     if fact.kind == "code":
         is_time = any(("time", each.value) in fact.other_meanings for each in theirs if each.kind == "time")
-        spelling = (
-            re.sub(r"\\?-|(?<=[A-Za-z])(?=\d)", "[- ]?", re.escape(shown))
-            if shown[0].isalpha()
-            else re.escape(shown)
-        )
-        return is_time or re.search(rf"(?<!\d){spelling}(?!\d)", translation) is not None
-    if fact.kind == "date" and any(
-        set(each.other_meanings) == set(fact.other_meanings) for each in theirs if each.kind == "code"
-    ):
-        return True  # "31.03.26", which could be a version too
+        is_number = not _has_words(source) and any(fact.quantity == each.value for each in theirs)
+        return is_time or is_number or re.search(_spellings(shown, target), fold(translation)) is not None
+    if fact.kind == "date":
+        return _has_date(fact, theirs, target)
     if any(
         (fact.kind, fact.value) in each.meanings or (each.kind, each.value) in fact.meanings
         for each in theirs
@@ -72,6 +69,7 @@ def _is_carried(fact: Fact, shown: str, theirs: Sequence[Fact], translation: str
         is_small = isinstance(fact.value, Decimal) and fact.value <= _LARGEST_SPELLED and fact.value % 1 == 0
         return (
             is_small
+            or fact.is_decade
             or fact.scale > 1
             or fact.kind in ("weekday", "month", "period")
             or not (fact.plain or re.search(r"\d", shown))
@@ -80,13 +78,44 @@ def _is_carried(fact: Fact, shown: str, theirs: Sequence[Fact], translation: str
         return True  # copied as part of a name, as in "Sunday Times" or "Formula One"
     if fact.kind == "period":
         return mentions(fold(translation), str(fact.value), target)
-    if fact.kind in ("weekday", "month"):
-        known_names = (
-            vocabulary(target.code).weekdays if fact.kind == "weekday" else vocabulary(target.code).months
-        )
-        name = fold(known_names[int(str(fact.value))][0])
-        return len(name) > 4 and name in fold(translation)  # as in "Montagabend"
+    if _is_in_compound(fact, translation, target):
+        return True
     return fact.is_ordinal and not vocabulary(target.code).ordinals and not shown[0].isdigit()
+
+
+def _is_in_compound(fact: Fact, text: str, language: Language) -> bool:
+    """As a day is in "Montagabend"."""
+    known = vocabulary(language.code)
+    names = {"weekday": known.weekdays, "month": known.months}.get(fact.kind)
+    name = fold(names[int(str(fact.value))][0]) if names else ""
+    return len(name) > 4 and name in fold(text)
+
+
+def _spellings(code: str, target: Language) -> str:
+    """A pattern for the ways in which a translation may write it, and it stays the same."""
+    spelling = re.escape(code := fold(code))
+    if re.fullmatch(r"[a-z]{4,}-\d{1,2}", code) and script(target.code) != "Latn":
+        spelling = code.partition("-")[2]  # "COVID-19" is a word, and is written in the target's letters
+    elif code[0].isalpha():
+        spelling = re.sub(r"\\?-|(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z])", "[- ]?", spelling)
+    elif re.fullmatch(r"\d+:\d", code):  # a score
+        spelling = code.replace(":", "(?:[-–:]| to )")
+    return rf"(?<!\d){spelling}(?!\d)"
+
+
+def _has_date(date: Fact, theirs: Sequence[Fact], target: Language) -> bool:
+    """In digits whose order a reader can tell, or with the name of its month."""
+    assert isinstance(date.value, tuple)
+    year, month, day = date.value
+    if any(each.value == date.value for each in theirs):
+        return True
+    # "31.03.26" could be a version too, but can be no other date.
+    others = [
+        each for each in theirs if each.kind != "date" and (each.kind != "code" or day > 12 or day == month)
+    ]
+    found = {meaning for each in others for meaning in each.meanings}
+    has_month = ("month", month - 1) in found or not _has_words(target)
+    return has_month and found.issuperset(numbers(day, *filter(None, [year])))
 
 
 def _has_unit(fact: Fact, theirs: Sequence[Fact], translation: str, target: Language) -> bool:
@@ -110,7 +139,13 @@ def _made_up(
         shown = translation[slice(*fact.span)]
         if not fact.is_firm or fact.kind in ("name", "period"):
             continue
-        if not (_is_meant(fact, meant) or re.search(rf"(?<![\w.,]){re.escape(shown)}(?!\d)", sentence)):
+        if fact.is_ordinal and shown[0].isalpha() and not vocabulary(source.code).ordinals:
+            continue
+        if not (
+            _is_meant(fact, meant)
+            or re.search(rf"(?<![\w.,]){re.escape(shown)}(?!\d)", sentence, re.I)
+            or _is_in_compound(fact, sentence, source)
+        ):
             yield Mismatch(f"the translation has “{shown}”, which the source does not")
         elif fact.unit and _is_new_unit(fact.unit, sentence, source):
             bare = next((each for each in ours if each.value == fact.value), None)
@@ -124,8 +159,10 @@ def _is_meant(fact: Fact, meant: set[Meaning]) -> bool:
     # "3.5.2025" may be the source's "3 May 2025", and "14.30" its "14:30".
     parts = [value for kind, value in fact.other_meanings if kind == "number"]
     is_time = any(kind == "time" for kind, _ in fact.meanings & meant)
-    return is_time or all(
-        ("number", part) in meant or ("month", int(str(part)) - 1) in meant for part in parts
+    return (
+        is_time
+        or ("number", fact.quantity) in meant
+        or all(("number", part) in meant or ("month", int(str(part)) - 1) in meant for part in parts)
     )
 
 

@@ -8,7 +8,7 @@ from inkhorn.documents.text.protection import Span
 # Kind     Value
 # number   a Decimal, without its sign
 # time     minutes since midnight
-# date     (year, month, day), of one in digits whose order can be told
+# date     (year as written, month, day), of one in digits whose order can be told
 # weekday  0 for Monday
 # month    0 for January
 # period   the unit of "per day"
@@ -31,12 +31,18 @@ class Fact(NamedTuple):
     scale: int = 1  # of "2.5 million"
     unit: str | None = None
     is_ordinal: bool = False
+    is_decade: bool = False  # "the 1960s"
     is_undecided: bool = False  # a code that could be a quantity
+    quantity: Decimal | None = None  # what a code would be, read as a number
     is_either_half: bool = False  # of the day, as "four o'clock" is
 
     @property
     def meanings(self) -> set[Meaning]:
-        return {(self.kind, self.value), *self.other_meanings}
+        return {
+            (self.kind, self.value),
+            *self.other_meanings,
+            *(numbers(self.quantity) if self.quantity else ()),
+        }
 
 
 def numbers(*values: int | str | Decimal) -> tuple[Meaning, ...]:

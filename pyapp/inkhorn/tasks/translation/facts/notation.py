@@ -4,12 +4,14 @@ import re
 from decimal import Decimal
 from functools import cache
 
-from inkhorn.languages.cldr import notation, vocabulary
+from inkhorn.languages.cldr import fold, notation, vocabulary
 from inkhorn.languages.language import Language
+from inkhorn.languages.scripts import ascii_digits
 
 MOST_DIGITS = 24  # of a quantity
-DIGITS = re.compile(r"(?<![X\d])(?:\d{1,3}(?:[ \xa0\u202f]\d{3}(?!\d))+|\d+)(?:[.,:/]\d+)*")
+DIGITS = re.compile(r"(?<![X\d])(?:\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d))+|\d+)(?:[.,:/]\d+)*")
 _UNSPACED_DIGITS = re.compile(r"(?:(?<![^\s($£€])\.)?\d+(?:[.,:/]\d+)*")
+_SWISS = re.compile(r"[1-9]\d{0,2}(?:'\d{3})+\.\d+")
 
 
 def digits_pattern(language: Language) -> re.Pattern[str]:
@@ -20,7 +22,9 @@ def digits_pattern(language: Language) -> re.Pattern[str]:
 
 def read_quantity(written: str, language: Language) -> Decimal | None:
     """None for digits that are no quantity in this language, such as 1.2.3 or 007."""
-    known = notation(language.code)
+    known, written = notation(language.code), fold(written)
+    if len(written) <= MOST_DIGITS and _SWISS.fullmatch(written):
+        return Decimal(written.replace("'", ""))
     if len(written) > MOST_DIGITS or not _quantity(language).fullmatch(written):
         return None
     parts = written.split(known.decimal) if known else [written]
@@ -37,8 +41,8 @@ def convert_quantity(written: str, source: Language, target: Language) -> str:
     """Digits that are no quantity, or that have no separator, stay as they are."""
     value, ours = read_quantity(written, source), notation(source.code)
     if value is None or written.isdigit() or not (ours and notation(target.code)):
-        return written
-    return write_quantity(value, target, is_grouped=not written.replace(ours.decimal, "").isdigit())
+        return ascii_digits(written)
+    return write_quantity(value, target, is_grouped=not fold(written).replace(ours.decimal, "").isdigit())
 
 
 def scale_word(scale: int, is_one: bool, language: Language) -> str | None:
@@ -50,7 +54,8 @@ def scale_word(scale: int, is_one: bool, language: Language) -> str | None:
 def _quantity(language: Language) -> re.Pattern[str]:
     if not (known := notation(language.code)):
         return re.compile(r"\d+")
-    group, decimal = rf"[{re.escape(known.group)} \xa0\u202f]", re.escape(known.decimal)
+    # Beside a decimal comma, a dot parts thousands even where a space is the rule.
+    group, decimal = "[,' ]" if known.decimal == "." else "[.' ]", re.escape(known.decimal)
     lakhs = r"(?:,\d\d)*" * (known.group == ",")
     whole = rf"(?!0)\d{{1,3}}{lakhs}(?:{group}\d{{3}})+|(?!0\d\d)\d+"
     return re.compile(rf"(?:{whole})(?:{decimal}\d+)?|{decimal}\d+")

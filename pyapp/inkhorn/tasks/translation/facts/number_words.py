@@ -35,9 +35,12 @@ class NumberReader:
         known, self._table = vocabulary(language.code), language.numbers
         self._language = language
         self._split = lru_cache(1024)(self._split_anew)
-        self.scales = {fold(form): value for form, value in {**known.scales, **self._table.scales}.items()}
+        scales = {**known.scales, **self._table.scales} if known.cardinals else {}
+        self.scales = {fold(form): value for form, value in scales.items()}
         self._parts = {fold(form): _Part(value, is_ordinal=True) for form, value in known.ordinals.items()}
-        self._parts |= {fold(form): _Part(value) for form, value in known.cardinals.items()}
+        self._parts |= {
+            fold(form): _Part(value) for form, value in {**known.cardinals, **self._table.spellings}.items()
+        }
         self._parts |= {form: _Part(value, is_scale=True) for form, value in self.scales.items()}
         self._first_words = {form.partition(" ")[0] for form in self._parts}
         self._beginnings = {form[:3] for form in self._parts} if self._table.compounds else set()

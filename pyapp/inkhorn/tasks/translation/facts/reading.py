@@ -4,20 +4,32 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 
 from inkhorn.documents.text.protection import Span
 from inkhorn.languages.cldr import fold, vocabulary
 from inkhorn.languages.language import Language
-from inkhorn.tasks.translation.facts.codes import CODE, FRAGILE_DIGITS, is_label, may_be_label, read_code
+from inkhorn.languages.scripts import blank_joining_letters, is_joining
+from inkhorn.tasks.translation.facts.codes import (
+    CODE,
+    FRAGILE_DIGITS,
+    is_label,
+    may_be_label,
+    read_code,
+    read_yearless_dates,
+)
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning, blank, numbers
+from inkhorn.tasks.translation.facts.magnitudes import magnitude_after, sum_of_parts
 from inkhorn.tasks.translation.facts.names import read_citations, read_names
 from inkhorn.tasks.translation.facts.notation import digits_pattern, read_quantity, scale_word, write_quantity
 from inkhorn.tasks.translation.facts.number_words import WORD, NumberWords, number_reader
-from inkhorn.tasks.translation.facts.times import read_calendar, read_times
+from inkhorn.tasks.translation.facts.times import read_calendar, read_numbered_months, read_times
 from inkhorn.tasks.translation.facts.units import DURATIONS, currency_before, unit_after
 
 _STAND_IN = re.compile(r"X\d+")
 _SIGN = re.compile(r"(?<![^\s(])(?<!\d )[-−]")
+_ROMAN = re.compile(r"(?<![\w'])(?=[IVX]{2}|[VX]e\b)(X{0,3})(IX|IV|V?I{0,3})(?:e|ème)?(?!\w)")
+_ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _NEXT_WORD = re.compile(r"[ \xa0-]?([^\W\d_]+)")
 
 
@@ -36,8 +48,7 @@ def in_digits(fact: Fact, text: str, language: Language) -> str:
     if scale > 1:
         digits += f" {scale_word(scale, value == scale, language)}"
     if fact.is_ordinal:
-        suffix = text[end - 2 : end]
-        digits += suffix if re.fullmatch(language.numbers.ordinal_suffix, suffix) else "."
+        digits = (language.numbers.ordinal or "{}" + text[end - 2 : end]).format(digits)
     return text[fact.span[0] : start] + digits + text[end : fact.span[1]]
 
 
@@ -62,16 +73,23 @@ class _Reader:
                 digits = digits[:start] + str(number.value).zfill(end - start) + digits[end:]
         counted: list[Fact] = []
         if re.search(r"\d", digits) or any(name in digits for name in language.clock.named):
+            for fact in read_yearless_dates(self._folded, language):
+                digits = blank(digits, fact.span)
+                yield self._claim(fact)
             for fact in read_times(text, digits, language):
                 digits = blank(digits, fact.span)
                 yield self._claim(fact)
-            for found in CODE.finditer(self._rest):
-                yield self._claim(read_code(text, found.span()))
+            for found in CODE.finditer(blank_joining_letters(self._rest)):
+                yield self._claim(read_code(text, found.span(), language))
+            yield from map(self._claim, read_numbered_months(self._folded, language))
             counted += map(self._claim, self._in_digits())
         counted += [
             self._claim(self._in_words(each)) for each in spelled if self._folded[each.span[0]] != "\0"
         ]
-        yield from counted
+        yield from _with_shared_scales(counted, text)
+        for found in _ROMAN.finditer(self._rest):
+            value = Decimal(10 * len(found[1]) + _ROMAN_UNITS.index(found[2]))
+            yield Fact("number", value, found.span(), is_firm=False, numeral=found.span())
         unread = [word for word in words if self._folded[word.start()] != "\0"]
         yield from read_calendar(text, digits, unread, language)
         yield from self._in_other_words(words, counted)
@@ -83,35 +101,53 @@ class _Reader:
     def _in_digits(self) -> Iterator[Fact]:
         last_label = None
         for found in digits_pattern(self._language).finditer(self._folded):
+            if self._folded[found.start()] == "\0" or self._is_exponent(found):
+                continue
             written, value = found[0], read_quantity(found[0], self._language)
             fact = None if value is None else self._amount(value, found.span())
+            if value is None and re.fullmatch(r"\d{1,3}\.\d\d?", written):
+                measured = self._amount(Decimal(written), found.span())  # "1.5 kg" is clear in any notation
+                if measured.span[1] > found.end():
+                    fact, value = measured, Decimal(written)
             is_dotted = fact and fact.span == found.span() and re.fullmatch(r"\d+\.\d+", written)
             if is_dotted and self._table.labels:
                 if is_label(self._text, found.span(), last_label, self._language):
                     fact = None
                 elif may_be_label(self._text, found.span(), self._language):
                     last_label = found.end()
-                    yield read_code(self._text, found.span())._replace(is_undecided=True)
+                    yield read_code(self._text, found.span(), self._language)._replace(is_undecided=True)
                     continue
             if fact is None or value is None:
                 last_label = found.end()
                 unit = re.fullmatch(r"\d/\d+", written) and unit_after(
                     self._folded, found.end(), self._language
                 )
-                yield read_code(self._text, found.span())._replace(unit=unit[0] if unit else None)
+                yield read_code(self._text, found.span(), self._language)._replace(
+                    unit=unit[0] if unit else None
+                )
                 continue
             others = [*fact.other_meanings, *_as_hour(fact)]
-            if re.fullmatch(r"\d+ \d+", written):  # "le 3 150 personnes"
+            if re.fullmatch(r"\d+ \d+", self._text[slice(*found.span())]):  # "le 3 150 personnes"
                 first, second = map(int, written.split())
                 others += numbers(first, second * fact.scale)
-            if re.fullmatch(r"(?:19|20)\d0s", self._folded[found.start() : found.end() + 1]):
-                others += numbers(value % 100)
+            if re.fullmatch(r"[12]\d\d0s", self._folded[found.start() : found.end() + 1]):
+                fact = fact._replace(is_decade=True)
+                others += numbers(value % 100, value // 100 + 1)
+            if self._table.century and re.compile(self._table.century).match(self._folded, found.end()):
+                others += numbers(value // 100 + 1)
+            if self._table.era and written.isdigit() and 1000 < value - self._table.era < 2200:
+                others += numbers(value - self._table.era)
             has_both_separators = len(set(re.findall(r"\D", written))) > 1
             is_long = sum(map(str.isdigit, written.rstrip("0,. "))) > FRAGILE_DIGITS
             yield fact._replace(
+                is_firm=not (value == 1 and is_joining(self._folded[found.end() : found.end() + 1])),  # "a"
                 other_meanings=tuple(others),
                 is_fragile=has_both_separators or is_long or not written[0].isdigit(),
             )
+
+    def _is_exponent(self, digits: re.Match[str]) -> bool:
+        """Of "mm2", which may be written "mm²" on the other side."""
+        return digits[0] in ("2", "3") and self._folded.endswith(("m", "м"), 0, digits.start())
 
     def _amount(self, value: Decimal, numeral: Span) -> Fact:
         """A number with what belongs to it: a sign, a currency, a scale word, a unit."""
@@ -121,12 +157,16 @@ class _Reader:
         word = WORD.match(folded, numeral[1])
         if word and re.fullmatch(self._table.ordinal_suffix, word[0]):
             return Fact("number", value, (numeral[0], word.end()), numeral=numeral, is_ordinal=True)
-        scale, end, is_short = self._scale_after(numeral[1], is_money=unit is not None)
+        if not self._numbers.scales and (whole := sum_of_parts(folded, value, numeral[1], language)):
+            value, numeral = whole[0], (numeral[0], whole[1])
+        counts = self._table.counted_scale and re.compile(self._table.counted_scale).match(folded, numeral[0])
+        scale, end, is_short = self._scale_after(numeral[1], is_money=bool(unit or counts))
         plain = f"{self._text[start : numeral[1]]} {scale_word(scale, False, language)}" if is_short else None
         if is_short and scale == 1000:  # of "£2 thousand", a model makes "£2 000" in any language
             digits = write_quantity((value * scale).normalize(), language, is_grouped=True)
             plain = self._text[start : numeral[0]] + digits
-        if not unit and (
+        is_in_name = re.search(r"[^\W\d]-\Z", folded[max(0, start - 2) : start])  # "Il-76 ha"
+        if not (unit or is_in_name) and (
             after := unit_after(folded, end + (is_short and folded[end : end + 1] == "."), language)
         ):
             unit, plain, end = after[0], plain and plain + self._text[end : after[2]], after[2]
@@ -137,6 +177,8 @@ class _Reader:
 
     def _scale_after(self, end: int, *, is_money: bool) -> tuple[int, int, bool]:
         """The factor of "million" or the like, where it ends, and whether it is a short form such as "bn"."""
+        if not self._numbers.scales:
+            return (*magnitude_after(self._folded, end, self._language), False)
         scale, is_short, position = 1, False, end
         while scale < 10**9 and (word := _NEXT_WORD.match(self._folded, position)):
             form, position = word[1], word.end()
@@ -188,7 +230,10 @@ class _Reader:
         if re.match(r" \(\d", self._text[end : end + 3]):  # "forty-five (45) days"
             return False
         if number.last_scale == 1:
-            return len(words) > 1
+            is_compound = (
+                self._table.compounds and number.value > 20 and number.value not in range(30, 100, 10)
+            )
+            return len(words) > 1 or is_compound
         before = re.search(r"(\w+) ?([^\W\d]+|[-–]) ?$", self._text[max(0, start - 24) : start].lower())
         if (
             before
@@ -242,6 +287,21 @@ class _Reader:
             if found and found[0] in DURATIONS[1:]
             else None
         )
+
+
+def _with_shared_scales(counted: Sequence[Fact], text: str) -> list[Fact]:
+    """The first number of "two to three million" may be two million."""
+    facts = sorted(counted, key=lambda fact: fact.span)
+    for index, (first, second) in enumerate(pairwise(facts[:])):
+        if isinstance(first.value, Decimal) and isinstance(second.value, Decimal):
+            round_scales = (each for each in (10**9, 10**6, 10**3) if second.value % each == 0)
+            is_spelled = text[second.numeral[0]].isalpha()
+            scale = second.scale if second.scale > 1 or not is_spelled else next(round_scales, 1)
+            if scale > 1 and first.value * scale < second.value and second.span[0] - first.span[1] < 12:
+                facts[index] = first._replace(
+                    other_meanings=first.other_meanings + numbers(first.value * scale)
+                )
+    return facts
 
 
 def _as_hour(fact: Fact) -> list[Meaning]:

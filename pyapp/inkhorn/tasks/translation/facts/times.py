@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from inkhorn.languages.cldr import fold, vocabulary
+from inkhorn.languages.codes import script
 from inkhorn.languages.language import Clock, Language
 from inkhorn.tasks.translation.facts.fact import Fact, Kind, Meaning, blank, numbers
 
@@ -47,6 +48,8 @@ def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
     elif groups["pm"] is None and clock.has_24_hours and not text[found.start()].isdigit():
         # In words, even such a language counts only to twelve.
         others.append(("time", (60 * hour + minutes + _HALF_DAY) % (2 * _HALF_DAY)))
+    if hour <= 12 and clock.numbered_month:  # these languages say "pm" in words that are not read
+        others.append(("time", (60 * hour + minutes + _HALF_DAY) % (2 * _HALF_DAY)))
     if not minutes and all(groups[half] is None for half in ("am", "pm", "night")):
         others += numbers(hour)
     value = (60 * hour + minutes) % (2 * _HALF_DAY)
@@ -56,8 +59,11 @@ def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
     is_digital = re.fullmatch(r"\d+:\d+", text[start:end])
     plain = None if is_digital or clock.has_24_hours else digital(value)
     is_firm = not (clock.has_24_hours and hour == 1 and text[start].isalpha())  # "une heure et demie"
+    if is_firm and re.search(clock.misleading or "(?!)", fold(text[start:end])):
+        plain = clock.written.format(h=value // 60, m=value % 60)
     is_either_half = (
         plain is not None
+        and not (clock.has_24_hours and text[start].isdigit())
         and groups["h"] not in clock.named
         and 1 <= hour <= 12
         and all(groups[half] is None for half in ("am", "pm", "night"))
@@ -66,7 +72,7 @@ def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
     if is_either_half and value < 60:  # "ten to one" is not 0:50, which is only at night
         others.append(("time", value))
         value += _HALF_DAY
-        plain = digital(value)
+        plain = clock.written.format(h=value // 60, m=value % 60)
     return Fact("time", value, (start, end), is_firm, tuple(others), plain, is_either_half=is_either_half)
 
 
@@ -106,12 +112,15 @@ def _phrases(language: Language) -> list[tuple[str, int]]:
     halves = {"am": clock.before_noon, "pm": clock.after_noon, "night": clock.at_night}
     half = "|".join(f"(?P<{name}>{pattern or '(?!)'})" for name, pattern in halves.items())
     named = "|".join(clock.named) or "(?!)"
+    inside = (
+        r"\w" if script(language.code) == "Latn" else r"[a-z\d]"
+    )  # a word; other scripts may touch digits
 
     def spelled_out(phrase: str) -> str:
         return re.sub("<[a-z]+>", lambda place: _PLACES[place[0]].replace("NAMED", named), phrase)
 
     return [
-        (rf"(?<!\w)(?<!\d[.,:]){spelled_out(phrase)}(?:{half}|(?!\w|[.,:]\d))", added)
+        (rf"(?<!{inside})(?<!\d[.,:]){spelled_out(phrase)}(?:{half}|(?!{inside}|[.,:]\d))", added)
         for phrase, added in clock.phrases or _DIGITAL
     ]
 
@@ -127,6 +136,13 @@ def _any_phrase(language: Language) -> re.Pattern[str]:
 
 def _loosely(place: re.Match[str]) -> str:
     return r"\w+" if place[0] == "<hour>" else r"\d+" if place[0] in _PLACES else ""
+
+
+def read_numbered_months(folded: str, language: Language) -> Iterator[Fact]:
+    """Such as "3月", which may be three months too."""
+    for found in re.finditer(rf"(?<!\d){language.clock.numbered_month or '(?!)'}", folded):
+        if found.end(1) < found.end() or not folded[found.end() : found.end() + 1].isdigit():
+            yield Fact("month", int(found[1]) - 1, found.span(), other_meanings=numbers(found[1]))
 
 
 def read_calendar(
@@ -156,6 +172,7 @@ def read_calendar(
             elif word[0] in clock.ambiguous:
                 is_firm = is_dated or (index > 0 and words[index - 1][0] in clock.before_month)
                 is_firm &= text[start].isupper() == name[0].isupper()
+                is_firm &= not re.match(clock.false_names or "(?!)", digits[start : end + 12])
             else:
                 is_firm = True
             yield Fact(kind, value, (start, end), is_firm, plain=name if is_short and is_firm else None)

@@ -32,7 +32,9 @@ SYMBOLS = {
     },
     **{"oz": "ounce", "lb": "pound", "lbs": "pound", "ml": "milliliter", "l": "liter", "ha": "hectare"},
     **{"km/h": "kilometer-per-hour", "mph": "mile-per-hour", "mi/h": "mile-per-hour"},
-    **{"m2": "square-meter", "km2": "square-kilometer"},
+    **dict.fromkeys(("km/t", "km/u", "km/sa", "km/jam", "km/oră", "km/óra", "km/klst"), "kilometer-per-hour"),
+    **{"m2": "square-meter", "km2": "square-kilometer", "m²": "square-meter", "km²": "square-kilometer"},
+    **{"kph": "kilometer-per-hour", "mi": "mile", "sq mi": "square-mile", "mi²": "square-mile"},
     **{"°c": "celsius", "° c": "celsius", "°f": "fahrenheit", "° f": "fahrenheit"},
 }
 _CURRENCY_BEFORE = re.compile(r"(?:(?<![a-z])(?:us\$|usd|eur|gbp)|[$€£]) ?$")
@@ -56,7 +58,10 @@ def unit_after(folded: str, end: int, language: Language) -> tuple[str, int, int
     ends = [found.end() for found in _ENDS.finditer(folded, start, start + _LONGEST_NAME)][:5]
     for stop in reversed(ends):
         unit = names.get(folded[start:stop].replace("-", " "))
-        if unit and not folded.startswith("'", stop, stop + (stop - start == 1)):  # French "l'"
+        is_in_word = stop - start == 1 and re.match(
+            r"'|-[aei]\b|\.[a-z]\.", folded[stop : stop + 3]
+        )  # "l'", "l-a"
+        if unit and not is_in_word:
             return unit, start, stop
     if ends and folded[start : ends[0]] in language.numbers.unit_links:
         return unit_after(folded, ends[0] + folded.startswith("'", ends[0]), language)
@@ -91,4 +96,5 @@ def _mention(unit: str, language: Language) -> str:
 def _unit_names(language: Language) -> dict[str, str]:
     names = {fold(name): unit for unit, forms in vocabulary(language.code).units.items() for name in forms}
     names |= {name: unit for unit, forms in language.numbers.units.items() for name in forms.split("|")}
-    return {name.replace("-", " "): unit for name, unit in names.items()} | SYMBOLS
+    names = {name.replace("-", " "): unit for name, unit in names.items()} | SYMBOLS
+    return {name: unit for name, unit in names.items() if name not in language.numbers.false_units}
