@@ -13,6 +13,7 @@ from inkhorn.model.manifest import MANIFEST_NAME, dump_manifest
 from inkhorn.tasks.translation.alignment import SentencePair, align, word_pairs
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from inkhorn.tasks.translation.route import Route
+from tests.support.office_files import entries, open_file
 from tests.support.tiny_checkpoints import write_checkpoint
 from tests.support.translating import paragraph, run, word_file
 from tests.support.word_markup import field, shown
@@ -84,6 +85,31 @@ async def test_a_correction_gets_its_marks_on_its_own_words(t5_int8):
     await translator.run(bitext, "de")
     await translator.correct(bitext, 0, "Nur freitags verkaufen wir gebrauchte Bücher.")
     assert bitext.data().decode() == "Nur **freitags** verkaufen wir [gebrauchte](o) Bücher."
+
+
+@pytest.mark.parametrize(
+    ("to", "runs", "expected"),
+    [
+        ("fr", ["", "Red", " wine is served cold."], "Le vin ROUGE est"),
+        ("fr", ["He bought a red ", "car"], "une VOITURE rouge"),
+        ("de", ["", "Rent is due", ". Pay it."], "DIE MIETE IST FÄLLIG. "),
+        (
+            "de",
+            ["", "Note:", " The bank has raised its ", "interest rates"],
+            "HINWEIS: Die Bank hat ihre ZINSSÄTZE ",
+        ),
+    ],
+)
+async def test_bold_at_a_word_paragraphs_start_or_end_follows_its_words(t5_int8, to, runs, expected):
+    body = paragraph(*(run(text, "<w:b/>" * (index % 2)) for index, text in enumerate(runs) if text))
+    output = await inkhorn.translate_file(t5_int8, word_file(body), "a.docx", to)
+    assert expected in shown(output)
+
+
+async def test_a_link_that_starts_an_opendocument_paragraph_follows_its_words(t5_int8):
+    body = '<text:p><text:a xlink:href="a">Red</text:a> wine is served cold.</text:p>'
+    output = await inkhorn.translate_file(t5_int8, open_file("text", body), "a.odt", "fr")
+    assert b'<text:p>Le vin <text:a xlink:href="a">rouge</text:a> est' in entries(output)["content.xml"]
 
 
 async def test_no_verb_gets_into_a_field(t5_int8):

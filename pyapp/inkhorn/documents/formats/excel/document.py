@@ -220,8 +220,10 @@ class _Excel(OfficeDocument):
     def _drop_readings(self, name: str, translation: Sequence[Passage]) -> Iterator[ByteEdit]:
         """The reading above a Japanese word is stored with its place in the text, which is gone."""
         if readings := self._readings.get(name):
+            starts = sorted(readings)
             for old, _ in self.parts[name].changes(translation):
-                yield from readings.get(old.start, ())
+                for start in starts[bisect_left(starts, old.start) : bisect_left(starts, old.end)]:
+                    yield from readings[start]
 
 
 def _choices(validation: Node) -> str:

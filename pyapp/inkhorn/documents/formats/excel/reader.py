@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 
 from inkhorn.documents.formats.office.drawing import ALT_TEXT, DRAWING, DrawingReader, ooxml_prefixes
 from inkhorn.documents.formats.xml.dialect import Dialect, roles
-from inkhorn.documents.formats.xml.part import FormattedRun, Text, XmlPart
+from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.reader import Element
 from inkhorn.documents.formats.xml.tags import ByteEdit
+from inkhorn.documents.formats.xml.texts import FormattedRun, Text
 from inkhorn.documents.formats.xml.tree import number
 from inkhorn.documents.text.passage import Passage
 
@@ -43,7 +44,7 @@ class StringReader(DrawingReader):
 
     def __init__(self) -> None:
         super().__init__(_EXCEL)
-        self.readings: dict[str, dict[int, list[ByteEdit]]] = {}  # what removes them, by file and passage
+        self.readings: dict[str, dict[int, list[ByteEdit]]] = {}  # what removes them, by file and first text
 
     def read_strings(self, name: str, xml: bytes, inline: Mapping[int, object]) -> XmlPart:
         """`inline` has where a sheet's own strings start."""

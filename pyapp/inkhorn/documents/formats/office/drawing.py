@@ -4,9 +4,9 @@ import re
 
 from inkhorn.documents.formats.xml.dialect import Dialect, roles
 from inkhorn.documents.formats.xml.parser import attribute
-from inkhorn.documents.formats.xml.part import Text
 from inkhorn.documents.formats.xml.reader import LETTERS, Element, XmlReader
 from inkhorn.documents.formats.xml.scripts import classify_scripts
+from inkhorn.documents.formats.xml.texts import Text
 from inkhorn.documents.formats.xml.tree import number
 
 PART_TYPE = re.compile(

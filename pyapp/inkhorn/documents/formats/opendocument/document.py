@@ -13,9 +13,9 @@ from inkhorn.documents.formats.opendocument.spreadsheet import SheetReader, Text
 from inkhorn.documents.formats.xml.document import Translations, XmlDocument
 from inkhorn.documents.formats.xml.language import Locale, with_dc_language
 from inkhorn.documents.formats.xml.parser import attribute, check_size
-from inkhorn.documents.formats.xml.part import Text
 from inkhorn.documents.formats.xml.reader import Element
 from inkhorn.documents.formats.xml.tags import ByteEdit, start_tag, with_attribute
+from inkhorn.documents.formats.xml.texts import Text
 from inkhorn.documents.text.passage import Passage
 from inkhorn.errors import DocumentError
 

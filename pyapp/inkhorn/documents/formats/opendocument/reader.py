@@ -7,10 +7,11 @@ from itertools import pairwise
 from inkhorn.documents.formats.opendocument.styles import Styles
 from inkhorn.documents.formats.xml.dialect import Dialect, roles
 from inkhorn.documents.formats.xml.parser import attribute
-from inkhorn.documents.formats.xml.part import Text, XmlPart
+from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.reader import LETTERS, Element, XmlReader
 from inkhorn.documents.formats.xml.scripts import classify_scripts
 from inkhorn.documents.formats.xml.tags import prefix_for
+from inkhorn.documents.formats.xml.texts import Text
 from inkhorn.documents.formats.xml.tree import number
 
 NAMESPACE = "urn:oasis:names:tc:opendocument:xmlns:{}:1.0"

@@ -15,9 +15,9 @@ from inkhorn.documents.formats.word.styles import WordStyles
 from inkhorn.documents.formats.word.typography import NO_BREAK_HYPHEN, SOFT_HYPHEN
 from inkhorn.documents.formats.xml.dialect import Dialect, Role, roles
 from inkhorn.documents.formats.xml.parser import attribute
-from inkhorn.documents.formats.xml.part import Text
 from inkhorn.documents.formats.xml.reader import LETTERS, Element, OpenParagraph, XmlReader
 from inkhorn.documents.formats.xml.scripts import BEFORE_NOTE, ORDINAL, SCRIPT
+from inkhorn.documents.formats.xml.texts import Text
 
 _WORD = DRAWING | Dialect(
     ooxml_prefixes(w="wordprocessingml/main", m="officeDocument/math", wp="drawingml/wordprocessingDrawing"),

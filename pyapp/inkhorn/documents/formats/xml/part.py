@@ -10,14 +10,20 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from inkhorn.documents import limits
-from inkhorn.documents.formats.xml.dialect import Role
-from inkhorn.documents.formats.xml.parser import Attributes, well_formed
+from inkhorn.documents.formats.xml.parser import well_formed
 from inkhorn.documents.formats.xml.tags import ByteEdit, edited, start_tag
+from inkhorn.documents.formats.xml.texts import (
+    FormattedRun,
+    Text,
+    kinds_of_change,
+    leading_range,
+    trailing_range,
+)
 from inkhorn.documents.limits import check_limit
-from inkhorn.documents.text.passage import MarkKind, Passage, PassageBuilder
+from inkhorn.documents.text.passage import Passage, PassageBuilder
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ATTRIBUTE_ESCAPES = str.maketrans({'"': "&quot;", "'": "&apos;", "\t": "&#9;"})
@@ -31,44 +37,6 @@ _CODE = re.compile(r"[\x01-\x04]|\x05(?P<start>\d+):(?P<end>\d+);|\x06(?P<run>\d
 
 def _copy(start: int, end: int) -> str:
     return f"\5{start}:{end};" if start < end else ""
-
-
-@dataclass(slots=True, eq=False)
-class FormattedRun:
-    start: int
-    head_end: int  # of its start tag and its properties
-    properties: dict[str, Attributes]
-    is_trimmed: bool
-
-
-@dataclass(slots=True, eq=False)
-class Text:
-    """A stretch of a passage. Its kind says how it is read and written:
-
-    prose:     translated.
-    verbatim:  carried as one piece, as code is.
-    suffix:    read and written as part of the text before it.
-    piece:     markup in the place of a word. `words` is what it shows.
-    character: markup that is read as a character within a word.
-    markup:    not read at all.
-    """
-
-    words: str
-    start: int  # of its element, or in mixed content of its characters
-    end: int
-    name: str  # of its element
-    run: FormattedRun | None
-    spans: tuple[int, ...]  # where those around it start
-    between: set[Role]  # what stands between it and the text before
-    kind: Literal["prose", "verbatim", "suffix", "piece", "character", "markup"] = "prose"
-    # Where a piece stands. One that is "across runs" starts in its own run and may end in a later one.
-    place: Literal["in text", "in run", "across runs", "between runs"] = "in text"
-    is_seamless: bool = False  # it goes on from the text before, whatever stands between them
-    mark: str = ""  # the markup before it, once its passage is built
-
-    @property
-    def properties(self) -> dict[str, Attributes]:
-        return self.run.properties if self.run else {}
 
 
 class _RunTags(NamedTuple):
@@ -101,16 +69,20 @@ class XmlPart:
         if not texts:
             return
         pieces = [text for text in texts if text.place != "in text"]
-        builder, last, between, pending = PassageBuilder(), None, set[Role](), ""
+        builder, pending, kinds = PassageBuilder(), "", kinds_of_change(texts)
         start = end = texts[0].start
+        if lead := leading_range(self.xml, kinds, texts[0]):
+            start = end = lead.edge
+            enter, pending = self._empty_run(lead.plain)
+            builder.mark("loose", enter)
+            kinds[texts[0]] = "open"
         for text in texts:
-            between |= text.between
             opening, closing = self._tags(text, names_run=bool(pieces))
             pending += _copy(end, text.start) + opening
-            if text.kind != "suffix":
+            if text in kinds:
                 text.mark = pending
-                builder.mark(_kind_of_change(last, text, between), pending)
-                last, between, pending = text, set(), ""
+                builder.mark(kinds[text], pending)
+                pending = ""
             if text.kind == "verbatim":
                 builder.atom(html.escape(text.words, quote=False), text.words)
             elif text.kind == "piece":
@@ -122,6 +94,11 @@ class XmlPart:
             pending, end = pending + closing, text.end
         if pending:
             builder.mark("edge", pending)
+        elif trail := trailing_range(self.xml, kinds, texts[-1]):
+            enter, leave = self._empty_run(trail.plain)
+            builder.mark("close", _copy(end, trail.edge) + enter)
+            builder.mark("loose", leave)
+            end = trail.edge
         self.passages.append(builder.build(line, start, end))
         if is_aside:
             self.asides.add(start)
@@ -131,14 +108,21 @@ class XmlPart:
             self.repeated_bytes += len(pieces) * max(sizes, default=0)
             check_limit(self.repeated_bytes, limits.MAX_XML_BYTES, "The document", "bytes of formatting")
 
+    def _empty_run(self, like: Text) -> tuple[str, str]:
+        """What opens and closes a run for the words that a translation may put outside a range."""
+        if like.run is None:
+            return "", ""
+        return self._name(like.run) + _ENTER_RUN + _ENTER_TEXT, _LEAVE_TEXT + _LEAVE_RUN
+
+    def _name(self, run: FormattedRun) -> str:
+        self._runs.append(run)
+        return f"\6{len(self._runs) - 1};"
+
     def _tags(self, text: Text, *, names_run: bool) -> tuple[str, str]:
         """What opens a text, and what closes it if the file does not. A piece gets a text to stand in."""
         if text.run is None:
             return "", ""
-        run = ""
-        if names_run:
-            run = f"\6{len(self._runs)};"
-            self._runs.append(text.run)
+        run = self._name(text.run) if names_run else ""
         if text.place == "between runs":
             return run + _ENTER_RUN + _ENTER_TEXT, _LEAVE_TEXT + _LEAVE_RUN
         if text.place != "in text":
@@ -181,7 +165,8 @@ class XmlPart:
                     return splice(int(code["start"]), int(code["end"]), index + 1)
                 return tags[0][ord(code[0]) - ord(_LEAVE_TEXT)]
 
-            return _CODE.sub(fill, passage.markup(lambda text: self._escape(text, original)))
+            markup = passage.markup(lambda text: self._escape(text, original))
+            return _CODE.sub(fill, markup.replace(_ENTER_RUN + _ENTER_TEXT + _LEAVE_TEXT + _LEAVE_RUN, ""))
 
         return well_formed(splice(0, len(self.xml), 0).encode()) if changes or edits else None
 
@@ -228,16 +213,3 @@ def _piece_markup(text: Text) -> str:
     if text.place != "in run":
         markup = _LEAVE_RUN + markup + _ENTER_RUN
     return _LEAVE_TEXT + markup + _ENTER_TEXT
-
-
-def _kind_of_change(last: Text | None, text: Text, between: set[Role]) -> MarkKind:
-    """From "open" to "close" may change places with another such stretch, so its tags must be balanced."""
-    if last is None or text.is_seamless:
-        return "loose"
-    before, after = last.properties, text.properties
-    if not between and (before is after or before == after):
-        return "loose"
-    if between - {"span"} or (last.spans and text.spans):
-        return "edge"
-    growth = len(text.spans) - len(last.spans) or len(after) - len(before)
-    return "edge" if not growth else "open" if growth > 0 else "close"

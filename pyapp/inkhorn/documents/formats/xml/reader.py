@@ -8,9 +8,10 @@ from inkhorn.documents import limits
 from inkhorn.documents.blocks import TableCell
 from inkhorn.documents.formats.xml.dialect import Dialect, Role
 from inkhorn.documents.formats.xml.parser import Attributes, Parser
-from inkhorn.documents.formats.xml.part import FormattedRun, Text, XmlPart
+from inkhorn.documents.formats.xml.part import XmlPart
 from inkhorn.documents.formats.xml.places import Places
 from inkhorn.documents.formats.xml.tags import ATTRIBUTE, end_of, start_tag
+from inkhorn.documents.formats.xml.texts import FormattedRun, Text
 from inkhorn.documents.limits import check_limit
 
 _PARAGRAPHS = ("w:p", "a:p", "text:p", "text:h")

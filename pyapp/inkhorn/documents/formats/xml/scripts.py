@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from inkhorn.documents.formats.xml.part import Text
+from inkhorn.documents.formats.xml.texts import Text
 
 SCRIPT = re.compile(r"\S{1,20}")
 ORDINAL = re.compile(r"st|nd|rd|th")
