@@ -33,6 +33,7 @@ from inkhorn.tasks.translation.results import (
 )
 from inkhorn.tasks.translation.segments import Bitext
 from inkhorn.tasks.translation.shelves import CatalogModels, GivenModels, Shelf, SiteModels
+from inkhorn.tasks.translation.streaming import OnText, TextStream
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 from inkhorn.tracing import span
 
@@ -90,15 +91,22 @@ class Translator:
         memory: Mapping[str, str] | None = None,
         on_progress: OnProgress | None = None,
         on_warning: OnWarning | None = None,
+        on_text: OnText | None = None,
         **options: Unpack[Options],
     ) -> Translation:
-        """Translate plain text of any length, sentence by sentence, and keep its layout."""
+        """Translate plain text of any length, sentence by sentence, and keep its layout.
+
+        `on_text` gets the translation in order, each sentence once it has passed its checks.
+        """
+        check_callbacks(on_text=on_text)
         check_type("text", text, str, "a string (translate_file takes bytes)")
         with span("translate", "request", "handle text"):
-            document = read_plain(text)
+            document, stream = read_plain(text), TextStream(on_text) if on_text else None
             result, _ = await self._run(
-                document, to, source, glossary, memory, on_progress, on_warning, options
+                document, to, source, glossary, memory, on_progress, on_warning, options, stream
             )
+            if stream:
+                await stream.finish(result.text)
             return result
 
     async def translate_file(
@@ -199,6 +207,7 @@ class Translator:
         on_progress: OnProgress | None,
         on_warning: OnWarning | None,
         options: Options,
+        stream: TextStream | None = None,
     ) -> tuple[Translation, Bitext | None]:
         """There is no bitext for a text that is in the target language already."""
         check_type("to", to, str | None, "a language such as 'de'")
@@ -217,7 +226,10 @@ class Translator:
             )
             translator = IncrementalTranslator(models, _interrupted.pop(models[0], None), source)
             try:
-                await translator.run(bitext, to, on_progress=on_progress, on_warning=on_warning, **options)
+                on_update = stream.follow(bitext) if stream else None
+                await translator.run(
+                    bitext, to, on_update=on_update, on_progress=on_progress, on_warning=on_warning, **options
+                )
             finally:
                 if not all(segment.is_finished for segment in bitext.segments):
                     _interrupted[models[0]] = translator.cache
