@@ -29,6 +29,7 @@ class Discourse:
     routine: str = ""  # greetings, attendance, small print
     key_heading: str = ""
     minor_heading: str = ""
+    framing: str = ""  # whole words that only frame what a reader asks to hear about
 
 
 @cache
@@ -91,6 +92,8 @@ _TABLES = {
         minor_heading=r"references|bibliography|acknowledg|appendix|annex|contents|glossary|related work"
         r"|footnotes|(?:rejected|considered) (?:options|alternatives|ideas)|(?:options"
         r"|alternatives) (?:considered|rejected)|myths?$|attendees|present$",
+        framing="about|focus(?:es)?|should|please|these|those|when|where|will|into|more|most|only|article"
+        "|text|summary|summari[sz]e|intended|audience|readers?",
     ),
     "de": Discourse(
         leaning=r"(?:aber|doch|jedoch|und|auch|außerdem|zudem|deshalb|daher|darum|dennoch|trotzdem|dabei"

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.errors import OptionError
 from inkhorn.languages.discourse import cue, discourse_of
+from inkhorn.languages.tables import find_language
 from inkhorn.tasks.reading.context import Context
 from inkhorn.tasks.reading.outline import Outline, Sentence
 from inkhorn.tasks.reading.terms import terms_of
@@ -39,6 +40,7 @@ _FIGURE = re.compile(
 # What a sentence is worth, beside its share of the text's main words, which is 1 at most.
 _LEAD_IN_NEWS, _LEAD_ELSEWHERE, _LEAD_HALVES_AFTER = 1.2, 0.5, 3
 _DECISION, _CONCLUSION, _DEMAND, _KEY_SECTION, _FIGURES, _OPENS_SECTION = 1.5, 1.0, 0.45, 0.8, 0.2, 0.15
+_ASKED = 2.0  # for having all the words that the reader cares about
 _SAME_SECTION = 0.7  # of its worth is left for each sentence that its section has given already
 
 
@@ -47,10 +49,12 @@ def check_length(length: object) -> None:
         raise OptionError(f"length must be 'short', 'medium' or 'long', not {length!r}.")
 
 
-def key_sentences(outline: Outline, length: Length = "medium", *, most: int | None = None) -> list[Sentence]:
-    """In their order. `most` sets a number of sentences in place of `length`."""
+def key_sentences(
+    outline: Outline, length: Length = "medium", *, most: int | None = None, about: str = ""
+) -> list[Sentence]:
+    """In their order. `most` is a number of sentences, in place of `length`. Words of `about` count more."""
     check_length(length)
-    ranking, size = _Ranking(outline), LENGTHS[length]
+    ranking, size = _Ranking(outline, about), LENGTHS[length]
     words = sum(each.words for each in outline.sentences)
     if most is not None:
         return ranking.choose(most, most, words)
@@ -61,20 +65,21 @@ def key_sentences(outline: Outline, length: Length = "medium", *, most: int | No
     return ranking.choose(wanted, wanted + 1, words * (size.share if words > _BRIEF else size.share_of_brief))
 
 
-def headline(outline: Outline, most_words: int) -> str:
+def headline(outline: Outline, most_words: int, *, about: str = "") -> str:
     """The title or the best sentence that fits. If none does, the best: a part of it could mislead."""
     if outline.title and outline.sentences[0].words <= most_words:
         return outline.title
-    return " ".join(each.text for each in _Ranking(outline).choose(1, 1, most_words))
+    return " ".join(each.text for each in _Ranking(outline, about).choose(1, 1, most_words))
 
 
 class _Ranking:
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, about: str) -> None:
         self._sentences = sentences = outline.sentences
         self._discourse = words = discourse_of(outline.language)
         self._context = Context(outline)
         self._terms = [_terms(each, outline.language) for each in sentences]
         self._weights = self._weigh_terms(bool(outline.title))
+        self._asked = self._telling(about, outline.language)
         headings = {each.heading for each in sentences if each.kind == "prose"} - {"", outline.title}
         self.has_sections = len(headings) >= 3
         self._title = outline.title
@@ -156,6 +161,15 @@ class _Ranking:
             for term, count in counts.items()
         }
 
+    def _telling(self, about: str, language: str) -> set[str]:
+        """Its stems that pick out a few of the sentences."""
+        table = find_language(language)
+        empty = " ".join([*table.own_function_words, *table.shared_function_words]) if about else ""
+        subject = cue(self._discourse.framing, whole=True).sub(" ", about.lower())
+        stems = set(terms_of(subject, language)) - set(terms_of(empty, language))
+        counts = Counter(stem for terms in self._terms for stem in terms & stems)
+        return {stem for stem, count in counts.items() if count <= max(2, len(self._terms) / 4)}
+
     def _coverage(self, index: int, covered: set[str]) -> float:
         weight = math.fsum(self._weights[term] for term in self._terms[index] - covered)
         return weight / math.sqrt(self._sentences[index].words + 10)
@@ -187,6 +201,7 @@ class _Ranking:
         bonus = (_LEAD_IN_NEWS if self._is_news else _LEAD_ELSEWHERE) / (1 + rank / _LEAD_HALVES_AFTER)
         bonus += _DECISION * is_decision + _KEY_SECTION * is_key * (1.3 if opens_section else 1)
         bonus += _CONCLUSION * (self._has(words.conclusion, sentence) and not is_speech)
+        bonus += _ASKED * len(self._asked & self._terms[index]) / max(1, len(self._asked))
         bonus += _DEMAND * (self._has_demands and self._has(words.demand, sentence))
         if not self._is_news:
             bonus += _FIGURES * bool(_FIGURE.search(text)) + _OPENS_SECTION * opens_section
