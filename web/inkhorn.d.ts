@@ -120,3 +120,308 @@ export interface Engine extends EventTarget {
 
 export const site: Site;
 export function connect(options?: ConnectOptions): Promise<Engine>;
+
+// The classes of the W3C drafts. Their names and types are those of @types/dom-chromium-ai, which is why a list
+// of languages is never null here, though it is at run time when none was given.
+
+export type Availability = "unavailable" | "downloadable" | "downloading" | "available";
+
+/** An `EventTarget` that knows the types of its events. */
+interface Emitter<Events> extends EventTarget {
+  addEventListener<Type extends keyof Events>(
+    type: Type,
+    listener: (this: this, event: Events[Type]) => unknown,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  addEventListener(...given: Parameters<EventTarget["addEventListener"]>): void;
+  removeEventListener<Type extends keyof Events>(
+    type: Type,
+    listener: (this: this, event: Events[Type]) => unknown,
+    options?: boolean | EventListenerOptions,
+  ): void;
+  removeEventListener(...given: Parameters<EventTarget["removeEventListener"]>): void;
+}
+
+/** The event's `loaded` goes from 0 to 1. */
+export interface CreateMonitorEventMap {
+  downloadprogress: ProgressEvent;
+}
+
+export interface CreateMonitor extends Emitter<CreateMonitorEventMap> {
+  ondownloadprogress: ((this: CreateMonitor, event: ProgressEvent) => any) | null;
+}
+
+export type CreateMonitorCallback = (monitor: CreateMonitor) => void;
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+export interface CreateOptions {
+  /** Stops the creation, and afterwards destroys the object. */
+  signal?: AbortSignal;
+  monitor?: CreateMonitorCallback;
+}
+
+export interface DestroyableModel {
+  /** Running and later calls fail with an `AbortError`, and the models may be closed. */
+  destroy(): void;
+}
+
+export interface TranslatorCreateCoreOptions {
+  sourceLanguage: string;
+  targetLanguage: string;
+}
+
+export interface TranslatorCreateOptions extends TranslatorCreateCoreOptions, CreateOptions {}
+export interface TranslatorTranslateOptions extends CallOptions {}
+
+/** A sentence, and how far its translation can be trusted. */
+export interface Segment {
+  source: string;
+  text: string;
+  /** Such as "line 3" or "slide 2". */
+  place: string;
+  level: "ok" | "unsure" | "doubtful" | "kept";
+  reasons: string[];
+}
+
+export type Phrases = Record<string, string> | Iterable<readonly [string, string]>;
+
+export interface ReviewOptions extends CallOptions {
+  /** Terms, with the translations that they must get. */
+  glossary?: Phrases;
+  /** Whole sentences, with their translations. */
+  memory?: Phrases;
+  /** It counts sentences. */
+  onProgress?: OnProgress;
+}
+
+export interface Review {
+  text: string;
+  segments: Segment[];
+}
+
+export interface FileReview {
+  file: File;
+  segments: Segment[];
+  /** For each doubtful or kept sentence, and for what else needs a look, such as text that overflows its box. */
+  warnings: string[];
+}
+
+export interface ElementReview {
+  segments: Segment[];
+  /** Put the original text back, wherever the page has not changed it since. */
+  undo(): void;
+}
+
+export abstract class Translator implements DestroyableModel {
+  static availability(options: TranslatorCreateCoreOptions): Promise<Availability>;
+  static create(options: TranslatorCreateOptions): Promise<Translator>;
+
+  readonly sourceLanguage: string;
+  readonly targetLanguage: string;
+  /** In characters. */
+  readonly inputQuota: number;
+
+  translate(input: string, options?: TranslatorTranslateOptions): Promise<string>;
+  /** Each sentence comes once it has passed its checks. */
+  translateStreaming(input: string, options?: TranslatorTranslateOptions): ReadableStream<string>;
+  measureInputUsage(input: string, options?: TranslatorTranslateOptions): Promise<number>;
+  destroy(): void;
+
+  /** Inkhorn's own: the translation with its segments. */
+  review(input: string, options?: ReviewOptions): Promise<Review>;
+  /** Inkhorn's own. A text file's `encoding` is detected unless it is given. */
+  translateFile(file: File, options?: ReviewOptions & { encoding?: string }): Promise<FileReview>;
+  /** Inkhorn's own: translate a part of this page in place. */
+  translateElement(element: Element, options?: ReviewOptions): Promise<ElementReview>;
+}
+
+export interface LanguageDetectorCreateCoreOptions {
+  expectedInputLanguages?: readonly string[];
+}
+
+export interface LanguageDetectorCreateOptions extends LanguageDetectorCreateCoreOptions, CreateOptions {}
+export interface LanguageDetectorDetectOptions extends CallOptions {}
+
+export interface LanguageDetectionResult {
+  detectedLanguage: string;
+  confidence: number;
+}
+
+export abstract class LanguageDetector implements DestroyableModel {
+  static availability(options?: LanguageDetectorCreateCoreOptions): Promise<Availability>;
+  static create(options?: LanguageDetectorCreateOptions): Promise<LanguageDetector>;
+
+  readonly expectedInputLanguages: readonly string[];
+  readonly inputQuota: number;
+
+  /** The likeliest first. The last is always "und", for a language that cannot be told. */
+  detect(input: string, options?: LanguageDetectorDetectOptions): Promise<LanguageDetectionResult[]>;
+  measureInputUsage(input: string, options?: LanguageDetectorDetectOptions): Promise<number>;
+  destroy(): void;
+}
+
+export type SummarizerType = "key-points" | "tldr" | "teaser" | "headline";
+export type SummarizerFormat = "markdown" | "plain-text";
+export type SummarizerLength = "short" | "medium" | "long";
+export type PerformancePreference = "auto" | "speed" | "capability";
+
+export interface SummarizerCreateCoreOptions {
+  type?: SummarizerType;
+  format?: SummarizerFormat;
+  length?: SummarizerLength;
+  preference?: PerformancePreference;
+  expectedInputLanguages?: readonly string[];
+  expectedContextLanguages?: readonly string[];
+  /** It must be the text's own. */
+  outputLanguage?: string;
+}
+
+export interface SummarizerCreateOptions extends SummarizerCreateCoreOptions, CreateOptions {
+  sharedContext?: string;
+}
+
+export interface SummarizerSummarizeOptions extends CallOptions {
+  context?: string;
+}
+
+/** A summary is made of the text's own sentences. */
+export abstract class Summarizer implements DestroyableModel {
+  static availability(options?: SummarizerCreateCoreOptions): Promise<Availability>;
+  static create(options?: SummarizerCreateOptions): Promise<Summarizer>;
+
+  readonly type: SummarizerType;
+  readonly format: SummarizerFormat;
+  readonly length: SummarizerLength;
+  readonly preference: PerformancePreference;
+  readonly sharedContext: string;
+  readonly expectedInputLanguages?: readonly string[];
+  readonly expectedContextLanguages?: readonly string[];
+  readonly outputLanguage?: string;
+  readonly inputQuota: number;
+
+  summarize(input: string, options?: SummarizerSummarizeOptions): Promise<string>;
+  summarizeStreaming(input: string, options?: SummarizerSummarizeOptions): ReadableStream<string>;
+  measureInputUsage(input: string, options?: SummarizerSummarizeOptions): Promise<number>;
+  destroy(): void;
+}
+
+export type LanguageModelSamplingMode =
+  "most-predictable" | "predictable" | "balanced" | "creative" | "most-creative";
+
+/** All but "text" are refused. */
+export type LanguageModelMessageType = "text" | "image" | "audio";
+export type LanguageModelMessageRole = "user" | LanguageModelAssistantMessageRole;
+export type LanguageModelSystemMessageRole = "system";
+export type LanguageModelAssistantMessageRole = "assistant";
+export type LanguageModelMessageValue = string | BufferSource | ImageBitmapSource | AudioBuffer;
+
+export interface LanguageModelMessageContent {
+  type: LanguageModelMessageType;
+  value: LanguageModelMessageValue;
+}
+
+interface MessageOf<Role> {
+  role: Role;
+  content: string | LanguageModelMessageContent[];
+}
+
+export interface LanguageModelMessage extends MessageOf<LanguageModelMessageRole> {}
+/** It can only be the first message of a session. */
+export interface LanguageModelSystemMessage extends MessageOf<LanguageModelSystemMessageRole> {}
+
+export interface LanguageModelAssistantMessage extends MessageOf<LanguageModelAssistantMessageRole> {
+  /** On a last message: the response goes on from it. */
+  prefix?: boolean;
+}
+
+export type LanguageModelPrompt =
+  string | (LanguageModelMessage | LanguageModelSystemMessage | LanguageModelAssistantMessage)[];
+
+export interface LanguageModelExpected {
+  type: LanguageModelMessageType;
+  languages?: readonly string[];
+}
+
+export type LanguageModelToolFunction = (...given: any[]) => Promise<string>;
+
+export interface LanguageModelTool {
+  name: string;
+  description: string;
+  inputSchema: object;
+  execute: LanguageModelToolFunction;
+}
+
+export type LanguageModelSamplingOptions =
+  | { samplingMode?: LanguageModelSamplingMode; topK?: never; temperature?: never }
+  | { samplingMode?: never; topK?: number; temperature?: number };
+
+export type LanguageModelCreateCoreOptions = LanguageModelSamplingOptions & {
+  expectedInputs?: LanguageModelExpected[];
+  expectedOutputs?: LanguageModelExpected[];
+  /** Any tool is refused. */
+  tools?: LanguageModelTool[];
+};
+
+export type LanguageModelCreateOptions = LanguageModelCreateCoreOptions &
+  CreateOptions & { initialPrompts?: (LanguageModelSystemMessage | LanguageModelMessage)[] };
+
+export interface LanguageModelAppendOptions extends CallOptions {}
+export interface LanguageModelCloneOptions extends CallOptions {}
+
+export interface LanguageModelPromptOptions extends CallOptions {
+  /** A JSON schema, or a pattern that the response matches. */
+  responseConstraint?: Record<string, unknown> | RegExp;
+  /** Do not tell the model that it is to answer with a JSON object or array. */
+  omitResponseConstraintInput?: boolean;
+}
+
+export interface LanguageModelParams {
+  readonly defaultTopK: number;
+  readonly maxTopK: number;
+  readonly defaultTemperature: number;
+  readonly maxTemperature: number;
+}
+
+export interface LanguageModelEventMap {
+  contextoverflow: Event;
+  quotaoverflow: Event;
+  /** Inkhorn's own: a response has reached its length limit. */
+  responsecut: Event;
+}
+
+export interface LanguageModel extends Emitter<LanguageModelEventMap> {}
+
+export abstract class LanguageModel implements DestroyableModel {
+  static availability(options?: LanguageModelCreateCoreOptions): Promise<Availability>;
+  static create(options?: LanguageModelCreateOptions): Promise<LanguageModel>;
+  /** Null at run time where the site has no model that can chat. */
+  static params(): Promise<LanguageModelParams>;
+
+  /** In tokens. */
+  readonly contextUsage: number;
+  readonly contextWindow: number;
+  readonly samplingMode: LanguageModelSamplingMode;
+  readonly topK: number;
+  readonly temperature: number;
+  /** The oldest turns have been dropped to make room. */
+  oncontextoverflow: ((this: any, event: Event) => any) | null;
+
+  prompt(input: LanguageModelPrompt, options?: LanguageModelPromptOptions): Promise<string>;
+  promptStreaming(input: LanguageModelPrompt, options?: LanguageModelPromptOptions): ReadableStream<string>;
+  append(input: LanguageModelPrompt, options?: LanguageModelAppendOptions): Promise<undefined>;
+  measureContextUsage(input: LanguageModelPrompt, options?: LanguageModelPromptOptions): Promise<number>;
+  clone(options?: LanguageModelCloneOptions): Promise<LanguageModel>;
+  destroy(): undefined;
+
+  // The draft's older names for four of those.
+  readonly inputUsage: number;
+  readonly inputQuota: number;
+  onquotaoverflow: ((this: any, event: Event) => any) | null;
+  measureInputUsage(input: LanguageModelPrompt, options?: LanguageModelPromptOptions): Promise<number>;
+}
+
+/** Make the classes global where the browser has none. Gives the names that it lacked. */
+export function polyfill(): string[];

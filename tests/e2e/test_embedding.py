@@ -9,10 +9,9 @@ from playwright.async_api import expect
 from inkhorn.site.npm import NpmPackages
 from tests.support.browsers import EnginePage, PythonError
 from tests.support.hosts import hosting
-from tests.support.manual import examples
+from tests.support.manual import EXAMPLE_SITE, examples
 from tests.support.plain_pyodide import write_pyodide
 
-EXAMPLE_SITE = "https://example.org/inkhorn/"
 ISOLATION = {"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp"}
 STREAM = """async ([model, prompt, options]) => {
     let text = "";
@@ -66,7 +65,7 @@ async def test_the_shipped_example_translates_as_you_type(context, host):
 async def test_the_manuals_scripts_print_what_it_says_in_an_isolated_page_of_another_origin(
     context, own_host, site_url
 ):
-    script = "\n".join(examples("embedding.md", "js")).replace(EXAMPLE_SITE, site_url)
+    script = "\n".join(examples("embedding.md", "js")[2:]).replace(EXAMPLE_SITE, site_url)
     own_host.headers = ISOLATION
     page = await context.new_page()
     await page.goto(own_host.url)
@@ -145,7 +144,7 @@ async def test_an_abort_ends_an_endless_loop_and_a_closed_engine_refuses(context
 
 async def test_the_manuals_pyodide_page_translates(context, own_host, site_url, tmp_path):
     write_pyodide(tmp_path / "pyodide")
-    (html,) = examples("embedding.md", "html")
+    html = examples("embedding.md", "html")[-1]
     published = f"https://cdn.jsdelivr.net/pyodide/v{NpmPackages().version('pyodide')}/full/"
     assert published in html
     html = html.replace(published, "/pyodide/").replace(EXAMPLE_SITE, site_url)

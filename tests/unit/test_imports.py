@@ -19,7 +19,11 @@ def test_python_has_no_import_circle():
 
 
 def test_javascript_has_no_import_circle():
-    scripts = [path for part in ("bridge", "engine", "kernel", "page") for path in (WEB / part).rglob("*.js")]
+    scripts = [
+        path
+        for part in ("bridge", "builtin", "engine", "kernel", "page")
+        for path in (WEB / part).rglob("*.js")
+    ]
     imports = {
         path: {(path.parent / name).resolve() for name in re.findall(r'from "(\.[^"]+)"', path.read_text())}
         for path in [*WEB.glob("*.js"), *scripts]

@@ -86,6 +86,9 @@ async function ensure(file, edition, watch) {
   return { size, read: () => readStored(file, edition) };
 }
 
+/** @param {string} key */
+export const downloadLock = (key) => `inkhorn-download ${key}`;
+
 /**
  * One download of a file at a time, across all tabs: the others wait, and then find it stored.
  * @template T
@@ -96,7 +99,7 @@ async function ensure(file, edition, watch) {
 async function alone(key, signal, job) {
   // Locks are missing or refused just where Cache Storage is.
   const usable = await navigator.locks?.query().catch(() => null);
-  return usable ? navigator.locks.request(`inkhorn-download ${key}`, { signal }, job) : job();
+  return usable ? navigator.locks.request(downloadLock(key), { signal }, job) : job();
 }
 
 /**

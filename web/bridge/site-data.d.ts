@@ -17,6 +17,8 @@ export interface ModelEntry extends SiteModel {
 
 declare const data: {
   defaults: Record<Task, string | null>;
+  /** The codes of the languages that Python can detect. */
+  detectable: string[];
   /** The kinds of file that Python reads. */
   formats: { name: string; suffixes: string[] }[];
   /** The largest file and the longest text that it reads. */

@@ -90,6 +90,12 @@ export class Engine extends EventTarget {
     }
   }
 
+  /** After the page's thread has downloaded a model: tell the worker, and the other tabs. */
+  shareStorage() {
+    this.#link?.post({ unsaved });
+    this.storage.announceChange();
+  }
+
   /** Complete the offline store, and from now on look out for a new deploy. */
   watchSite() {
     /** @param {import("../inkhorn.js").Offline} offline */

@@ -1,5 +1,5 @@
 // The messages between the page and the worker. Python's side of them is pyapp/inkhorn/app/entry.py.
-import type { Chunk, Precision } from "../inkhorn.js";
+import type { Chunk, Precision, Review, Segment } from "../inkhorn.js";
 
 /** An error as it crosses. `name` is that of its class, in Python or in JavaScript. */
 export interface Failure {
@@ -38,18 +38,89 @@ interface Handler<Args, Result = null, Event = never> {
   event: Event;
 }
 
+export interface Progress {
+  loaded: number;
+  total: number;
+}
+
+/** The ids of the models that translate from `source` into `to`. */
+export interface Route {
+  models: string[];
+  source: string;
+  to: string;
+}
+
+interface Wording {
+  route: Route;
+  glossary: [string, string][];
+  memory: [string, string][];
+}
+
+/**
+ * Words, or a node of the page by its number. An `atom` takes the place of a word, an `edge` stands beside
+ * one, and what is `loose` may go anywhere.
+ */
+export type Piece =
+  string | { kind: "open" | "close" | "atom" | "edge" | "loose" | "break"; node: number; shown?: string };
+
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+/** A schema is in JSON, and a regex starts with its flags, as in `(?i)yes`. */
+export type Constraint = { schema?: string; regex?: string };
+
 /** The functions of `inkhorn.app.library`. */
 export interface Handlers {
   "library.console.run": Handler<{ code: string; echo?: boolean }, any, string>;
-  "library.generation.load": Handler<
-    { source: string; precision?: Precision },
-    null,
-    { loaded: number; total: number }
-  >;
+  "library.generation.load": Handler<{ source: string; precision?: Precision }, null, Progress>;
   "library.generation.stream": Handler<
     { source: string; prompt: string | number[]; options: object; precision?: Precision },
     null,
     Chunk
+  >;
+  "library.holding.hold": Handler<{ models: string[] }, never, null>;
+  "library.detection.detect": Handler<{ text: string }, [code: string, confidence: number][]>;
+  "library.translation.translate": Handler<
+    { route: Route; text: string; streaming: boolean },
+    { text: string; warnings: string[] },
+    string
+  >;
+  "library.translation.review": Handler<Wording & { text: string }, Review, Progress>;
+  "library.translation.translate_file": Handler<
+    Wording & { name: string; data: Uint8Array; encoding?: string },
+    { name: string; data: Uint8Array<ArrayBuffer>; segments: Segment[]; warnings: string[] },
+    Progress
+  >;
+  "library.translation.translate_runs": Handler<
+    Wording & { runs: Piece[][] },
+    { runs: (Piece[] | null)[]; segments: (Segment & { run: number })[] },
+    Progress
+  >;
+  "library.summary.prepare": Handler<{}>;
+  "library.summary.summarize": Handler<
+    { text: string; context: string; type: string; format: string; length: string; language: string | null },
+    string[]
+  >;
+  "library.session.context_window": Handler<{ model: string }, number>;
+  "library.session.measure": Handler<
+    { model: string; messages: Message[]; constraint: Constraint; with_hint: boolean },
+    { messages: Message[]; usages: number[] }
+  >;
+  "library.session.respond": Handler<
+    {
+      model: string;
+      session: number;
+      messages: Message[];
+      constraint: Constraint;
+      top_k: number;
+      temperature: number;
+      streaming: boolean;
+      prefix?: string;
+    },
+    { text: string; usage: number; cut: boolean },
+    string
   >;
 }
 

@@ -1,5 +1,5 @@
 // The site's models on this device.
-import { fetchFiles, sum } from "../bridge/files.js";
+import { downloadLock, fetchFiles, sum } from "../bridge/files.js";
 import { data, escapePath, findModel, rootUrl, siteUrl } from "../bridge/site.js";
 import * as store from "../bridge/store.js";
 import { toProgress } from "./meter.js";
@@ -28,6 +28,21 @@ function modelOf(id) {
  * @param {AbortSignal} [signal]
  */
 export const fetchModel = (id, onProgress, signal) => fetchFiles(filesOf(modelOf(id)), onProgress, signal);
+
+/**
+ * A download in another tab counts too.
+ * @param {string} id
+ */
+export async function modelAvailability(id) {
+  const saved = new Set([...(await store.savedKeys()), ...store.unsaved.keys()]);
+  const missing = filesOf(modelOf(id))
+    .map(store.keyOf)
+    .filter((key) => !saved.has(key));
+  if (!missing.length) return "available";
+  const locks = (await navigator.locks?.query().catch(() => null))?.held ?? [];
+  const isUnderWay = missing.some((key) => locks.some(({ name }) => name === downloadLock(key)));
+  return isUnderWay ? "downloading" : "downloadable";
+}
 
 /** Drop the weights of earlier deploys that this one does not use. */
 export function removeOutdated() {

@@ -8,6 +8,7 @@ from typing import Any
 from inkhorn.documents.formats.table import FORMATS, PDF_PACKAGES
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES
 from inkhorn.errors import InkhornError
+from inkhorn.languages.codes import DETECTABLE
 from inkhorn.model.manifest import Precision, dump_manifest
 from inkhorn.runtime.names import SITE_FILE, SITE_FORMAT
 from inkhorn.runtime.native.cache import user_cache
@@ -20,7 +21,15 @@ from inkhorn.site.npm import NpmPackages
 from inkhorn.site.output import SiteWriter
 from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
 
-SOURCES = ("inkhorn.js", "requirements.js", "bridge/**/*.js", "engine/*.js", "page/**/*", "icons/*")
+SOURCES = (
+    "inkhorn.js",
+    "requirements.js",
+    "bridge/**/*.js",
+    "builtin/*.js",
+    "engine/*.js",
+    "page/**/*",
+    "icons/*",
+)
 ORT = "ort-wasm-simd-threaded"
 
 
@@ -53,6 +62,7 @@ def build_site(
         "models": described,
         "defaults": choose_defaults(site_models),
         "routes": find_routes(site_models),
+        "detectable": DETECTABLE,
         "formats": [{"name": each.name, "suffixes": each.suffixes} for each in FORMATS],
         "limits": {"fileBytes": MAX_FILE_BYTES, "characters": MAX_CHARACTERS},
     }

@@ -26,7 +26,7 @@ def fit_context(
     model: Model, template: ChatTemplate, messages: Messages, options: Mapping[str, Any], tokens_per_row: int
 ) -> tuple[list[int], int]:
     """The prompt, and how many of the oldest messages it lacks. The system prompt and the last turn stay."""
-    limit, most = _prompt_limits(model, options, tokens_per_row)
+    limit, most = prompt_limits(model, options, tokens_per_row)
     first = start = 1 if messages[0]["role"] == "system" else 0
     prompt_from = cache(lambda start: template.encode([*messages[:first], *messages[start:]]))
 
@@ -54,7 +54,7 @@ def _check_length(found: int, limit: int, unit: str) -> None:
         )
 
 
-def _prompt_limits(model: Model, options: Mapping[str, Any], tokens_per_row: int) -> tuple[int, int]:
+def prompt_limits(model: Model, options: Mapping[str, Any], tokens_per_row: int) -> tuple[int, int]:
     """The tokens that leave room for the reply, and the most that the model can take."""
     manifest = model.manifest
     most = min(manifest.max_prompt_tokens, options.get("max_prompt_tokens") or manifest.max_prompt_tokens)
