@@ -6,7 +6,14 @@ _SPEED = [speed.sentence, speed.text, speed.typing, speed.summary, speed.decode,
 _GROUPS = {
     "speed": [*_SPEED, visits.revisit, visits.download],
     "references": [speed.one_thread, speed.wllama, speed.same_files, floor.floor],
-    "costs": [shortcuts.shortcuts, costs.strategies, costs.scaling, costs.subtitles, costs.history],
+    "costs": [
+        shortcuts.shortcuts,
+        costs.strategies,
+        costs.scaling,
+        costs.subtitles,
+        costs.history,
+        costs.classes,
+    ],
     # These time nothing, so the machine may be busy.
     "untimed": [
         memory.memory,

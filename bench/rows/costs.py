@@ -96,3 +96,16 @@ async def history(bench):
     fresh, following = ([answer["waits"][turn] for answer in runs] for turn in (0, 1))
     label = f"First token of the next turn, after {tokens:,} tokens"
     yield Figure(label, "s", following, fresh, "fresh prefill", "cost", 0.2)
+
+
+async def classes(bench):
+    """What the standard classes add to a call: the time in the page, less the task's own in Python."""
+    warm_up, sentences = bench.size(10, 1), bench.texts.sentences(bench.size(40, 3))
+    bench.prepare_site()
+    async with bench.tab() as tab:
+        await tab.visit("/site/licenses/README.txt")
+        added = await tab.call(
+            "async (texts) => (await import('/web/overhead.js')).measure(texts)", sentences
+        )
+    for name, samples in added.items():
+        yield Figure(f"Added to a call by {name}", "ms", samples[warm_up:], judged="value", target=5)
