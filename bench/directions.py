@@ -2,8 +2,8 @@
 
     python -m bench.directions FOLDER de-en fr-en --model google/flan-t5-base [--every 10] [--bare]
 
-FOLDER has flores-dev.CODE for each language, one sentence a line. mozilla/firefox-translations-models has
-these files under evaluation/. With --bare, a T5 can be tried in a direction that is not on offer.
+FOLDER has PAIR/flores-dev.CODE, one sentence a line, as evaluation/ has in
+mozilla/firefox-translations-models. With --bare, a T5 can be tried in a direction that is not on offer.
 """
 
 import argparse
@@ -14,11 +14,11 @@ from pathlib import Path
 import sacrebleu
 
 import inkhorn
-from inkhorn.languages.codes import describe_language
+from inkhorn.languages.codes import english_name
 
 
 async def bare(model, sentences, source, to):
-    names = [describe_language(code).split()[0] for code in (source, to)]
+    names = english_name(source), english_name(to)
     prompts = [f"translate {names[0]} to {names[1]}: {each}" for each in sentences]
     return [each.text for each in await model.generate_batch(prompts, max_new_tokens=200)]
 
@@ -40,14 +40,14 @@ async def main():
     parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
 
-    def read(code):
-        text = (arguments.folder / f"flores-dev.{code}").read_text(encoding="utf-8")
+    def read(direction, code):
+        text = (arguments.folder / direction / f"flores-dev.{code}").read_text(encoding="utf-8")
         return text.rstrip("\n").split("\n")[:: arguments.every]
 
     async with await inkhorn.load(arguments.model, threads=arguments.threads) as model:
         for direction in arguments.directions:
             source, to = direction.split("-")
-            sentences, references = read(source), [read(to)]
+            sentences, references = read(direction, source), [read(direction, to)]
             score = sacrebleu.corpus_bleu(await bare(model, sentences, source, to), references).score
             line = f"{direction}, {len(sentences)} sentences: bare {score:.1f}"
             if not arguments.bare:

@@ -24,10 +24,12 @@ _OPUS_MT = """
     uk-en 28.6  en-uk 19.7    vi-en 26.2  en-vi 26.0    zh-en 23.0  en-zh 31.0
 """
 # For directions that this evaluation lacks. The big ones are in github.com/Helsinki-NLP/Opus-MT, commit
-# e3c6956, hf/opus-mt-releases-2022-03-*.txt, and ROMANCE-en is in transformers' documentation of Marian.
+# e3c6956, hf/opus-mt-releases-*.txt. ROMANCE-en is in transformers' documentation of Marian, and en-zlw in
+# github.com/Helsinki-NLP/Tatoeba-Challenge, models/eng-zlw.
 _OPUS_MT_UNSCORED = {
     **{pair: f"tc-big-{pair}" for pair in ("el-en", "he-en", "lt-en", "en-lt", "en-lv", "en-pt", "en-tr")},
     **dict.fromkeys(("pt-en", "ro-en"), "ROMANCE-en"),
+    "en-pl": "en-zlw",
 }
 # Measured by bench/directions.py, on every tenth sentence. A direction under 18 BLEU is left out.
 _T5 = {

@@ -14,6 +14,8 @@ from inkhorn.documents.text.passage import Passage
 from inkhorn.documents.text.protection import Masked, Span, mask, protected_spans
 from inkhorn.documents.text.segmenting import join_pieces, split_passage
 from inkhorn.errors import OptionError
+from inkhorn.languages.codes import base_code, english_name
+from inkhorn.languages.detection import foreign_language, language_of
 from inkhorn.languages.tables import find_language
 from inkhorn.model.directions import directions_of
 from inkhorn.tasks.translation.alphabet import alphabet_of
@@ -59,6 +61,7 @@ class Segment:
     choice: Outcome | None = field(default=None, repr=False)  # a person's, which goes before the model's
     translation: Passage | None = field(default=None, repr=False)
     awaits_alignment: bool = False  # its marks stand only in proportion so far
+    foreign: str | None = None  # its language, if that is clearly not the source language
 
     @property
     def is_finished(self) -> bool:
@@ -112,6 +115,7 @@ class Bitext:
         self.place = document.place
         self.document = document
         self._passages: list[list[Passage | Segment]] = []
+        self._is_overruled = False  # nothing shows the source language, so a person has insisted on it
 
     @classmethod
     async def plan(
@@ -152,6 +156,10 @@ class Bitext:
             bitext._passages.append(pieces)
         bitext.omissions = sorted([*document.omissions, *unread], key=lambda each: each.line)
         bitext.tail = "".join(layout) + document.preview_gap(len(document.passages))
+        if any(each.foreign for each in bitext.segments):
+            own = [each.sentence.prose() for each in bitext.segments if not each.foreign]
+            whole = language_of([each.prose() for each in document.passages], source)
+            bitext._is_overruled = whole not in (None, source) and language_of(own, source) != source
         return bitext
 
     def _add_segment(
@@ -160,12 +168,14 @@ class Bitext:
         """None if there is nothing to translate."""
         masked, terms, hidden_terms = reader.read(sentence.text)
         correction = memory.recall(sentence) if memory else None
-        if not (masked.needs_translation or correction or terms or _has_replacements(sentence, masked)):
+        foreign = foreign_language(sentence.prose(), self.source)
+        is_prose = masked.needs_translation or foreign
+        if not (is_prose or correction or terms or _has_replacements(sentence, masked)):
             return None
         shown = self.document.preview(sentence)
         segment = Segment(len(self.segments), sentence.line, "", shown, sentence, masked)
         segment.place, segment.correction = self.place(sentence.line), correction
-        segment.terms, segment.hidden_terms = terms, hidden_terms
+        segment.terms, segment.hidden_terms, segment.foreign = terms, hidden_terms, foreign
         self.segments.append(segment)
         return segment
 
@@ -194,6 +204,18 @@ class Bitext:
             segment.level, segment.reasons = "ok", ()
             segment.outcome = segment.translation = None
             segment.awaits_alignment = False
+
+    def left_foreign(self, segment: Segment) -> Outcome | None:
+        """The outcome of a sentence in another language, of which the model would make a jumble."""
+        assert self.route is not None
+        if not segment.foreign:
+            return None
+        name = english_name(segment.foreign)
+        if segment.foreign == base_code(self.route.to):
+            return Outcome(None, level="kept", reasons=(f"It is in {name} already.",))
+        if self._is_overruled and segment.masked.needs_translation:
+            return None
+        return Outcome(None, level="kept", reasons=(f"It is in {name}, not {english_name(self.source)}.",))
 
     def show(self, segment: Segment, text_so_far: str) -> None:
         segment.state, segment.text = "running", self.restore(segment, text_so_far)
@@ -228,6 +250,9 @@ class Bitext:
             else:
                 self._write(segment, segment.masked.restore(outcome.text))
             self._check_terms(segment, outcome.text)
+            if segment.foreign:
+                names = english_name(segment.foreign), english_name(self.source)
+                segment.doubt(["It seems to be in {}, but was read as {}.".format(*names)])
         if segment.translation and (objection := self.document.objection(segment.translation)):
             segment.translation, segment.level, segment.reasons = None, "kept", (objection,)
             segment.awaits_alignment = False

@@ -18,6 +18,7 @@ OnUpdate = Callable[[list[Segment]], object]
 # text fills in from the top.
 _WINDOW = 256
 _FIRST_SCREEN = 24  # sentences that go ahead of a long text which someone is watching
+_PIVOT_WINDOW = 12  # on two legs, where nothing shows until the first has done a whole window
 
 
 class TranslationPass:
@@ -49,8 +50,9 @@ class TranslationPass:
             if segment.correction:
                 corrected.append(segment)
                 continue
-            outcome = self._recall(segment.masked)
-            if outcome is None:
+            if outcome := bitext.left_foreign(segment):
+                self._finish(segment, outcome)
+            elif (outcome := self._recall(segment.masked)) is None:
                 self._waiting.setdefault(segment.masked.text, []).append(segment)
             else:
                 self._accept(segment, outcome)
@@ -60,8 +62,7 @@ class TranslationPass:
         await self._hold_terms(draft_for)
 
         sentences = list(self._waiting)
-        first = _FIRST_SCREEN if self._on_update and len(sentences) > _WINDOW // 2 else _WINDOW
-        for start, end in pairwise([0, *range(first, len(sentences), _WINDOW), len(sentences)]):
+        for start, end in pairwise([0, *self._window_starts(len(sentences)), len(sentences)]):
             if start < end and not self._is_stopped:
                 await self._translate_window(sentences[start:end], draft_for)
                 await self._hold_terms(draft_for)
@@ -82,6 +83,11 @@ class TranslationPass:
                 self._finish(segment, Outcome(None))
             await self._report(segments)
             await self._place_marks()
+
+    def _window_starts(self, count: int) -> range:
+        if len(self._route.legs) > 1 and (self._on_update or self._on_progress or self._on_token):
+            return range(_PIVOT_WINDOW // 3 if self._on_update else _PIVOT_WINDOW, count, _PIVOT_WINDOW)
+        return range(_FIRST_SCREEN if self._on_update and count > _WINDOW // 2 else _WINDOW, count, _WINDOW)
 
     async def _warn(self, on_warning: OnWarning | None, unplaced: Sequence[str]) -> None:
         bitext = self._bitext

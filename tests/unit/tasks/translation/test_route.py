@@ -85,6 +85,18 @@ async def test_markup_links_and_letters_that_the_second_model_lacks_come_through
     assert result.data.decode() == "le logis chez Núñez compte **maintes** vitres: https://a.org/haus\n"
 
 
+async def test_progress_shows_before_the_first_model_has_read_all_of_a_long_text():
+    (first, second), read = legs(), set()
+
+    def on_progress(progress):
+        if progress.loaded:
+            read.add(len(first.asked))
+
+    text = " ".join(f"Das Haus hat {count} Fenster." for count in range(100, 160))
+    await translate(text, [first, second], on_progress=on_progress)
+    assert min(read) < 20 and max(read) == 60
+
+
 async def test_accents_that_a_model_lacks_are_folded_and_a_name_gets_them_back():
     model = FunctionModel(lambda text: text.replace("El pais de", "The country of"), ["en"], "es")
     result = await Translator(model).translate("El país de Núñez.", "en", source="es")

@@ -67,6 +67,43 @@ async def test_a_text_that_no_model_reads_is_refused_with_its_language(text, to,
         await inkhorn.translate(FunctionModel(), text, to)
 
 
+@pytest.mark.parametrize("source", [None, "en"])
+@pytest.mark.parametrize(
+    ("foreign", "to", "reason"),
+    [
+        (GERMAN, "fr", "It is in German, not English."),
+        (GERMAN, "de", "It is in German already."),
+        (CHINESE, "de", "It is in Chinese, not English."),
+    ],
+)
+async def test_a_foreign_sentence_is_kept_and_marked(source, foreign, to, reason):
+    model, warnings = FunctionModel(), []
+    english = "We have read the letter that you sent us last week, and we would like to thank you for it."
+    text = f"{english}\n\n{foreign}\n\n{english}"
+    result = await Translator(model).translate(text, to, source=source, on_warning=warnings.append)
+    assert (result.text, model.asked) == (text.replace(english, backwards(english)), [english])
+    assert [(each.source, each.level, each.reasons) for each in result.segments][1] == (
+        foreign,
+        "kept",
+        [reason],
+    )
+    assert [each.source for each in warnings] == [foreign]
+
+
+async def test_a_named_source_overrules_detection_of_the_whole_text_with_a_doubt():
+    model = FunctionModel(targets=["en"], source="nl")
+    [segment] = (await Translator(model).translate(GERMAN, source="nl", on_warning=id)).segments
+    assert (segment.text, segment.level) == (backwards(GERMAN), "doubtful")
+    assert segment.reasons[0] == "It seems to be in German, but was read as Dutch."
+
+
+async def test_the_smaller_part_of_a_mixed_text_can_be_named_and_the_rest_is_kept():
+    french = "Nous avons bien reçu votre lettre, et nous vous remercions de votre confiance. " * 3
+    model = FunctionModel(targets=["en"], source="de")
+    result = await Translator(model).translate(french + GERMAN, source="de", on_warning=id)
+    assert result.text == french + backwards(GERMAN)
+
+
 async def test_a_model_of_a_language_that_cannot_be_detected_is_trusted():
     result = await Translator(FunctionModel(targets=["en"], source="gsw")).translate(GERMAN, on_warning=id)
     assert (result.source, result.models) == ("gsw", ["function"])
