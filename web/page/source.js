@@ -123,9 +123,10 @@ export class Source {
   /**
    * @param {string} text takes the place of what was typed
    * @param {string} message for the undo
+   * @param {() => void} onUndo called before the typed text comes back
    */
-  retype(text, message) {
-    this.#replaceText(text, [], message);
+  retype(text, message, onUndo) {
+    this.#replaceText(text, [], message, onUndo);
   }
 
   /**
@@ -182,12 +183,16 @@ export class Source {
    * @param {string} text
    * @param {Choice[]} choices
    * @param {string} message
+   * @param {() => void} [onUndo]
    */
-  #replaceText(text, choices, message) {
+  #replaceText(text, choices, message, onUndo) {
     const [oldText, oldChoices] = [this.text, this.#typedChoices];
     // Undoing would in turn lose what has been typed meanwhile.
     if (oldText)
-      this.offerUndo(message, () => this.#replaceText(oldText, oldChoices, "The text was replaced."));
+      this.offerUndo(message, () => {
+        onUndo?.();
+        this.#replaceText(oldText, oldChoices, "The text was replaced.");
+      });
     this.#field.value = text;
     this.#followTyping();
     this.#typedChoices = choices;

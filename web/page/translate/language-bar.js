@@ -155,8 +155,12 @@ export class LanguageBar {
   }
 
   swap() {
-    const [source, to] = [baseOf(this.to), this.#reverseTarget()];
-    if (!to) return;
+    const to = this.#reverseTarget();
+    if (to) this.set({ source: baseOf(this.to), to });
+  }
+
+  /** @param {{source: string, to: string}} languages */
+  set({ source, to }) {
     this.#guess = source;
     if (!this.isDetecting) this.#savedFrom.write((this.#from.value = source));
     this.#setTarget(to);

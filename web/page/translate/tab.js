@@ -259,8 +259,9 @@ async function attempt(task, models, detect, onLayout) {
 /** The translation becomes the text, so that one can answer in the other language, or check the way back. */
 function swap() {
   const text = view.segments.length && !view.unfinished.length ? view.text : "";
+  const before = { source: bar.source, to: bar.to };
   bar.swap();
-  if (text) source.retype(text, "The translation has taken the place of your text.");
+  if (text) source.retype(text, "The translation has taken the place of your text.", () => bar.set(before));
   else translate();
 }
 

@@ -40,6 +40,12 @@ def _quoted(sentence: str) -> Rewording:
     return Rewording([f"“{core}{stop}”"], join)
 
 
+def _as_addresses(sentence: str) -> Rewording:
+    """FLAN-T5 takes a bare stand-in for a blank to fill, but copies one that looks like what it hides."""
+    marked = re.sub(r"X(\d+)", r"www.x\1.com", sentence)
+    return Rewording([marked], lambda texts: re.sub(r"(?i)www\.x(\d+)\.com", r"X\1", texts[0]))
+
+
 def _as_dialogue(sentence: str) -> Rewording:
     return Rewording([f"- {sentence}"], lambda texts: texts[0].lstrip("-–— "))
 
@@ -78,7 +84,7 @@ def rewordings(
     # The word for one is mostly lost along with another fact, and comes back with it.
     for chosen in ([fact for fact in failed if fact.value != 1 or fact.unit], failed):
         names += [" ".join(["facts", *(str(facts.index(fact)) for fact in chosen)])] if chosen else []
-    names += ["clauses"] * bool(failed) + ["bracketed", "quoted", "dialogue", "clauses"]
+    names += ["clauses"] * bool(failed) + ["bracketed", "quoted", "dialogue", "addresses", "clauses"]
     tried = [[carrier.wording(sentence).text]]
     for name in names:
         way = named_rewording(name, sentence, carrier, language)
@@ -96,6 +102,7 @@ def named_rewording(name: str, sentence: str, carrier: Carrier, language: Langua
         "bracketed": _bracketed,
         "quoted": _quoted,
         "dialogue": _as_dialogue,
+        "addresses": _as_addresses,
         "clauses": lambda text: _by_clause(text, language),
     }
     way = ways.get(kind, _unchanged)(wording.text)

@@ -85,6 +85,12 @@ async def test_markup_links_and_letters_that_the_second_model_lacks_come_through
     assert result.data.decode() == "le logis chez Núñez compte **maintes** vitres: https://a.org/haus\n"
 
 
+async def test_a_stand_in_that_a_model_drops_is_tried_as_an_address():
+    models = legs(first=lambda text: re.sub(r" ?(X\d|\[\d\])", "", to_english(text)))
+    result = await translate("Das Haus von anna@example.org hat viele Fenster.", models)
+    assert result.text == "le logis chez anna@example.org compte maintes vitres."
+
+
 async def test_progress_shows_before_the_first_model_has_read_all_of_a_long_text():
     (first, second), read = legs(), set()
 
