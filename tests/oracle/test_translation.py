@@ -112,11 +112,17 @@ async def test_the_manuals_examples_run(t5_int8, page, monkeypatch):
         await eval(compile(example, page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), {})
 
 
-@pytest.mark.parametrize("foreign", ["Сегодня хорошая погода.", "今天天气很好。", "यह घर बहुत पुराना है।"])
-async def test_a_script_that_the_model_lacks_is_kept_with_a_warning(t5_int8, foreign):
+@pytest.mark.parametrize(
+    ("foreign", "reason"),
+    [
+        ("Сегодня хорошая погода.", "it is in Russian, not English."),
+        ("今天天气很好。", "it is in Chinese, not English."),
+        ("यह घर बहुत पुराना है।", "it is in Hindi, not English."),
+        ("Привет", "the model cannot read this script."),
+    ],
+)
+async def test_a_script_that_the_model_lacks_is_kept_with_a_warning(t5_int8, foreign, reason):
     text, warnings = f"Good morning.\n\n{foreign}\n\nNúñez\n\nhttps://example.org/погода\n", []
-    translation = await translate(t5_int8, text, "de", on_warning=warnings.append)
+    translation = await translate(t5_int8, text, "de", source="en", on_warning=warnings.append)
     assert translation == text.replace("Good morning", "Guten Morgen")
-    assert [(each.line, each.reason) for each in warnings] == [
-        (3, "Kept untranslated: the model cannot read this script.")
-    ]
+    assert [(each.line, each.reason) for each in warnings] == [(3, f"Kept untranslated: {reason}")]

@@ -38,7 +38,9 @@ async def test_layout_is_kept_and_a_repeated_sentence_is_translated_once():
 
 async def test_a_sentence_that_is_too_long_is_split_and_all_of_it_used():
     chance, model = random.Random(0), FunctionModel()
-    text = " ".join(chance.choices(["house", "garden", "with", "another", "window", "bright", "people"], k=2000))
+    text = " ".join(
+        chance.choices(["house", "garden", "with", "another", "window", "bright", "people"], k=2000)
+    )
     assert await translate(model, text, "de") == backwards(text)
     assert max(map(len, model.asked)) <= 120
 
