@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, product
 from pathlib import Path
@@ -14,18 +13,18 @@ from inkhorn.convert.graph import Graph
 from inkhorn.convert.layers import Heads
 from inkhorn.convert.shards import ShardWriter
 from inkhorn.convert.spec import Stack
+from inkhorn.model.calibration import T5_SMALL_ORIGIN
 from inkhorn.model.interface import Floats
-from inkhorn.model.loading import OpenModel, open_model
-from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision, Stage, dump_manifest
-from inkhorn.runtime.native.folders import LocalFolder
+from inkhorn.model.loading import OpenModel
+from inkhorn.model.manifest import Manifest, Precision, Stage
 
 Head = tuple[int, int]  # a decoder layer, and a head of its cross-attention
 
 _MOST_HEADS = 8
 _LEAST_OF_BEST = 1 / 3  # of the best head's score; weaker heads only blur
+_LEAST_BEST_SCORE = 0.25  # chance gives about 0.11
 # By the checkpoint's origin: those with the lowest error rate on gold alignments.
-_T5_SMALL = "7d67d75ef5852326cc9607ce7cae948226a018e1dcddbaeac94a514c42fe5ee2"
-_MEASURED = {_T5_SMALL: [(0, 1), (0, 3), (1, 5), (1, 6), (2, 5), (2, 6), (2, 7)]}
+_MEASURED = {T5_SMALL_ORIGIN: [(0, 1), (0, 3), (1, 5), (1, 6), (2, 5), (2, 6), (2, 7)]}
 
 # Most languages in the Latin alphabet copy the names, and nearly all the numbers.
 _COPIED = "Anna Berlin 17 Toyota 482 Maria Madrid 2019 Google 63 Peter Oslo 905 Nokia 38 Laura"
@@ -73,20 +72,23 @@ def _alignment_stage(
     return g.save("always")
 
 
-async def choose_heads(manifest: Manifest, decoder: Stack, folder: Path) -> list[Head]:
-    if manifest.origin in _MEASURED:
-        return _MEASURED[manifest.origin]
-    every = list(product(range(decoder.layer_count), range(decoder.heads.count)))
-    if not manifest.tasks.translate:
-        return [head for head in every if head[0] == (decoder.layer_count - 1) // 2]
-    trial = with_alignment(manifest, every, decoder.heads, folder)
-    (folder / MANIFEST_NAME).write_bytes(dump_manifest(trial))
-    with closing(await open_model(LocalFolder(folder), None, None, {"threads": 1})) as opened:
-        scores = await _copying_scores(opened)
-    for name in (MANIFEST_NAME, trial.files[-1].name):
-        (folder / name).unlink()
+def every_head(decoder: Stack) -> list[Head]:
+    return list(product(range(decoder.layer_count), range(decoder.heads.count)))
+
+
+def middle_heads(decoder: Stack) -> list[Head]:
+    """For a model that does not translate."""
+    return [head for head in every_head(decoder) if head[0] == (decoder.layer_count - 1) // 2]
+
+
+async def choose_heads(opened: OpenModel, every: Sequence[Head]) -> tuple[list[Head], bool]:
+    """The best heads of a translation model whose stage has `every` one, and whether they align at all."""
+    if opened.manifest.origin in _MEASURED:
+        return _MEASURED[opened.manifest.origin], True
+    scores = await _copying_scores(opened)
     best = np.argsort(-scores, kind="stable")[:_MOST_HEADS]
-    return sorted(every[index] for index in best if not scores[index] < scores.max() * _LEAST_OF_BEST)
+    chosen = sorted(every[index] for index in best if not scores[index] < scores.max() * _LEAST_OF_BEST)
+    return chosen, bool(scores.max() >= _LEAST_BEST_SCORE)
 
 
 async def _copying_scores(opened: OpenModel) -> Floats:

@@ -14,7 +14,7 @@ from inkhorn.runtime.native.cache import remove_abandoned, user_cache
 from inkhorn.runtime.native.folders import LocalFolder
 
 # Raise it when conversions change. The cache then makes new ones, from the checkpoints that it still has.
-_GRAPH_REVISION = 8
+_GRAPH_REVISION = 9
 _EARLIER_REVISION = 6  # it misread checkpoints that transformers 5 had saved
 
 

@@ -4,12 +4,13 @@ import asyncio
 import hashlib
 from collections.abc import Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from inkhorn.convert.alignment import choose_heads, with_alignment
+from inkhorn.convert.alignment import Head, choose_heads, every_head, middle_heads, with_alignment
 from inkhorn.convert.checkpoint import Checkpoint, Config, find_weight_files, read_json
 from inkhorn.convert.families import family_of
 from inkhorn.convert.hub import (
@@ -20,16 +21,22 @@ from inkhorn.convert.hub import (
     stored_snapshots,
 )
 from inkhorn.convert.shards import ShardWriter
+from inkhorn.convert.spec import TransformerSpec
 from inkhorn.convert.transformer import TransformerBuilder
+from inkhorn.convert.trials import measure_divergence, run_trials
 from inkhorn.errors import ModelError
+from inkhorn.model.calibration import T5_SMALL_ORIGIN, SelfTest
 from inkhorn.model.config import describe_model
+from inkhorn.model.directions import is_flan
 from inkhorn.model.load_options import LoadOptions, settings_of
-from inkhorn.model.loading import open_model
-from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision, check_limits
+from inkhorn.model.loading import OpenModel, open_model
+from inkhorn.model.manifest import MANIFEST_NAME, Manifest, Precision, check_limits, dump_manifest
 from inkhorn.runtime.native.files import check_file_size
 from inkhorn.runtime.native.folders import LocalFolder
 
 T = TypeVar("T")
+
+_MOST_COMPARED_BYTES = 500 * 10**6  # in int8. Its fp32 takes four times that, on the disk and in memory.
 
 
 def write_checkpoint(source: str, precision: Precision, out: Path, snapshot: Path | None = None) -> Manifest:
@@ -49,8 +56,37 @@ def write_checkpoint(source: str, precision: Precision, out: Path, snapshot: Pat
     )
     if spec.encoder is None:
         return manifest
-    chosen = _wait_for(choose_heads(manifest, spec.decoder, out))
+    chosen = middle_heads(spec.decoder)
+    if manifest.tasks.translate:
+        manifest, chosen = _wait_for(_self_test(manifest, spec, checkpoint, out))
     return with_alignment(manifest, chosen, spec.decoder.heads, out)
+
+
+async def _self_test(
+    manifest: Manifest, spec: TransformerSpec, checkpoint: Checkpoint, out: Path
+) -> tuple[Manifest, list[Head]]:
+    """The manifest of the translation model in `out` with what its test finds, and the heads that align."""
+    [(precision, variant)], every = manifest.variants.items(), every_head(spec.decoder)
+    on_trial = with_alignment(manifest, every, spec.decoder.heads, out)
+    with closing(await _open(on_trial, out)) as model:
+        if precision == "int8" and model.size <= _MOST_COMPARED_BYTES:
+            with TemporaryDirectory(dir=out) as scratch:
+                writer = ShardWriter(Path(scratch))
+                graphs = TransformerBuilder(spec, checkpoint, writer, "fp32").build()
+                described = replace(manifest, variants={"fp32": graphs})
+                with closing(await _open(_finish(described, out, writer), Path(scratch))) as full:
+                    variant = replace(variant, divergence=await measure_divergence(full, model))
+        chosen, aligns_words = await choose_heads(model, every)
+        has_thresholds = manifest.origin == T5_SMALL_ORIGIN or is_flan(manifest)
+        test = SelfTest(await run_trials(model, has_thresholds=has_thresholds), aligns_words)
+    for name in (MANIFEST_NAME, on_trial.files[-1].name):
+        (out / name).unlink()
+    return replace(manifest.with_self_test(test), variants={precision: variant}), chosen
+
+
+async def _open(manifest: Manifest, folder: Path) -> OpenModel:
+    (folder / MANIFEST_NAME).write_bytes(dump_manifest(manifest))
+    return await open_model(LocalFolder(folder), None, None, {"threads": 1})
 
 
 def write_export(

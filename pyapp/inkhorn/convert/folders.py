@@ -97,8 +97,8 @@ def _other_model(out: Path, is_same: Callable[[Manifest], bool]) -> str | None:
 
 
 def _edited(out: Path, new: Manifest) -> str | None:
-    old = vars(manifest_in(out) or new)
-    changed = [name for name in old if name not in _OF_A_PRECISION and old[name] != vars(new)[name]]
+    old, stated = (vars(each.with_self_test(None)) for each in (manifest_in(out) or new, new))
+    changed = [name for name in old if name not in _OF_A_PRECISION and old[name] != stated[name]]
     return f"this model with other values for {', '.join(changed)}" if changed else None
 
 

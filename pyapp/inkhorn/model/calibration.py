@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+T5_SMALL_ORIGIN = "7d67d75ef5852326cc9607ce7cae948226a018e1dcddbaeac94a514c42fe5ee2"
+
 
 @dataclass(frozen=True)
 class Calibration:

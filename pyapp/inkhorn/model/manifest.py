@@ -126,10 +126,15 @@ class Manifest:
             parts={name: shards for name, shards in self.parts.items() if name in names},
         )
 
+    def with_self_test(self, test: SelfTest | None) -> "Manifest":
+        return replace(self, tasks=replace(self.tasks, self_test=test))
+
     def joined(self, other: "Manifest") -> "Manifest":
         """`other`, with those of this model's precisions that it lacks."""
         kept = self.only(*(precision for precision in self.variants if precision not in other.variants))
         files = tuple(dict.fromkeys((*kept.files, *other.files)))
+        if "int8" in kept.variants and self.tasks.self_test:  # it is the one that runs by default
+            other = other.with_self_test(self.tasks.self_test)
         return replace(
             other, variants=kept.variants | other.variants, files=files, parts=kept.parts | other.parts
         )

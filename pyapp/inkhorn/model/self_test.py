@@ -25,6 +25,10 @@ def calibration_for(manifest: Manifest, source: str, target: str) -> Calibration
     )
 
 
+def aligns_words(manifest: Manifest) -> bool:
+    return manifest.tasks.self_test is None or manifest.tasks.self_test.aligns_words
+
+
 def shortcomings(manifest: Manifest, direction: tuple[str, str] | None = None) -> list[str]:
     """A sentence for each feature that the model translates without, in this direction or in any."""
     if (test := manifest.tasks.self_test) is None:

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from inkhorn.convert import convert
     from inkhorn.model.manifest import PRECISIONS
+    from inkhorn.model.self_test import shortcomings
 
     manifest = convert(
         arguments.model,
@@ -35,3 +36,5 @@ def run(arguments: argparse.Namespace) -> None:
     precision = arguments.precision or next(each for each in PRECISIONS if each in manifest.variants)
     size = sum(file.size or 0 for file in manifest.files_of(precision))
     announce(f"Converted {manifest.name} to {arguments.out} ({precision}, {size / 1e6:.1f} MB).")
+    for shortcoming in shortcomings(manifest):
+        announce(shortcoming)

@@ -112,7 +112,7 @@ async def align(legs: Sequence[Leg], pairs: Sequence[SentencePair]) -> list[Alig
     if len(legs) > 1:
         shares = await _through_pivot(legs, [pair for pair in new if pair.pivot])
     else:
-        attentions = await _attend_by_word(leg, new) if new and leg.model.has_attention else {}
+        attentions = await _attend_by_word(leg, new) if new and leg.aligns_words else {}
         shares = {pair: _combined(attention) for pair, attention in attentions.items()}
     for pair, fixed in new.items():
         found[pair] = align_words(pair.source, pair.translation, fixed, shares.get(pair))

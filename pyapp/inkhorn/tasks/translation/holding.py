@@ -33,10 +33,7 @@ async def hold_terms(
     rivals = [
         index
         for index, ((_, first), second) in enumerate(zip(own, outcomes, strict=True))
-        if first.level in ("ok", "unsure")
-        and second is not first
-        and second.confidence
-        and leg.model.has_attention
+        if first.level in ("ok", "unsure") and second is not first and second.confidence and leg.aligns_words
     ]
     pairs = [SentencePair(own[index][0].sentence, own[index][1].text or "") for index in rivals]
     for index, alignment in zip(rivals, await align([leg], pairs), strict=True):

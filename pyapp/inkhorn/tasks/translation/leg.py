@@ -13,14 +13,14 @@ from inkhorn.errors import OptionError
 from inkhorn.languages.tables import find_language
 from inkhorn.model.catalog import PIVOT
 from inkhorn.model.directions import Direction
-from inkhorn.model.self_test import calibration_for
+from inkhorn.model.self_test import aligns_words, calibration_for
 from inkhorn.model.sureness import sureness
 from inkhorn.runtime.progress import notify
 from inkhorn.tasks.translation.alphabet import alphabet_of
 from inkhorn.tasks.translation.cache import Outcome
 from inkhorn.tasks.translation.checks import Attempt, Finding, check_attempt, check_source
 from inkhorn.tasks.translation.facts.carrying import Carrier, Wording
-from inkhorn.tasks.translation.retries import Rewording, named_rewording, rewordings
+from inkhorn.tasks.translation.retries import IN_PIECES, Rewording, named_rewording, rewordings
 from inkhorn.tasks.translation.set_phrases import set_phrase
 from inkhorn.tasks.translation.spelling import fill_unknown
 
@@ -57,6 +57,7 @@ class Leg:
         same = f"{model.manifest.name} {self.source}>{self.to} {sorted(self.options.items())!r}"
         self.setting = f"unique {next(_serials)}" if checked.get("processors") else same
         self._calibration = calibration_for(model.manifest, self.source, self.to)
+        self.aligns_words = model.has_attention and aligns_words(model.manifest)
         self._prompt_limit = min(model.manifest.max_prompt_tokens, checked.get("max_prompt_tokens") or 2**20)
         self._checked = checked
         self._carrier = Carrier(self._source, self._target, self._is_allowed)
@@ -234,13 +235,22 @@ class Leg:
                 self.new_tokens += sum(len(result.token_ids) for result in own)
                 text = way.join(list(map(self._spelled, own, way.parts)))
                 findings = self.check(sentence, text, own, is_retry=True)
+                if way.name == IN_PIECES:
+                    findings.append(Finding("it was translated in pieces", "unsure"))
                 if _badness(findings) < _badness(best[sentence][0]):
                     best[sentence] = findings, outcome_of(text, own)._replace(rewording=way.name)
 
     def _rewordings(self, sentence: str, result: Result, findings: Sequence[Finding]) -> Iterator[Rewording]:
         facts = list(dict.fromkeys(finding.fact for finding in findings if finding.fact))
         had_unknown_token = self.model.tokenizer.unknown_id in result.token_ids
-        ways = rewordings(sentence, facts, self._carrier, self._source, had_unknown_token=had_unknown_token)
+        ways = rewordings(
+            sentence,
+            facts,
+            self._carrier,
+            self._source,
+            had_unknown_token=had_unknown_token,
+            loses_stand_ins=not self._calibration.copies_stand_ins,
+        )
         fitting = (way for way in ways if all(map(self.fits, way.parts)))
         return islice(fitting, None if findings[0].level == "kept" else _MOST_RETRIES_IN_DOUBT)
 

@@ -11,6 +11,7 @@ from inkhorn.tasks.translation.facts.fact import Fact
 from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.reading import read_facts
 
+IN_PIECES = "pieces"
 _QUOTES = '"“”„«» '
 
 
@@ -58,6 +59,22 @@ def _bracketed(sentence: str) -> Rewording:
     return Rewording([marked], lambda texts: re.sub(r"\[(\d+)\]", r"X\1", texts[0]))
 
 
+def _in_pieces(sentence: str) -> Rewording:
+    """Only the words between the stand-ins, for a model that does not copy them."""
+    pieces = re.split(r"((?:(?<!\W)\W++)?(?:X\d+[^\w¿¡]*)+)", sentence)
+    places = [place for place in range(0, len(pieces), 2) if any(map(str.isalpha, pieces[place]))]
+    if len(pieces) == 1 or not places:
+        return _unchanged(sentence)
+
+    def join(texts: Sequence[str]) -> str:
+        joined = list(pieces)
+        for place, text in zip(places, texts, strict=True):
+            joined[place] = text if ends_sentence(pieces[place]) else text.rstrip(".。")
+        return "".join(joined)
+
+    return Rewording([pieces[place] for place in places], join)
+
+
 def _by_clause(sentence: str, language: Language) -> Rewording:
     """Two halves. A model that skips or loops in a long sentence rarely does so in a short one."""
     openers = "|".join(["[-–—]", *language.conjunctions])
@@ -76,11 +93,17 @@ def _by_clause(sentence: str, language: Language) -> Rewording:
 
 
 def rewordings(
-    sentence: str, failed: Collection[Fact], carrier: Carrier, language: Language, *, had_unknown_token: bool
+    sentence: str,
+    failed: Collection[Fact],
+    carrier: Carrier,
+    language: Language,
+    *,
+    had_unknown_token: bool,
+    loses_stand_ins: bool,
 ) -> Iterator[Rewording]:
     """In the order to try them. `failed` has the facts that the first attempt did not carry."""
     facts = read_facts(put_plainly(sentence, language), language)
-    names = ["spelled"] * had_unknown_token
+    names = ["spelled"] * had_unknown_token + ["bracketed", IN_PIECES] * loses_stand_ins
     # The word for one is mostly lost along with another fact, and comes back with it.
     for chosen in ([fact for fact in failed if fact.value != 1 or fact.unit], failed):
         names += [" ".join(["facts", *(str(facts.index(fact)) for fact in chosen)])] if chosen else []
@@ -100,6 +123,7 @@ def named_rewording(name: str, sentence: str, carrier: Carrier, language: Langua
     wording = carrier.wording(sentence, [fact for place, fact in enumerate(facts) if str(place) in numbers])
     ways: dict[str, Callable[[str], Rewording]] = {
         "bracketed": _bracketed,
+        IN_PIECES: _in_pieces,
         "quoted": _quoted,
         "dialogue": _as_dialogue,
         "addresses": _as_addresses,
