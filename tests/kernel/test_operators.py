@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from inkhorn.convert import attention, int8
+from inkhorn.convert import attention, int8, products
 from tests.kernel.operator_graphs import OperatorGraph
 
 BYTES, MATRIX, CACHE = (np.uint8, 2), (np.float32, 2), (np.float32, 4)
@@ -47,7 +47,7 @@ def test_quantize_layer_norm(run, floats):
 
 
 @pytest.mark.parametrize("gated", [False, True])
-@pytest.mark.parametrize("activation", [int8.SILU, int8.GELU_TANH, int8.GELU])
+@pytest.mark.parametrize("activation", [products.SILU, products.GELU_TANH, products.GELU])
 def test_quantize_activated(run, floats, activation, gated):
     cases = [
         {"x": floats(rows, 192) * 5 ** floats(rows, 1), "up": floats(rows, 192) if gated else None}

@@ -65,7 +65,7 @@ class Graph(Nodes):
         self._weights = WeightFiles(writer, self._file_stem)
         self._functions: dict[tuple[str, str], FunctionProto] = {}
         self._initializers: dict[str, TensorProto] = {}
-        self._small_constants: dict[tuple[str, tuple[int, ...], bytes], Value] = {}
+        self._small_constants: dict[tuple[str, tuple[int, ...], bytes], TensorProto] = {}
         self._inputs: list[ValueInfoProto] = []
         self._outputs: list[ValueInfoProto] = []
 
@@ -82,12 +82,14 @@ class Graph(Nodes):
         self._outputs.append(helper.make_tensor_value_info(name, element_type(dtype), shape))
 
     def constant(self, array: Array) -> Value:
+        return self.use(self.store(array))
+
+    def store(self, array: Array) -> TensorProto:
         if array.nbytes > _INLINE_BYTES:
-            return self.use(self._weights.add(array))
+            return self._weights.add(array)
         key = (array.dtype.name, array.shape, array.tobytes())
         if key not in self._small_constants:
-            name = f"c{len(self._small_constants)}"
-            self._small_constants[key] = self.use(numpy_helper.from_array(array, name))
+            self._small_constants[key] = numpy_helper.from_array(array, f"c{len(self._small_constants)}")
         return self._small_constants[key]
 
     def use(self, tensor: TensorProto) -> Value:

@@ -9,13 +9,15 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto
 
 from inkhorn.convert.graph import Graph, WeightFiles
 from inkhorn.convert.nodes import Nodes, Value
-from inkhorn.convert.products import Matrix, Products, describe_best, rms_norm
+from inkhorn.convert.products import ACTIVATIONS, RELU, Matrix, Products, activated, describe_best, rms_norm
 from inkhorn.model.interface import Floats
 from inkhorn.runtime.interface import Array
 
@@ -23,7 +25,6 @@ _TILE_WIDTHS = range(256, 0, -16)  # web/kernel takes multiples of 16
 _MOST_THREADS = 4
 ROTATION_BLOCK = 64
 _ZERO_POINT = np.uint8(128)
-SILU, GELU_TANH, GELU = 1, 2, 3  # stored in graphs, as web/kernel/src/jobs.h numbers them
 
 
 def hadamard(width: int) -> Floats:
@@ -63,6 +64,7 @@ class Int8Products(Products):
         self._quantized: dict[tuple[Value, bool, bool], list[Value]] = {}
         # How values were made, so that their use can be fused with it. The graph drops what is left unused.
         self._norms: dict[Value, tuple[Value, Value, float]] = {}
+        self._activations: dict[Value, tuple[Value, Value | None, int]] = {}
         self._products: dict[Value, Callable[..., Value]] = {}
 
     @staticmethod
@@ -81,17 +83,32 @@ class Int8Products(Products):
             g, g("Mul", quantized, g("Mul", scales, np.float32(_quantized_max(signed=True)))), width
         )
 
-    def unembed(self, x: Value, table: Matrix) -> Value:
-        tiles, scales = (self.graph.use(tensor) for tensor in table.tensors)
-        return self._multiply(x, tiles, scales, table.outputs, table.inputs, rotate=True, signed=True)
+    def unembed(self, x: Value, table: Matrix, bias: Floats | None) -> Value:
+        return self._multiply(self._quantize(x, table.inputs), table, bias)
 
-    def linear(self, x: Value, weight: Floats, *, rotate: bool = True, relu: bool = False) -> Value:
+    def linear(
+        self, x: Value, weight: Floats, bias: Floats | None, *, rotate: bool = True, relu: bool = False
+    ) -> Value:
         # What a ReLU leaves is sparse and positive: it needs no sign, and rotating it gains little.
-        (outputs, inputs), rotate = weight.shape, rotate and not relu
+        inputs, rotate = weight.shape[1], rotate and not relu
         weight = rotated(weight, hadamard(inputs)) if rotate else weight
-        tensors = quantize_in_tiles(weight, _quantized_max(signed=not relu))
-        tiles, scales = (self.graph.constant(tensor) for tensor in tensors)
-        return self._multiply(x, tiles, scales, outputs, inputs, rotate=rotate, signed=not relu)
+        tensors = [
+            self.graph.store(each) for each in quantize_in_tiles(weight, _quantized_max(signed=not relu))
+        ]
+        rows = self._quantize(x, inputs, rotate=rotate, signed=not relu)
+        return self._multiply(rows, Matrix(tensors, *weight.shape), bias, signed=not relu)
+
+    def activate(self, x: Value, activation: str, up: Value | None = None) -> Value:
+        y = super().activate(x, activation, up)
+        if ACTIVATIONS[activation] != RELU:
+            self._activations[y] = x, up, ACTIVATIONS[activation]
+        return y
+
+    def layer_norm(self, x: Value, gain: Floats, shift: Floats, epsilon: float) -> Value:
+        how: dict[str, Any] = {"width": len(gain), "epsilon": epsilon}
+        *rows, normed = self.graph.fused(quantize_layer_norm, x, gain, shift, fits=_fits(len(gain)), **how)
+        self._quantized[normed, True, True] = rows
+        return normed
 
     def rms_norm(self, x: Value, gain: Floats, epsilon: float) -> Value:
         norm = (x, self.graph.constant(gain), epsilon)
@@ -114,22 +131,34 @@ class Int8Products(Products):
         block = hadamard(head_size)
         return rotated(value.T, block).T, rotated(output, block)
 
-    def _multiply(
-        self, x: Value, tiles: Value, scales: Value, outputs: int, inputs: int, *, rotate: bool, signed: bool
-    ) -> Value:
-        g, fits = self.graph, _fits(inputs)
+    def _quantize(self, x: Value, width: int, *, rotate: bool = True, signed: bool = True) -> list[Value]:
+        """Once for all products of `x`, and in one pass with the norm or the activation that made it."""
         if (key := (x, rotate, signed)) not in self._quantized:
-            source, gain, epsilon = self._norms.get(x, (x, None, 0.0))
-            how = {"width": inputs, "epsilon": epsilon, "rotate": int(rotate), "signed": int(signed)}
-            self._quantized[key] = g.fused(quantize, source, gain, fits=fits, **how)
+            fused = partial(self.graph.fused, fits=_fits(width), width=width)
+            if x in self._activations and rotate and signed:
+                source, up, activation = self._activations[x]
+                self._quantized[key] = fused(quantize_activated, source, up, activation=activation)
+            else:
+                source, gain, epsilon = self._norms.get(x, (x, None, 0.0))
+                how: dict[str, Any] = {"epsilon": epsilon, "rotate": int(rotate), "signed": int(signed)}
+                self._quantized[key] = fused(quantize, source, gain, **how)
+        return self._quantized[key]
+
+    def _multiply(
+        self, rows: list[Value], weight: Matrix, bias: Floats | None, *, signed: bool = True
+    ) -> Value:
+        g = self.graph
+        tiles, scales = map(g.use, weight.tensors)
+        last = [] if bias is None else [g.constant(bias.ravel())]
+        how: dict[str, Any] = {"zero": int(_ZERO_POINT) * signed}
+        if weight.outputs % tile_width(weight.outputs):
+            how["columns"] = weight.outputs
 
         def multiply(residual: Value | None = None, shape: Value | None = None) -> Value:
-            operands = (*self._quantized[key], tiles, scales, residual, shape)
-            return g.fused(product, *operands, fits=fits, zero=int(_ZERO_POINT) * signed)[0]
+            operands = (*rows, tiles, scales, residual, shape, *last)
+            return g.fused(product, *operands, fits=_fits(weight.inputs), **how)[0]
 
         y = multiply()
-        if outputs % tile_width(outputs):
-            return g("Slice", y, [0], [outputs], [1])
         self._products[y] = multiply
         return y
 
@@ -159,11 +188,8 @@ def quantize_layer_norm(
 
 def quantize_activated(g: Nodes, x: Value, up: Value | None, *, width: int, activation: int) -> list[Value]:
     """An activation function's result, times `up` if it is a gate, quantised with rotation."""
-    if activation == SILU:
-        x = g("QuickGelu", x, alpha=1.0)
-    else:
-        x = g("Gelu", x, approximate="tanh" if activation == GELU_TANH else "none")
-    return quantize(g, g("Mul", x, up) if up else x, None, width=width, epsilon=0.0, rotate=1, signed=1)
+    x = activated(g, x, activation, up)
+    return quantize(g, x, None, width=width, epsilon=0.0, rotate=1, signed=1)
 
 
 def product(

@@ -13,8 +13,6 @@ from inkhorn.convert.products import Matrix, Products, rms_norm
 from inkhorn.model.interface import Floats
 from inkhorn.model.manifest import MAX_CONTEXT, CacheEntry
 
-ACTIVATIONS = ("relu", "gelu", "gelu_new", "gelu_pytorch_tanh", "silu", "swish")
-
 
 class Linear(NamedTuple):
     weight: Floats  # [outputs, inputs]
@@ -78,20 +76,20 @@ class Layers(ABC):
     def linear(self, x: Value, *parts: Linear, rotate: bool = True, relu: bool = False) -> Value:
         """Several projections of one input run as one product."""
         weight = np.concatenate([part.weight for part in parts])
-        y = self.products.linear(x, weight, rotate=rotate, relu=relu)
-        if all(part.bias is None for part in parts):
-            return y
-        return self.graph("Add", y, np.concatenate([_bias_of(part) for part in parts]))
+        is_biased = any(part.bias is not None for part in parts)
+        bias = np.concatenate([_bias_of(part) for part in parts]) if is_biased else None
+        return self.products.linear(x, weight, bias, rotate=rotate, relu=relu)
 
     def feed_forward(
         self, x: Value, up: Linear, down: Linear, activation: str, gate: Linear | None = None
     ) -> Value:
         if gate is not None:
-            inner = self.graph("Mul", self._activate(self.linear(x, gate), activation), self.linear(x, up))
-            return self.linear(inner, down)
+            return self.linear(
+                self.products.activate(self.linear(x, gate), activation, self.linear(x, up)), down
+            )
         if activation == "relu":
             return self.linear(self.linear(x, up), down, relu=True)
-        return self.linear(self._activate(self.linear(x, up), activation), down)
+        return self.linear(self.products.activate(self.linear(x, up), activation), down)
 
     def by_row(self, x: Value, *tail: int) -> Value:
         """[tokens, width] to [rows, length, *tail]."""
@@ -126,13 +124,6 @@ class Layers(ABC):
     @cached_property
     def _source_lengths(self) -> Value:
         return self.graph("ReduceSum", self.source_mask, [1], keepdims=0)
-
-    def _activate(self, x: Value, activation: str) -> Value:
-        if activation == "relu":
-            return self.graph("Relu", x)
-        if activation in ("silu", "swish"):
-            return self.graph("QuickGelu", x, alpha=1.0)  # x * sigmoid(x)
-        return self.graph("Gelu", x, approximate="none" if activation == "gelu" else "tanh")
 
 
 class Encoder(Layers):
@@ -236,9 +227,7 @@ class Decoder(Layers):
         count = g.input("logit_count", np.int64, 1)
         last = g("Slice", hidden, g("Sub", self.length, count), [2**31 - 1], [1])
         x = g("Flatten", last, axis=2)
-        logits = self.products.unembed(x if scale == 1 else g("Mul", x, np.float32(scale)), table)
-        if bias is not None:
-            logits = g("Add", logits, bias)
+        logits = self.products.unembed(x if scale == 1 else g("Mul", x, np.float32(scale)), table, bias)
         shape = g("Concat", g("Shape", last, end=2), [vocab], axis=0)
         logits = self.products.reshape(logits, shape)
         best_ids, best_logprobs, log_norms = self.products.best(logits, vocab)

@@ -11,6 +11,10 @@ from inkhorn.convert.nodes import Nodes, Value
 from inkhorn.model.interface import Floats
 
 _LANES = 16
+RELU, SILU, GELU_TANH, GELU = range(4)  # stored in graphs, as web/kernel/src/jobs.h numbers them
+# By transformers' names.
+ACTIVATIONS = {"relu": RELU, "gelu": GELU, "gelu_new": GELU_TANH, "gelu_pytorch_tanh": GELU_TANH}
+ACTIVATIONS |= {"silu": SILU, "swish": SILU}
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,21 @@ class Products:
         columns = self.graph("Gather", self.graph.use(table.tensors[0]), ids, axis=1)
         return self.graph("Transpose", columns)
 
-    def unembed(self, x: Value, table: Matrix) -> Value:
-        return self.graph("MatMul", x, self.graph.use(table.tensors[0]))
+    def unembed(self, x: Value, table: Matrix, bias: Floats | None) -> Value:
+        return self._biased(self.graph("MatMul", x, self.graph.use(table.tensors[0])), bias)
 
-    def linear(self, x: Value, weight: Floats, *, rotate: bool = True, relu: bool = False) -> Value:
+    def linear(
+        self, x: Value, weight: Floats, bias: Floats | None, *, rotate: bool = True, relu: bool = False
+    ) -> Value:
         """With `relu`, `x` passes a ReLU first. `rotate` says how `x` is best quantised."""
-        return self.graph("MatMul", self.graph("Relu", x) if relu else x, weight.T)
+        return self._biased(self.graph("MatMul", self.graph("Relu", x) if relu else x, weight.T), bias)
+
+    def activate(self, x: Value, activation: str, up: Value | None = None) -> Value:
+        """With `up`, `x` is its gate."""
+        return activated(self.graph, x, ACTIVATIONS[activation], up)
+
+    def layer_norm(self, x: Value, gain: Floats, shift: Floats, epsilon: float) -> Value:
+        return self.graph("LayerNormalization", x, gain, shift, axis=-1, epsilon=epsilon)
 
     def rms_norm(self, x: Value, gain: Floats, epsilon: float) -> Value:
         return rms_norm(self.graph, x, self.graph.constant(gain), epsilon)
@@ -56,6 +69,9 @@ class Products:
         """For [rows, last, vocab]: the best ids, their log-probabilities, and the softmax sums' logs."""
         return describe_best(self.graph, logits, lambda ids: self._logprobs_of(ids, logits, vocab))
 
+    def _biased(self, y: Value, bias: Floats | None) -> Value:
+        return y if bias is None else self.graph("Add", y, bias)
+
     def _logprobs_of(self, best: Value, logits: Value, vocab: int) -> Value:
         """Summed in lanes, to round as torch does. WebAssembly's LogSoftmax has only 4, and drifts."""
         g, padding = self.graph, -vocab % _LANES
@@ -68,6 +84,16 @@ class Products:
     def mix_values(self, value: Floats, output: Floats, head_size: int) -> tuple[Floats, Floats]:
         """Prepare an attention's value and output weights, which see only each other's basis."""
         return value, output
+
+
+def activated(g: Nodes, x: Value, activation: int, up: Value | None) -> Value:
+    if activation == RELU:
+        x = g("Relu", x)
+    elif activation == SILU:
+        x = g("QuickGelu", x, alpha=1.0)  # x * sigmoid(x)
+    else:
+        x = g("Gelu", x, approximate="tanh" if activation == GELU_TANH else "none")
+    return g("Mul", x, up) if up else x
 
 
 def rms_norm(g: Nodes, x: Value, gain: Value, epsilon: float) -> Value:

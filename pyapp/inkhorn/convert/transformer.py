@@ -94,7 +94,7 @@ class TransformerBuilder:
         if spec.norm == "rms":
             return layers.products.rms_norm(x, gain, spec.epsilon)
         bias = self._checkpoint.tensor(f"{name}.bias", spec.width)
-        return layers.graph("LayerNormalization", x, gain, bias, axis=-1, epsilon=spec.epsilon)
+        return layers.products.layer_norm(x, gain, bias, spec.epsilon)
 
     def _attention(self, at: str, names: Sublayer, stack: Stack) -> Attention:
         width, heads = self._spec.width, stack.heads

@@ -156,7 +156,7 @@ async def _translate(
     found = [_Translation([], [], []) for _ in prompts]
     cache, running = await decoder.start(prompts), list(range(len(prompts)))
     while running:
-        last = [found[index].token_ids[-1:] or [manifest.decoder_start_id] for index in running]
+        last = [found[index].token_ids[-1:] or [manifest.decoder_start_id or 0] for index in running]
         outputs = decoder.step(cache, np.array(last, np.int64), ("logits", "log_norms"))
         rows = []
         for row, index in enumerate(running):

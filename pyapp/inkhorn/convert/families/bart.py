@@ -1,8 +1,9 @@
 """BART and Marian: norms after each block, biases, and absolute positions."""
 
 from inkhorn.convert.checkpoint import Checkpoint
-from inkhorn.convert.layers import ACTIVATIONS, Heads
+from inkhorn.convert.layers import Heads
 from inkhorn.convert.positions import Absolute, sinusoids
+from inkhorn.convert.products import ACTIVATIONS
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 from inkhorn.model.config import context_length
 

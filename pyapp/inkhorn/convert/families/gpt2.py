@@ -1,8 +1,9 @@
 """GPT-2: learned positions, LayerNorm, biases, and weights that are stored the other way round."""
 
 from inkhorn.convert.checkpoint import Checkpoint
-from inkhorn.convert.layers import ACTIVATIONS, Heads
+from inkhorn.convert.layers import Heads
 from inkhorn.convert.positions import Absolute
+from inkhorn.convert.products import ACTIVATIONS
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 
 

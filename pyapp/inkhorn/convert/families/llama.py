@@ -1,8 +1,9 @@
 """Llama-style decoders: rotary positions, grouped-query attention and a gated feed-forward."""
 
 from inkhorn.convert.checkpoint import Checkpoint
-from inkhorn.convert.layers import ACTIVATIONS, Heads
+from inkhorn.convert.layers import Heads
 from inkhorn.convert.positions import Rotary, rotary_angles
+from inkhorn.convert.products import ACTIVATIONS
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 
 _LARGEST_HEAD = 1024

@@ -3,8 +3,9 @@
 import numpy as np
 
 from inkhorn.convert.checkpoint import Checkpoint
-from inkhorn.convert.layers import ACTIVATIONS, Heads
+from inkhorn.convert.layers import Heads
 from inkhorn.convert.positions import Relative, position_buckets
+from inkhorn.convert.products import ACTIVATIONS
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 
 
