@@ -29,8 +29,12 @@ class BatchPlan(NamedTuple):
 def plan_batch(paths: Sequence[Path], folder: Path, to: str | None, others: Collection[Path]) -> BatchPlan:
     """A result has its source's name, so that links hold. Beside its source, it gets the language too.
 
+    So does a template's, since each language has a catalogue of its own.
+
     `others` are the command's other files, such as its glossary, which are no documents and no results.
     """
+    from inkhorn.tasks.translation.results import translated_name
+
     if STANDARD in paths:
         raise OptionError("Standard input has no name to give its result. Translate it alone, into a file.")
     language = base_code(to) if to else _UNNAMED_LANGUAGE
@@ -48,7 +52,9 @@ def plan_batch(paths: Sequence[Path], folder: Path, to: str | None, others: Coll
             if len(sources) > _MOST_FILES:
                 raise OptionError(f"{path} has over {_MOST_FILES:,} files, which is the limit. Name a part.")
     wanted = {
-        source: target.with_stem(f"{target.stem}.{language}") if _real(target) == _real(source) else target
+        source: target.with_name(translated_name(target, language))
+        if _real(target) == _real(source) or source.suffix.lower() == ".pot"
+        else target
         for source, target in sources.values()
     }
     named = set(paths)
@@ -71,7 +77,8 @@ def _is_earlier_result(file: Path, sources: Collection[Path]) -> bool:
     """As "a.fr.md" is, beside "a.md"."""
     stem, _, code = file.stem.rpartition(".")
     is_language = code == _UNNAMED_LANGUAGE or known_code(code) == code
-    return bool(stem) and is_language and file.with_stem(stem) in sources
+    suffixes = (file.suffix, ".pot") if file.suffix == ".po" else (file.suffix,)
+    return bool(stem) and is_language and any(file.with_name(stem + each) in sources for each in suffixes)
 
 
 def _real(path: Path) -> Path:

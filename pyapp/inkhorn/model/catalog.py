@@ -79,6 +79,11 @@ def is_rough(model: str) -> bool:
     return "t5-" in model.lower() or any(each.is_rough for each in LISTINGS if each.model == model)
 
 
+def is_fallback(model: str) -> bool:
+    """Whether the catalog has a better model wherever it lists this one."""
+    return model in _T5
+
+
 def explain_failure(model: str, error: InkhornError) -> str:
     """Nobody typed this name, so advice on its spelling would mislead."""
     if isinstance(error, UnknownModelError):

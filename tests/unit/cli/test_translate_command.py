@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.command_line import status_of
 from tests.support.pdf_files import lines, pdf_file
-from tests.support.translating import FunctionModel, backwards
+from tests.support.translating import FunctionModel, backwards, paragraph, part_of, run, word_file
 
 
 def write(files):
@@ -26,7 +26,7 @@ def translate(tmp_path, monkeypatch, capsys):
     """Gives the status and both streams. The model loses the number 250, and may be loaded once."""
     monkeypatch.chdir(tmp_path)
 
-    def run(line):
+    def command(line):
         models = [FunctionModel(lambda sentence: re.sub(r"250|X1(?= fo)", "", backwards(sentence)))]
 
         async def load(source, **options):
@@ -37,7 +37,7 @@ def translate(tmp_path, monkeypatch, capsys):
             ["translate", "--model", "function", "--to", "de", *line.split()]
         ), *capsys.readouterr()
 
-    return run
+    return command
 
 
 def test_a_folder_keeps_its_shape_and_a_bad_file_stops_nothing(translate):
@@ -61,6 +61,22 @@ def test_each_file_has_its_own_language_and_one_that_no_model_reads_stops_nothin
     assert (status, contents("out")) == (1, {"a.txt": "dooG yad.", "b.txt": german})
     assert "b.txt: Whole text: Kept untranslated: it is in German already." in err
     assert "c.txt: The text is in Chinese (zh)." in err
+
+
+def test_a_file_that_a_terminal_cannot_show_goes_beside_its_source_over_nothing(translate, monkeypatch):
+    Path("letter.docx").write_bytes(word_file(paragraph(run("Good day."))))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    status, out, err = translate("letter.docx")
+    assert (status, out, err.splitlines()[-1]) == (0, "", "inkhorn: Saved as letter.de.docx.")
+    assert "dooG yad." in part_of(Path("letter.de.docx").read_bytes())
+    assert "letter.de.docx exists. Add --overwrite" in translate("letter.docx")[2]
+
+
+def test_a_template_becomes_a_catalogue_of_its_language(translate):
+    write({"in/app.pot": 'msgid "Good day."\nmsgstr ""\n'})
+    for line in ("in -o out", "in -o in", "in -o in --overwrite"):
+        assert translate(line)[0] == 0
+    assert (list(contents("out")), sorted(contents("in"))) == (["app.de.po"], ["app.de.po", "app.pot"])
 
 
 def test_files_of_one_name_get_a_result_each(translate):

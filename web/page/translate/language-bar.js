@@ -104,7 +104,7 @@ export class LanguageBar {
     return this.source === sources[0] && !this.#toAskFor([first]).length ? first : "";
   }
 
-  /** @returns {{note: string, download?: string, isFault?: boolean} | undefined} what stands in the way */
+  /** @returns {{note: string, status?: string, download?: string, isFault?: boolean} | undefined} what stands in the way */
   get obstacle() {
     const [from, into] = [this.source, this.to].map(languageName);
     const missing = this.#toAskFor(this.models);
@@ -123,6 +123,7 @@ export class LanguageBar {
     const size = sizeOf(missing);
     return {
       note: `${task} needs ${namesOf(missing)}, a download of ${size}. It then stays on this device, and works offline.`,
+      status: `${task} needs a download of ${size}.`,
       download: `Download ${size} and translate`,
     };
   }

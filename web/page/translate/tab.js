@@ -307,7 +307,7 @@ function translate(selected) {
         notes = await attempt(task, bar.models.every(isStored) ? bar.models : [], true, onLayout);
       obstacle = notes ? undefined : bar.obstacle;
       if (obstacle?.isFault) throw new Error(obstacle.note);
-      if (obstacle) return obstacle.note;
+      if (obstacle) return obstacle.status ?? obstacle.note;
       notes ??= await attempt(task, bar.models, false, onLayout);
       if (isLong) await flush(); // It is not done until a reload would keep it.
       return describeResult(file?.name, notes ?? []);

@@ -43,6 +43,7 @@ from inkhorn.errors import (
     OptionError,
 )
 from inkhorn.languages.codes import describe_language, english_name
+from inkhorn.model.catalog import is_fallback
 from inkhorn.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out",
         default="-",
         metavar="OUT",
-        help="a file or a folder (default: standard output)",
+        help="a file or a folder (default: standard output, or beside a file that a terminal cannot show)",
     )
     for flag, meaning in (
         ("--glossary", "terms and their translations, as CSV or TSV"),
@@ -125,7 +126,7 @@ class _Run:
         self._segments += result.segments
         if result.models:
             self._pair = self._pair or (result.source, result.to)
-            self._routes[_describe_route(result)] = None
+            self._routes[_describe_route(result, self._arguments)] = None
 
     def finish(self, where: str = "") -> None:
         if review := self._arguments.review:
@@ -193,8 +194,12 @@ async def _translate_one(arguments: argparse.Namespace, file: Path, output: Path
     as_text = found.offers_text and output.suffix.lower() in PROSE_SUFFIXES
     if data and not as_text:
         await check_suffix(output, found, name)
-    if not found.is_text and output == STANDARD and sys.stdout.isatty():
-        raise OptionError(f"A {found.name} file cannot be shown on a terminal. Name a file with -o.")
+    goes_beside = not found.is_text and output == STANDARD and sys.stdout.isatty()
+    if goes_beside:
+        if file == STANDARD:
+            raise OptionError(f"A {found.name} file cannot be shown on a terminal. Name a file with -o.")
+        output = plan_batch([file], file.parent, arguments.to, ()).jobs[0].target
+        check_target(arguments, [file, *lists.paths.values()])(output)
     async with _start(arguments, lists) as run:
         with ProgressBar("Translating", unit=" sentences") as bar:
             result = await run.translate(
@@ -207,6 +212,8 @@ async def _translate_one(arguments: argparse.Namespace, file: Path, output: Path
         write_output(output, result.data)
         run.count(result)
         run.finish()
+    if goes_beside:
+        report(f"inkhorn: Saved as {output}.")
 
 
 async def _translate_batch(arguments: argparse.Namespace, files: list[Path], folder: Path) -> None:
@@ -289,11 +296,12 @@ def _reason(error: Exception, job: Job) -> str:
     return f"{subject}{error.strerror or error}."
 
 
-def _describe_route(result: "FileTranslation") -> str:
-    models = ", then ".join(result.models)
-    return " ".join(
-        [f"{english_name(result.source)} to {english_name(result.to)}, with {models}.", *result.notes]
-    )
+def _describe_route(result: "FileTranslation", arguments: argparse.Namespace) -> str:
+    direction = f"{english_name(result.source)} to {english_name(result.to)}"
+    parts = [f"{direction}, with {', then '.join(result.models)}.", *result.notes]
+    if not (arguments.model or arguments.upgrade) and any(map(is_fallback, result.models)):
+        parts.append("--upgrade looks for a better model.")
+    return " ".join(parts)
 
 
 def _summary(segments: list["TranslatedSegment"], where: str) -> str:
