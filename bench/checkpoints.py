@@ -16,9 +16,8 @@ from bench.preparation import HERE
 from bench.texts import Texts
 from tests.exports.environment import exporter_python
 
-STRATEGIES = [
-    {"max_new_tokens": 20, "min_length": 0, "do_sample": False, "num_beams": beams} for beams in (1, 4)
-]
+GREEDY = {"max_new_tokens": 16, "min_length": 0, "do_sample": False, "num_beams": 1}
+STRATEGIES = [GREEDY, GREEDY | {"num_beams": 4, "no_repeat_ngram_size": 1}]
 
 
 async def compare_tokens(source, prompts, python):

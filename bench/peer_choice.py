@@ -5,7 +5,7 @@ import sys
 from contextlib import AsyncExitStack
 
 from bench import workloads
-from bench.preparation import CHAT, TRANSLATE
+from bench.preparation import CHAT, MARIAN, TRANSLATE
 from bench.sides import PeerSetup, peer_side
 
 SETUPS = [
@@ -25,6 +25,7 @@ def _trials(bench, model):
             workloads.summary(bench, 1),
             workloads.typing(bench, 1),
         ],
+        MARIAN: lambda: [workloads.marian(bench, 3)],
         CHAT: lambda: [
             workloads.decode(bench, 1).given(tokens=bench.size(16, 3)),
             workloads.prefill(bench, 100),

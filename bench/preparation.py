@@ -5,8 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+from bench.random_marian import write_random_marian
+from inkhorn.convert import convert
 from inkhorn.site import build_site
 from tests.exports.environment import exporter_python
+from tests.support.tokenizer_folders import tokenizer_files
 
 HERE = Path(__file__).parent
 WEB = HERE / "web"
@@ -15,6 +18,7 @@ BUILD = HERE.parent / "build" / "bench"
 TRANSLATE = "google-t5/t5-small"
 PROMPT = "google/flan-t5-small"
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MARIAN = str(BUILD / "checkpoints" / "random-marian")
 
 
 def prepare_site():
@@ -38,6 +42,16 @@ def prepare_peers():
 def prepare_optimum(model):
     folder = BUILD / "models" / Path(model).name
     return _made(folder, lambda partial: _export("optimum_export.py", model, partial))
+
+
+def prepare_marian():
+    """Gives our folder, which is converted anew."""
+    _made(Path(MARIAN), write_random_marian)
+    # The peer reads only a tokenizer.json. T5's has the same pieces, and to random weights all ids are alike.
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        (prepare_optimum(MARIAN) / name).write_bytes(tokenizer_files("t5")[name])
+    convert(MARIAN, BUILD / "marian", replace=True)
+    return BUILD / "marian"
 
 
 def prepare_gguf(model):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from bench.preparation import CHAT, TRANSLATE
+from bench.preparation import CHAT, MARIAN, TRANSLATE
 from bench.texts import QUESTIONS, WARM_UP, cut_to_tokens
 
 
@@ -49,6 +49,12 @@ def sentence(bench, count=12):
 def bare_sentence(bench, count=12):
     """Through `generate`: no sentence splitting, no guard and no retries."""
     return replace(sentence(bench, count), function="generate_each")
+
+
+def marian(bench, count=12):
+    """Random weights write nonsense, so each output has the same length, and is not checked."""
+    workload = replace(sentence(bench, count), function="fixed_length", model=MARIAN)
+    return replace(workload, label="Marian: one sentence").given(tokens=bench.size(30, 4))
 
 
 def text(bench, count=100):

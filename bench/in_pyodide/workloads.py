@@ -73,6 +73,12 @@ async def generate_each(sentences, **options):
     return answer(start, [results[-1].text]) | {"tokens": sum(len(result.token_ids) for result in results)}
 
 
+async def fixed_length(sentences, tokens):
+    start = perf_counter()
+    results = [await model.generate(each, max_new_tokens=tokens, num_beams=1) for each in sentences]
+    return answer(start, [results[-1].text]) | {"tokens": sum(len(result.token_ids) for result in results)}
+
+
 async def typing(sentences, **options):
     start, texts = perf_counter(), []
     for sentence in sentences:

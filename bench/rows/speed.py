@@ -7,7 +7,7 @@ from statistics import median
 from bench import workloads
 from bench.figures import Figure
 from bench.peer_choice import fastest_batch, fastest_setup
-from bench.preparation import CHAT, TRANSLATE, prepare_optimum, url_of
+from bench.preparation import CHAT, TRANSLATE, prepare_marian, prepare_optimum, url_of
 from bench.sides import PEER, inkhorn_side, peer_side, wllama_side
 
 
@@ -53,6 +53,15 @@ async def typing(bench):
 async def summary(bench):
     """Summaries of 400-token articles."""
     yield await _against_peer(bench, workloads.summary(bench), 2)
+
+
+async def marian(bench):
+    """One sentence of 30 tokens, through `generate`, on an Opus-MT of full size with random weights."""
+    source, workload = url_of(prepare_marian()), workloads.marian(bench)
+    setup = await fastest_setup(bench, workload)
+    async with inkhorn_side(bench, source) as ours, peer_side(bench, workload.model, setup) as peer:
+        answers = await workloads.race(bench, (ours, workload), (peer, workload))
+    yield _figure(workload, *answers, PEER, 2.5, setup)
 
 
 async def decode(bench):

@@ -92,6 +92,15 @@ async function wholeText({ sentences, batch, patience, mended }) {
   return answer(start, texts);
 }
 
+async function fixedLength({ sentences, tokens }) {
+  const start = now();
+  let count = 0;
+  const options = () => ({ max_new_tokens: tokens, streamer: streamer(() => count++) });
+  const texts = [];
+  for (const sentence of sentences) texts.push(...(await generate([sentence], options())));
+  return { ...answer(start, texts), tokens: count };
+}
+
 function typing({ sentences }) {
   const typed = sentences.flatMap((sentence) =>
     sentence.split(/\s+/).map((_, index, words) => words.slice(0, index + 1).join(" ")),
@@ -138,6 +147,7 @@ answerCalls({
   load,
   one_by_one: oneByOne,
   generate_each: oneByOne,
+  fixed_length: fixedLength,
   whole_text: wholeText,
   typing,
   summaries,

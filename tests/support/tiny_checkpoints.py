@@ -69,7 +69,7 @@ def write_checkpoint(name, folder, *, change=None, edit=None, wide=False):
         vocab = json.loads(files["vocab.json"])
         config = config | {"vocab_size": len(vocab), "eos_token_id": vocab["</s>"]}
         config |= {"pad_token_id": vocab["<pad>"], "decoder_start_token_id": vocab["<pad>"]}
-    shapes = {"t5": _t5_shapes, "gpt2": _gpt2_shapes, "bart": _bart_shapes, "marian": _bart_shapes}
+    shapes = {"t5": _t5_shapes, "gpt2": _gpt2_shapes, "bart": bart_shapes, "marian": bart_shapes}
     shapes = shapes.get(config["model_type"], _llama_shapes)(config)
     tensors = {tensor: _seeded(tensor, shape) for tensor, shape in shapes}
     if edit:
@@ -157,7 +157,7 @@ def _gpt2_shapes(config):
     yield from ((f"{norm}.{part}", (width,)) for norm in norms for part in ("weight", "bias"))
 
 
-def _bart_shapes(config):
+def bart_shapes(config):
     width = config["d_model"]
     yield "model.shared.weight", (config["vocab_size"], width)
     yield "final_logits_bias", (1, config["vocab_size"])
