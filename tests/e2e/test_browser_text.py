@@ -82,7 +82,7 @@ MEMORY_SIZES = """async ([site, kind, data]) => {
 }"""
 
 
-@pytest.mark.parametrize("name", ["t5", "t5-json-only", "flan-t5", "smollm2", "bart", "marian"])
+@pytest.mark.parametrize("name", ["t5", "t5-json-only", "flan-t5", "smollm2", "bart", "marian", "qwen"])
 async def test_ids_and_text_equal_transformers_and_odd_input_is_harmless(engine, name):
     assert await with_tokenizer(engine, name, CHECK_IDS, texts=GOLDEN["texts"], expected=GOLDEN[name]) == []
 

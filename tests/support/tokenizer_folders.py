@@ -10,13 +10,15 @@ from sentencepiece import sentencepiece_model_pb2
 
 T5 = "google-t5/t5-small"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
-NAMES = ("t5", "t5-json-only", "flan-t5", "smollm2", "bart", "gpt2", "marian")
+NAMES = ("t5", "t5-json-only", "flan-t5", "smollm2", "bart", "gpt2", "marian", "qwen")
 
 
 def tokenizer_files(name):
     """File name -> bytes."""
     if name == "marian":
         return _marian()
+    if name == "qwen":
+        return _qwen()
     if name == "t5-json-only":
         return {file: data for file, data in _hub(T5).items() if file != "spiece.model"}
     ids = {
@@ -65,3 +67,16 @@ def _marian():
         "target.spm": target,
         "vocab.json": json.dumps({piece: i for i, piece in enumerate(pieces)}).encode(),
     }
+
+
+def _qwen():
+    """SmolLM2's pieces, after the steps that Qwen's tokenizers take."""
+    files = dict(_hub(SMOLLM))
+    words = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*"
+    pattern = {"Regex": words + r"|\s*[\r\n]+|\s+(?!\S)|\s+"}
+    split = {"type": "Split", "pattern": pattern, "behavior": "Isolated", "invert": False}
+    in_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
+    steps = {"normalizer": {"type": "NFC"}, "post_processor": in_bytes, "decoder": in_bytes}
+    steps["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": [split, in_bytes]}
+    changes = {"tokenizer.json": steps, "tokenizer_config.json": {"tokenizer_class": "Qwen2Tokenizer"}}
+    return files | {name: json.dumps(json.loads(files[name]) | new).encode() for name, new in changes.items()}

@@ -41,7 +41,10 @@ async def describe_model(
 
 async def _read_generation(folder: Folder, config: Json) -> Json:
     found = await read_json(folder, "generation_config.json")
-    found = {key: config.get(key) for key in _OPTIONS_IN_CONFIG} if found is None else found
+    if found is None:
+        if config.get("model_type") in ("bart", "marian"):  # the default of transformers' classes for them
+            config = {"forced_eos_token_id": config.get("eos_token_id")} | config
+        found = {key: config.get(key) for key in _OPTIONS_IN_CONFIG}
     return {key: value for key, value in found.items() if value is not None}
 
 

@@ -39,3 +39,11 @@ async def test_since_transformers_5_a_llama_tokenizer_file_decides_its_start_tok
     (tmp_path / "tokenizer.json").write_text("{}")
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(saved | {"tokenizer_class": "LlamaTokenizer"}))
     assert (await describe_tokenizer(LocalFolder(tmp_path), "llama")).spec.settings == settings
+
+
+@pytest.mark.parametrize(("stated", "forced"), [({}, 0), ({"forced_eos_token_id": None}, None)])
+async def test_an_old_marian_config_forces_its_end_token_as_in_transformers(tmp_path, stated, forced):
+    (write_checkpoint("marian", tmp_path) / "generation_config.json").unlink()
+    config = {"model_type": "marian", "vocab_size": 9, "eos_token_id": 0} | stated
+    manifest = await describe_model(LocalFolder(tmp_path), "old", config)
+    assert manifest.generation.get("forced_eos_token_id") == forced
