@@ -31,7 +31,7 @@ class Generation:
 
     def __post_init__(self) -> None:
         self.context.prepare(self.prompts)
-        self._transcripts = [Transcript(self.context, prompt.index) for prompt in self.prompts]
+        self._transcripts = [Transcript(self.context, prompt) for prompt in self.prompts]
         self._preempted: dict[int, Search] = {}
 
     async def run(self, *, streaming: bool) -> AsyncGenerator[Chunk, None]:

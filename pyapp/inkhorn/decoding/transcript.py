@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from inkhorn.decoding.options import Feature
+from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.results import Chunk, Result
 from inkhorn.decoding.search import Hypothesis, Search, SearchContext
 from inkhorn.decoding.text import UNFINISHED, Detokenizer
@@ -11,10 +12,11 @@ from inkhorn.tracing import span
 
 
 class Transcript:
-    def __init__(self, context: SearchContext, index: int) -> None:
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
         self.result: Result | None = None
         self._context = context
-        self._index = index
+        self._index = prompt.index
+        self._forced_length = prompt.max_new_tokens if context.settings.forced_eos_token_id else None
         self._detokenizer = Detokenizer(context.tokenizer)
         self._sent = Hypothesis()
         self._sent_text: list[str] = []
@@ -60,10 +62,11 @@ class Transcript:
         wanted = self._context.settings.logprobs
         ranked = hypothesis.finish_reason and Feature.BEAMS in self._context.strategy.features
         hurried = hypothesis.finish_reason and self._context.grammar and hypothesis.states[-1].hurried
+        was_made_to_end = hypothesis.finish_reason == "end" and len(tokens) == self._forced_length
         return Result(
             text=text,
             token_ids=list(tokens),
-            finish_reason="length" if hurried else hypothesis.finish_reason or "cancelled",
+            finish_reason="length" if hurried or was_made_to_end else hypothesis.finish_reason or "cancelled",
             score=hypothesis.score if ranked else total if wanted else None,
             logprobs=list(hypothesis.logprobs) if wanted else None,
             confidence=total / max(len(tokens), 1),

@@ -22,6 +22,13 @@ def steps(inner):
     return [call for call in inner.calls if call[0] != "start"]
 
 
+@pytest.mark.parametrize(("limit", "reason"), [(4, "length"), (20, "end")])
+async def test_an_end_token_that_was_forced_does_not_hide_that_the_text_was_cut(limit, reason):
+    model, _ = table_model(scripted(SENTENCE))
+    result = await model.generate("the", max_new_tokens=limit, forced_eos_token_id=END)
+    assert (result.token_ids[-1], result.finish_reason) == (END, reason)
+
+
 async def test_stop_string_split_across_tokens_is_never_streamed():
     model, _ = table_model(scripted(SENTENCE))
     stream = model.stream("the", stop_strings="t sa")
