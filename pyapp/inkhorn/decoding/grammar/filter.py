@@ -23,6 +23,9 @@ _DETOURS_PER_STEP = 200
 _MISSES = 8  # among the best tokens, after which it is quicker to find all that are allowed
 _WIDEST = 256  # of the best tokens that are tried one by one, where not all can be
 _MOST_RESPELT = 2000
+_RELUCTANCE = 10.0  # off the score of a token that is to be a last resort
+_LONGEST_FOREGONE = 32  # bytes
+_BRACKETS = {b"[": ord("]"), b"{": ord("}")}
 _RULES = (
     *("bad_words", "bad_words_ids", "suppress_tokens", "stop_strings", "no_repeat_ngram_size"),
     *("min_new_tokens", "min_length", "forced_bos_token_id", "forced_eos_token_id"),
@@ -102,6 +105,8 @@ class GrammarFilter(LogitFilter):
             allowed = [favourite] if self._wanted == 1 else self._allowed(prompt, written, position, scores)
         else:
             self._note_refusal(prompt, written, position, favourite, scores)
+            if self._option == "json_schema" and position.state:
+                self._steer(prompt, written, position, position.state, scores)
             allowed = self._allowed(prompt, written, position, scores)
         kept = scores[allowed]
         scores.fill(-np.inf)
@@ -210,6 +215,22 @@ class GrammarFilter(LogitFilter):
                 ends = ends[scores[ends] > -np.inf]
                 scores[ends[:1]] = scores[favourite]
 
+    def _steer(
+        self, prompt: EncodedPrompt, written: Phrase, position: Position, state: State, scores: Floats
+    ) -> None:
+        """Denied its best token, a model settles for "]" after "[", and spells a name in scraps."""
+        vocabulary = self._vocabulary
+        last = self._pieces[written[-1]][-1:] if written else b""
+        if last in _BRACKETS:
+            scores[vocabulary.starting_with(_BRACKETS[last])] -= _RELUCTANCE
+        if not (tokens := vocabulary.spell(_foregone(state, last))):
+            return
+        token, piece = tokens[0], self._pieces[tokens[0]]
+        scraps = [vocabulary.ids[piece[:end]] for end in range(1, len(piece)) if piece[:end] in vocabulary.ids]
+        if scraps and scores[token] > -np.inf and self._allows(prompt, written, position, token):
+            scores[token] = scores[[token, *scraps]].max()
+            scores[scraps] = -np.inf
+
     def _credit_respellings(self, scores: Floats) -> None:
         """A model that would start with " Yes" means "yes", if that is all that it may write."""
         reach = self._machine.reach(self._machine.start)
@@ -222,3 +243,15 @@ class GrammarFilter(LogitFilter):
                 for same in (ids.get(other), ids.get(b" " + other)):
                     if same is not None and same not in allowed and -np.inf < scores[token] < scores[same]:
                         scores[token] = scores[same]
+
+
+def _foregone(state: State | None, last: bytes) -> bytes:
+    """The JSON that must come after the byte `last`, unless an array or an object stays empty."""
+    text = last
+    while state and len(text) < _LONGEST_FOREGONE:
+        spans = {(low, high) for low, high, _ in state.edges if low != _BRACKETS.get(text[-1:])}
+        if len(spans) != 1 or len(only := set(spans.pop())) != 1:
+            break
+        text += bytes(only)
+        state = state.after(text[-1:])
+    return text[len(last) :]

@@ -35,9 +35,14 @@ class State:
     def __init__(self, machine: "Machine", stacks: tuple[Stack, ...]) -> None:
         self._machine = machine
         self.stacks = stacks
-        self._edges: list[Edge] = []
         self.cuts: list[int] | None = None  # between two of these, all bytes lead to the same state
         self.targets: dict[int, State | None] = {}  # by the number of cuts up to the byte
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        edges = [edge for stack in self.stacks for edge in edges_of(stack) if edge is not END]
+        self._machine.kept += len(edges)
+        return edges
 
     @cached_property
     def closing(self) -> bytes | None:
@@ -74,10 +79,8 @@ class State:
 
     def split(self) -> list[int]:
         if self.cuts is None:
-            self._edges = [edge for stack in self.stacks for edge in edges_of(stack) if edge is not END]
-            self._machine.kept += len(self._edges)
-            if all(isinstance(target, tuple) for _, _, target in self._edges):
-                self.cuts = sorted({1, *(cut for low, high, _ in self._edges for cut in (low, high + 1))})
+            if all(isinstance(target, tuple) for _, _, target in self.edges):
+                self.cuts = sorted({1, *(cut for low, high, _ in self.edges for cut in (low, high + 1))})
             else:
                 self.cuts = _EACH_BYTE
         return self.cuts
@@ -89,7 +92,7 @@ class State:
         return [(low, end, target) for low, end in spans if (target := self.after(bytes([low])))]
 
     def _step(self, byte: int) -> "State | None":
-        stacks = [follow(target, byte) for low, high, target in self._edges if low <= byte <= high]
+        stacks = [follow(target, byte) for low, high, target in self.edges if low <= byte <= high]
         return self._machine.state(stacks) if stacks else None
 
 

@@ -70,6 +70,7 @@ class Vocabulary:
         self.drops_last_space = (
             spaced is not None and space is not None and not tokenizer.decode([spaced, space]).endswith(" ")
         )
+        self._by_first_byte: dict[int, NDArray[np.intp]] = {}
         self._forget_spellings()
 
     @cached_property
@@ -87,6 +88,11 @@ class Vocabulary:
         text = np.frombuffer(b"".join(self.pieces) + b"\0\0", np.uint8)
         first, second = (np.where(lengths > at, text[starts + at].astype(np.intp), 256) for at in (0, 1))
         return Columns(text, starts, lengths, 257 * first + second)
+
+    def starting_with(self, byte: int) -> NDArray[np.intp]:
+        if byte not in self._by_first_byte:
+            self._by_first_byte[byte] = (self.columns.heads // 257 == byte).nonzero()[0]
+        return self._by_first_byte[byte]
 
     def spell(self, text: bytes) -> Phrase | None:
         """None if no tokens write it."""
