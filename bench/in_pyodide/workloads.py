@@ -122,6 +122,19 @@ async def decode(questions, tokens, **options):
     return {"seconds": seconds, "tokens": count, "sample": reply.text}
 
 
+async def constrained(prompt, **options):
+    """From the end of the prefill. A new schema has made none of its states yet."""
+    if "json_schema" in options:
+        options["json_schema"]["title"] = str(perf_counter())
+    times = [perf_counter()]
+    stream = model.stream(prompt, on_prefill=lambda _: times.append(perf_counter()), **options)
+    times.append(perf_counter())
+    chunks = [chunk async for chunk in stream]
+    tokens = sum(len(chunk.token_ids) for chunk in chunks)
+    found = {"seconds": perf_counter() - times[-1], "tokens": tokens, "sample": stream.result.text}
+    return found | {"preparing": times[1] - times[0]}
+
+
 async def completions(prompts, **options):
     start = perf_counter()
     results = await model.generate_batch(prompts, max_new_tokens=64, stop_strings=["."], **options)

@@ -9,6 +9,7 @@ _GROUPS = {
     "costs": [
         shortcuts.shortcuts,
         costs.strategies,
+        costs.grammar,
         costs.scaling,
         costs.subtitles,
         costs.history,

@@ -11,10 +11,23 @@ from bench.sides import inkhorn_side
 from bench.texts import QUESTIONS
 
 CUE_CHARACTERS = 60
+_FIELDS = {
+    "name": {"type": "string"},
+    "age": {"type": "integer", "minimum": 0, "maximum": 130},
+    "email": {"type": "string", "format": "email"},
+    "joined": {"type": "string", "format": "date"},
+    "likes": {"type": "array", "items": {"type": "string"}, "minItems": 3},
+    "role": {"enum": ["member", "guest"]},
+}
+MEMBER = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS)}
 
 
 def _seconds(runs):
     return [answer["seconds"] for answer in runs]
+
+
+def _per_token(runs):
+    return [1000 / workloads.tokens_per_second(answer) for answer in runs]
 
 
 async def strategies(bench):
@@ -32,15 +45,34 @@ async def strategies(bench):
     def per_sentence(runs):
         return [1000 * seconds / len(greedy.arguments["sentences"]) for seconds in _seconds(runs)]
 
-    def per_token(runs):
-        return [1000 / workloads.tokens_per_second(answer) for answer in runs]
-
     yield Figure(
         "4 beams, per sentence", "ms", per_sentence(beams), per_sentence(plain), "plain greedy", "cost", 2
     )
     for name, runs in (("top_k=50", top_k), ("top_p=0.9", top_p)):
         label = f"Sampling with {name}, per token"
-        yield Figure(label, "ms", per_token(runs), per_token(plain), "plain greedy", "cost", 1.15)
+        yield Figure(label, "ms", _per_token(runs), _per_token(plain), "plain greedy", "cost", 1.15)
+
+
+async def grammar(bench):
+    """A token under a JSON schema against a free one, and the time to prepare the schema."""
+    prompt = (
+        "Ada Byron, 36, ada@example.org, joined on 2021-03-04 and likes maths, music and horses.\nAs JSON:"
+    )
+    arguments = {"prompt": prompt, "max_new_tokens": 56, "shortcuts": False}
+    free = replace(workloads.decode(bench), function="constrained", arguments=arguments, warm_up={})
+    variants = {"greedy": {}, "sampling": {"do_sample": True, "seed": 1}, "4 beams": {"num_beams": 4}}
+    async with inkhorn_side(bench, CHAT) as ours:
+        first = await ours.call("constrained", **arguments, json_schema=MEMBER)
+        yield Figure(
+            "Preparing a model's first schema", "s", [first["preparing"]], judged="value", target=0.3
+        )
+        for name, options in variants.items():
+            pair = free.given(**options, json_schema=MEMBER), free.given(**options)
+            held, plain = await workloads.race(bench, *((ours, one) for one in pair))
+            label = f"A JSON schema, {name}, per token"
+            yield Figure(label, "ms", _per_token(held), _per_token(plain), "free text", "cost", 1.15)
+    later = [answer["preparing"] for answer in held]
+    yield Figure("Preparing a further schema", "s", later, judged="value", target=0.3)
 
 
 async def scaling(bench):

@@ -11,7 +11,13 @@ import { drawTokens } from "./tokens.js";
 import { copyText } from "./transfer.js";
 import { unfinishedNote } from "./unfinished.js";
 
-/** @typedef {{model: string, prompt: string, settings: Record<string, string>}} Request */
+/**
+ * @typedef {object} Request
+ * @property {string} model
+ * @property {string} prompt
+ * @property {Record<string, string>} settings
+ * @property {[option: string, typed: string]} [constraint] what the answer is held to
+ */
 
 /**
  * @typedef {object} Answer
@@ -24,8 +30,16 @@ import { unfinishedNote } from "./unfinished.js";
  * @property {string} [silence] why there is no text
  */
 
+const CLOSED_EARLY =
+  "Valid, but it reached its length limit, so its last values may be cut short or made up. " +
+  "“Longest answer” in Settings raises the limit.";
+
 const input = find("prompt-input", HTMLTextAreaElement);
 const output = box("prompt-output");
+const constraintKind = find("prompt-constraint", HTMLSelectElement);
+const constraintFields = new Map(
+  ["json_schema", "regex", "choices"].map((kind) => [kind, find(`prompt-${kind}`, HTMLTextAreaElement)]),
+);
 const picker = new ModelPicker("prompt", () => {
   suggest();
   drawState();
@@ -36,12 +50,16 @@ let answer;
 let writing = false;
 
 /** @returns {Request} */
-const currentRequest = () => ({ model: picker.value, prompt: input.value, settings: settingsOf("prompt") });
+function currentRequest() {
+  const request = { model: picker.value, prompt: input.value, settings: settingsOf("prompt") };
+  const field = constraintFields.get(constraintKind.value);
+  return field ? { ...request, constraint: [constraintKind.value, field.value] } : request;
+}
 
 /** @param {Request} request */
-function fingerprint({ model, prompt, settings }) {
+function fingerprint({ model, prompt, settings, constraint }) {
   const filled = Object.entries(settings).filter(([, value]) => value);
-  return JSON.stringify([model, prompt, filled.sort()]);
+  return JSON.stringify([model, prompt, filled.sort(), constraint]);
 }
 
 /** Models differ in what they make of a bare prompt, so the empty field shows one that suits. */
@@ -54,17 +72,21 @@ function suggest() {
 function drawState() {
   const stale = answer !== undefined && fingerprint(answer.request) !== fingerprint(currentRequest());
   const unfinished = writing ? undefined : answer?.unfinished;
+  const constrained = Boolean(answer?.request.constraint);
+  const closedEarly = constrained && unfinished === "length";
   const notes = [
     stale && "Out of date: the prompt, the model or a setting has changed since.",
-    unfinishedNote(unfinished),
+    closedEarly ? CLOSED_EARLY : unfinishedNote(unfinished),
     !stale && answer?.silence,
     answer?.asChat && "The prompt was sent as a chat message, in the model’s template.",
   ];
   setText(box("prompt-note"), notes.filter(Boolean).join(" "));
   output.classList.toggle("stale", stale);
-  output.classList.toggle("unfinished", Boolean(unfinished));
+  output.classList.toggle("unfinished", Boolean(unfinished) && !closedEarly);
   const chats = siteModel(picker.value)?.tasks.includes("chat");
-  button("prompt-as-chat").hidden = !(answer?.silence && !answer.asChat && chats);
+  const mayDoBetter = answer?.silence || (constrained && !writing);
+  button("prompt-as-chat").hidden = !(mayDoBetter && !answer?.asChat && chats);
+  for (const [kind, field] of constraintFields) field.hidden = kind !== constraintKind.value;
   button("prompt-copy").disabled = !answer?.text;
 }
 
@@ -126,12 +148,14 @@ function generate(asChat = false) {
 
 export function startPrompt() {
   suggest();
-  keepField(input);
+  for (const field of [input, constraintKind, ...constraintFields.values()]) {
+    keepField(field);
+    field.addEventListener("input", drawState);
+    onControlEnter(field, () => generate());
+  }
   show(keepRecord("prompt-answer", () => ({ answer })).answer);
-  input.addEventListener("input", drawState);
   onSettingsChange("prompt", drawState);
   addEventListener("storage", drawState); // Another tab may have changed the settings.
-  onControlEnter(input, () => generate());
   button("prompt-run").addEventListener("click", () => generate());
   button("prompt-as-chat").addEventListener("click", () => {
     output.focus(); // The button is about to go.

@@ -71,7 +71,7 @@ export function keepDraft(name, current) {
   return saved.read();
 }
 
-/** @param {HTMLTextAreaElement} field */
+/** @param {HTMLTextAreaElement | HTMLSelectElement} field */
 export function keepField(field) {
   const draft = keepDraft(field.id, () => field.value);
   field.value ||= draft;

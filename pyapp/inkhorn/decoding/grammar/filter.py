@@ -75,10 +75,12 @@ class GrammarFilter(LogitFilter):
             plans.append(self._vocabulary.spell(b" " + state.closing))
         plan = min((one for one in plans if one is not None), key=len, default=None)
         if plan is not None and len(lead + plan) > prompt.max_new_tokens:
+            room, problem = prompt.max_new_tokens, f"the shortest answer takes {len(lead + plan):,} tokens"
             raise OptionError(
-                f"{SUBJECTS[self._option]} cannot fit: the shortest answer takes {len(lead + plan):,} "
-                f"tokens, and there is room for {prompt.max_new_tokens:,}. "
-                "Raise max_new_tokens, or shorten the prompt."
+                f"max_new_tokens={room} is too low, and a valid answer cannot fit: {problem}. Raise it."
+                if room == self._settings.max_new_tokens
+                else f"{SUBJECTS[self._option]} cannot fit: {problem}, and there is room for {room:,}. "
+                "Ask for less, or leave more room."
             )
         self._planner.tries = _FIRST_DETOURS
         if state is None or (plan := self._planner.find(prompt, lead, state, plan)) is None:
@@ -206,7 +208,12 @@ class GrammarFilter(LogitFilter):
             return
         reached = state.after(piece)
         if reached and reached.tokens_to_close is not None:
-            position.hurried |= len(reached.tokens_to_close) >= prompt.max_new_tokens - len(written)
+            if len(reached.tokens_to_close) >= prompt.max_new_tokens - len(written):
+                position.hurried = True
+                # Left to choose among the tokens that close a string, a model adds debris, as in `="`.
+                for token in (position.plan or state.tokens_to_close or ())[:1]:
+                    if self._pieces[token].startswith(b'"') and scores[token] > -np.inf:
+                        scores[token] = scores[favourite]
         elif written and state.closing == b"":
             # After "1" a model writes a full stop, not its end token. That must count against "10".
             is_punctuation = not any(map(str.isalnum, piece.decode(errors="ignore") or "a"))
@@ -226,7 +233,9 @@ class GrammarFilter(LogitFilter):
         if not (tokens := vocabulary.spell(_foregone(state, last))):
             return
         token, piece = tokens[0], self._pieces[tokens[0]]
-        scraps = [vocabulary.ids[piece[:end]] for end in range(1, len(piece)) if piece[:end] in vocabulary.ids]
+        scraps = [
+            vocabulary.ids[piece[:end]] for end in range(1, len(piece)) if piece[:end] in vocabulary.ids
+        ]
         if scraps and scores[token] > -np.inf and self._allows(prompt, written, position, token):
             scores[token] = scores[[token, *scraps]].max()
             scores[scraps] = -np.inf

@@ -93,8 +93,8 @@ async def test_a_format_is_kept(name):
         ({"json_schema": False}, "finds no value"),
         ({"json_schema": '{"type": "string"}'}, "must be a dict"),
         ({"json_schema": {"minimum": float("nan")}}, "must be a dict"),
-        ({"json_schema": PERSON, "max_new_tokens": 5}, "cannot fit.* room for 5"),
-        ({"regex": "a{2000}"}, "cannot fit"),
+        ({"json_schema": PERSON, "max_new_tokens": 5}, "max_new_tokens=5 is too low"),
+        ({"regex": "a{2000}"}, "cannot fit.* room for 199"),
         ({"regex": "(a"}, "not a valid regular expression"),
         ({"regex": r"(a)\1"}, "a backreference"),
         ({"regex": "(?=a)a"}, "a lookahead"),
@@ -148,6 +148,23 @@ async def test_other_options_hold_together_with_a_schema(rule):
 async def test_the_output_completes_a_prefix(prefix):
     result = await noisy_model().generate("a", json_schema=PERSON, grammar_prefix=prefix, max_new_tokens=20)
     assert not schema_errors(PERSON, prefix + result.text)
+
+
+async def test_a_model_that_is_denied_its_line_break_does_not_settle_for_an_empty_array():
+    def table(prompt, written):
+        logits = np.zeros(len(PIECES), "f")
+        logits[[PIECES.index(piece) for piece in (b"\n", b"]", b"7")]] = 9, 5, 3
+        return logits
+
+    model, schema = table_model(table, pieces=PIECES)[0], {"type": "array", "items": {"type": "integer"}}
+    assert (await model.generate("x", json_schema=schema)).text == "[7]"
+    assert (await written("[]", json_schema=schema)).text == "[]"
+
+
+async def test_a_name_that_the_model_did_not_want_is_written_in_whole_tokens():
+    schema = {"type": "object", "properties": {"the": {"const": None}}, "required": ["the"]}
+    result = await written("Sure!", json_schema=schema)
+    assert [PIECES[token] for token in result.token_ids[:3]] == [b'{"', b"the", b'":']
 
 
 async def test_a_model_that_writes_a_choice_in_capitals_gets_that_choice():
