@@ -41,3 +41,19 @@ async def test_a_seed_draws_the_same_in_the_browser_as_in_cpython(engine_with_t5
     code = "(await fp32.generate(prompt, **options)).token_ids"
     ids = await engine_with_t5.python(code, prompt=prompt, options=options)
     assert ids == (await t5_fp32.generate(prompt, **options)).token_ids
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"json_schema": {"type": "array", "items": {"type": "string", "maxLength": 9}, "minItems": 2}},
+        {"regex": r"(?i)[a-zäöü ]{5,20}!", "do_sample": True, "seed": 2},
+        {"choices": ["Das Haus.", "Größe", "Guten Morgen"], "num_beams": 2},
+    ],
+    ids=lambda options: next(iter(options)),
+)
+async def test_constrained_output_is_the_same_in_the_browser_as_in_cpython(engine_with_t5, t5_fp32, options):
+    prompt, options = PROMPTS[T5][0], options | {"max_new_tokens": 12}
+    code = "(await fp32.generate(prompt, **options)).token_ids"
+    ids = await engine_with_t5.python(code, prompt=prompt, options=options)
+    assert ids == (await t5_fp32.generate(prompt, **options)).token_ids

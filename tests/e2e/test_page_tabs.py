@@ -1,5 +1,6 @@
 """Chat, Summarise, Prompt, Python and the storage panel, as a person uses them."""
 
+import json
 import re
 
 from playwright.async_api import expect
@@ -171,3 +172,36 @@ async def test_a_summary_a_prompt_and_python_code(browser, site_url):
         await expect(visitor.find("#python-output")).to_contain_text("line 1")
         await visitor.go_to("Translate")
         assert await visitor.translate("Good morning.") == "Guten Morgen."
+
+
+async def test_the_prompt_tab_holds_an_answer_to_a_schema_and_keeps_what_was_typed(browser, site_url):
+    async with revisiting(browser, site_url) as visitor:
+        await visitor.go_to("Prompt")
+        await visitor.find("#prompt-input").fill("translate English to German: Good morning, my dear friend.")
+        kind, schema = visitor.find("#prompt-constraint"), visitor.find("#prompt-json_schema")
+        await kind.select_option(label="JSON schema")
+        for typed, problem in (
+            ("", "is empty"),
+            ("{type}", "line 1 column 2"),
+            ('{"type": "object"}', "'{'"),
+        ):
+            await schema.fill(typed)
+            await schema.press("Control+Enter")
+            await expect(visitor.status).to_contain_text(problem)
+
+        await visitor.unfold("settings")
+        await visitor.setting("Longest answer").fill("5")
+        await schema.fill('{"type": "string", "pattern": "^Guten Morgen"}')
+        await visitor.button("Generate").click()
+        assert json.loads(await visitor.read("#prompt-output")).startswith("Guten Morgen")
+        await expect(visitor.find("#prompt-note")).to_contain_text("Valid, but it reached its length limit")
+
+        await kind.select_option(label="Choices")
+        await expect(visitor.find("#prompt-note")).to_contain_text("Out of date")
+        await visitor.find("#prompt-choices").fill("Danke\n\nGuten Morgen \n")
+        await visitor.page.reload()
+        await visitor.wait()
+        await visitor.button("Generate").click()
+        await expect(visitor.find("#prompt-output")).to_have_text("Guten Morgen")
+        await expect(schema).to_be_hidden()
+        assert "pattern" in await schema.input_value()

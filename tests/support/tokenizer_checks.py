@@ -3,6 +3,7 @@
 import json
 import random
 
+from inkhorn.decoding.grammar.vocabulary import Vocabulary
 from inkhorn.errors import ModelError
 from inkhorn.model.tokenizer_spec import describe_tokenizer
 from inkhorn.runtime.tokenizers import open_tokenizer
@@ -63,6 +64,11 @@ def check_odd_input(tokenizer, special_ids):
     assert decode(
         [hello[0], 32_127 if 32_099 in special_ids.values() else 60_000, -1, 2**40, *hello[1:]]
     ) == ("Hello there")
+
+    pieces = Vocabulary(tokenizer, len(tokenizer.vocabulary())).pieces
+    ids = tokenizer.encode_target("Größe: 5 €, [a]")
+    assert b"".join(pieces[token] for token in ids).decode().lstrip() == decode(ids)
+    assert not any(pieces[token] for token in special_ids.values() if token < len(pieces))
 
     forbidden = set(special_ids.values()) - {tokenizer.unknown_id}
     atoms = [

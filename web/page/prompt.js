@@ -86,6 +86,7 @@ function drawState() {
   const chats = siteModel(picker.value)?.tasks.includes("chat");
   const mayDoBetter = answer?.silence || (constrained && !writing);
   button("prompt-as-chat").hidden = !(mayDoBetter && !answer?.asChat && chats);
+  button("prompt-as-chat").className = answer?.silence ? "primary" : "outlined";
   for (const [kind, field] of constraintFields) field.hidden = kind !== constraintKind.value;
   button("prompt-copy").disabled = !answer?.text;
 }

@@ -98,21 +98,28 @@ class GrammarFilter(LogitFilter):
         return Position(state, plan, position.hurried)
 
     def apply(self, prompt: EncodedPrompt, written: Phrase, position: Position, scores: Floats) -> None:
-        self._machine.tidy()
-        self._planner.tries = _DETOURS_PER_STEP
         if not written and self._option != "json_schema":
             self._credit_respellings(scores)
-        favourite = int(scores.argmax())
-        if self._allows(prompt, written, position, favourite):
-            allowed = [favourite] if self._wanted == 1 else self._allowed(prompt, written, position, scores)
-        else:
+        favourite, state = int(scores.argmax()), position.state
+        only = None
+        if self.accepts(prompt, written, position, favourite):
+            # Where the text is forced, other tokens would only be other spellings of it.
+            if self._wanted == 1 or _is_forced(state, self._pieces[favourite]):
+                only = favourite
+        elif state:
             self._note_refusal(prompt, written, position, favourite, scores)
-            if self._option == "json_schema" and position.state:
-                self._steer(prompt, written, position, position.state, scores)
-            allowed = self._allowed(prompt, written, position, scores)
+            if self._option == "json_schema":
+                only = self._steer(prompt, written, position, scores)
+        allowed = self._allowed(prompt, written, position, scores) if only is None else [only]
         kept = scores[allowed]
         scores.fill(-np.inf)
         scores[allowed] = kept
+
+    def accepts(self, prompt: EncodedPrompt, written: Phrase, position: Position, token: int) -> bool:
+        """Whether a step may take this token, which spares it `apply`."""
+        self._machine.tidy()
+        self._planner.tries = _DETOURS_PER_STEP
+        return self._allows(prompt, written, position, token)
 
     def check(self, tokens: Phrase) -> None:
         """The last line of defence, against a tokenizer that does more than join its pieces."""
@@ -223,22 +230,25 @@ class GrammarFilter(LogitFilter):
                 scores[ends[:1]] = scores[favourite]
 
     def _steer(
-        self, prompt: EncodedPrompt, written: Phrase, position: Position, state: State, scores: Floats
-    ) -> None:
-        """Denied its best token, a model settles for "]" after "[", and spells a name in scraps."""
-        vocabulary = self._vocabulary
+        self, prompt: EncodedPrompt, written: Phrase, position: Position, scores: Floats
+    ) -> int | None:
+        """Denied its best token, a model settles for "]" after "[", and spells a name in scraps.
+
+        Gives the token to take, if the model has no real choice.
+        """
+        vocabulary, ids = self._vocabulary, self._vocabulary.ids
         last = self._pieces[written[-1]][-1:] if written else b""
         if last in _BRACKETS:
             scores[vocabulary.starting_with(_BRACKETS[last])] -= _RELUCTANCE
-        if not (tokens := vocabulary.spell(_foregone(state, last))):
-            return
-        token, piece = tokens[0], self._pieces[tokens[0]]
-        scraps = [
-            vocabulary.ids[piece[:end]] for end in range(1, len(piece)) if piece[:end] in vocabulary.ids
-        ]
-        if scraps and scores[token] > -np.inf and self._allows(prompt, written, position, token):
-            scores[token] = scores[[token, *scraps]].max()
-            scores[scraps] = -np.inf
+        for token in (vocabulary.spell(_foregone(position.state, last)) or ())[:1]:
+            if scores[token] > -np.inf and self._allows(prompt, written, position, token):
+                piece = self._pieces[token]
+                scraps = [ids[piece[:end]] for end in range(1, len(piece)) if piece[:end] in ids]
+                scores[token] = scores[[token, *scraps]].max()
+                scores[scraps] = -np.inf
+                if last in _BRACKETS or (scraps and _is_forced(position.state, piece)):
+                    return token
+        return None
 
     def _credit_respellings(self, scores: Floats) -> None:
         """A model that would start with " Yes" means "yes", if that is all that it may write."""
@@ -264,3 +274,11 @@ def _foregone(state: State | None, last: bytes) -> bytes:
         text += bytes(only)
         state = state.after(text[-1:])
     return text[len(last) :]
+
+
+def _is_forced(state: State | None, piece: bytes) -> bool:
+    for byte in piece:
+        if not state or not state.closing or any(edge[:2] != (byte, byte) for edge in state.edges):
+            return False
+        state = state.after(bytes([byte]))
+    return bool(piece)

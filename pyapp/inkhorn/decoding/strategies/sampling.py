@@ -1,5 +1,6 @@
 """Multinomial sampling, with temperature, top-k, top-p, min-p and typical-p as transformers applies them."""
 
+from collections.abc import Sequence
 from random import Random  # numpy.random takes long to import in Pyodide
 
 import numpy as np
@@ -17,22 +18,36 @@ class Sampling(Search):
         self._sequences = [context.empty(prompt)] * self.settings.num_return_sequences
         self._rng = [seeded(self.settings.seed, place) for place in range(len(self._sequences))]
         self.running = list(self._sequences)
+        self._untouched = context.filters in ([], [context.grammar]) and not self.settings.processors
 
     def filter_logits(self, prediction: Prediction) -> Floats:
-        return prediction.logits if self.scores_are_logits else super().filter_logits(prediction)
+        return prediction.logits if self._untouched else super().filter_logits(prediction)
+
+    def filtered(
+        self, hypotheses: Sequence[Hypothesis], scores: Floats, *, processed: bool = False
+    ) -> Floats:
+        """The grammar comes later: checking one drawn token is far cheaper than finding all it allows."""
+        return scores if processed else super().filtered(hypotheses, scores)
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         places = [place for place, sequence in enumerate(self._sequences) if not sequence.finish_reason]
         for row, place in enumerate(places):
-            log_norm = float(prediction.log_norms[row]) if self.scores_are_logits else None
-            tokens, kept = narrow(scores[row], self.settings, log_norm=log_norm)
-            if not len(tokens):
-                dead_end()
-            token = int(tokens[draw(kept, self._rng[place])])
-            self._sequences[place] = self.extend(self.running[row], token, prediction.logprob(row, token))
+            log_norm = float(prediction.log_norms[row]) if self._untouched else None
+            parent, token = self.running[row], self._draw(scores[row], self._rng[place], log_norm)
+            grammar = self.context.grammar
+            if grammar and not grammar.accepts(self.prompt, parent.tokens, parent.states[-1], token):
+                masked = super().filtered([parent], scores[row : row + 1].copy(), processed=True)
+                token = self._draw(masked[0], self._rng[place])
+            self._sequences[place] = self.extend(parent, token, prediction.logprob(row, token))
         self.running = [sequence for sequence in self._sequences if not sequence.finish_reason]
         self.finished = [sequence for sequence in self._sequences if sequence.finish_reason]
         return [row for row, place in enumerate(places) if not self._sequences[place].finish_reason]
+
+    def _draw(self, scores: Floats, rng: Random, log_norm: float | None = None) -> int:
+        tokens, kept = narrow(scores, self.settings, log_norm=log_norm)
+        if not len(tokens):
+            dead_end()
+        return int(tokens[draw(kept, rng)])
 
     def settled(self) -> Hypothesis:
         first = self._sequences[0]
@@ -65,7 +80,8 @@ def narrow(
         tokens = _top_p(scores, top_p, least, log_norm)
         scores, top_p = scores[tokens], 1
     else:
-        tokens = np.arange(len(scores))
+        tokens = (scores > -np.inf).nonzero()[0] if settings.grammar else np.arange(len(scores))
+        scores = scores[tokens] if settings.grammar else scores
     if settings.temperature != 1:
         scores = scores / np.float32(settings.temperature)
     filters = ((_top_p, top_p, 1), (_min_p, settings.min_p, 0), (_typical_p, settings.typical_p, 1))

@@ -164,7 +164,15 @@ async def test_a_model_that_is_denied_its_line_break_does_not_settle_for_an_empt
 async def test_a_name_that_the_model_did_not_want_is_written_in_whole_tokens():
     schema = {"type": "object", "properties": {"the": {"const": None}}, "required": ["the"]}
     result = await written("Sure!", json_schema=schema)
-    assert [PIECES[token] for token in result.token_ids[:3]] == [b'{"', b"the", b'":']
+    assert b'{"|the|":' in b"|".join(PIECES[token] for token in result.token_ids)
+
+
+async def test_sampling_keeps_the_odds_among_the_allowed_tokens():
+    logits = np.full(len(PIECES), -30, "f")
+    logits[[PIECES.index(piece) for piece in (b"7", b"8", b"\n")]] = np.log([0.3, 0.1, 0.6])
+    model = table_model(lambda prompt, written: logits, pieces=PIECES)[0]
+    result = await model.generate("x", regex=r"\d", do_sample=True, seed=0, num_return_sequences=256)
+    assert sum(one.text == "7" for one in result.sequences) / 256 == pytest.approx(0.75, abs=0.08)
 
 
 async def test_a_model_that_writes_a_choice_in_capitals_gets_that_choice():
