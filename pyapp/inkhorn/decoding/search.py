@@ -142,6 +142,30 @@ class Search(ABC):
         return [0]
 
 
+class SingleChoiceSearch(Search):
+    """It takes one token for each row. A grammar checks that one first, which is cheaper than a mask."""
+
+    def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
+        super().__init__(context, prompt)
+        self.scores_are_logits = context.filters in ([], [context.grammar]) and not self.settings.processors
+
+    def filter_logits(self, prediction: Prediction) -> Floats:
+        return prediction.logits if self.scores_are_logits else super().filter_logits(prediction)
+
+    def filtered(
+        self, hypotheses: Sequence[Hypothesis], scores: Floats, *, processed: bool = False
+    ) -> Floats:
+        return scores if processed else super().filtered(hypotheses, scores)
+
+    def masked_unless_allowed(self, row: int, token: int, scores: Floats) -> Floats | None:
+        """The row's scores [vocab] to choose from again, if the grammar refuses the token."""
+        grammar, parent = self.context.grammar, self.running[row]
+        if not grammar or grammar.accepts(self.prompt, parent.tokens, parent.states[-1], token):
+            return None
+        masked: Floats = super().filtered([parent], scores[row : row + 1].copy(), processed=True)[0]
+        return masked
+
+
 def dead_end() -> NoReturn:
     raise OptionError(
         "The options rule out every token. Loosen bad_words, suppress_tokens, no_repeat_ngram_size, "

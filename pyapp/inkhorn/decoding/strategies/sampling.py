@@ -1,6 +1,5 @@
 """Multinomial sampling, with temperature, top-k, top-p, min-p and typical-p as transformers applies them."""
 
-from collections.abc import Sequence
 from random import Random  # numpy.random takes long to import in Pyodide
 
 import numpy as np
@@ -8,42 +7,30 @@ import numpy as np
 from inkhorn.decoding.options import Settings
 from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.scores import Indices, at_least_kth, log_sum_exp, softmax
-from inkhorn.decoding.search import Hypothesis, Prediction, Search, SearchContext, dead_end
+from inkhorn.decoding.search import Hypothesis, Prediction, SearchContext, SingleChoiceSearch, dead_end
 from inkhorn.model.interface import Floats
 
 
-class Sampling(Search):
+class Sampling(SingleChoiceSearch):
     def __init__(self, context: SearchContext, prompt: EncodedPrompt) -> None:
         super().__init__(context, prompt)
         self._sequences = [context.empty(prompt)] * self.settings.num_return_sequences
         self._rng = [seeded(self.settings.seed, place) for place in range(len(self._sequences))]
         self.running = list(self._sequences)
-        self._untouched = context.filters in ([], [context.grammar]) and not self.settings.processors
-
-    def filter_logits(self, prediction: Prediction) -> Floats:
-        return prediction.logits if self._untouched else super().filter_logits(prediction)
-
-    def filtered(
-        self, hypotheses: Sequence[Hypothesis], scores: Floats, *, processed: bool = False
-    ) -> Floats:
-        """The grammar comes later: checking one drawn token is far cheaper than finding all it allows."""
-        return scores if processed else super().filtered(hypotheses, scores)
 
     def choose(self, scores: Floats, prediction: Prediction) -> list[int]:
         places = [place for place, sequence in enumerate(self._sequences) if not sequence.finish_reason]
         for row, place in enumerate(places):
-            log_norm = float(prediction.log_norms[row]) if self._untouched else None
-            parent, token = self.running[row], self._draw(scores[row], self._rng[place], log_norm)
-            grammar = self.context.grammar
-            if grammar and not grammar.accepts(self.prompt, parent.tokens, parent.states[-1], token):
-                masked = super().filtered([parent], scores[row : row + 1].copy(), processed=True)
-                token = self._draw(masked[0], self._rng[place])
-            self._sequences[place] = self.extend(parent, token, prediction.logprob(row, token))
+            log_norm = float(prediction.log_norms[row]) if self.scores_are_logits else None
+            token = self._draw(self._rng[place], scores[row], log_norm)
+            if (masked := self.masked_unless_allowed(row, token, scores)) is not None:
+                token = self._draw(self._rng[place], masked)
+            self._sequences[place] = self.extend(self.running[row], token, prediction.logprob(row, token))
         self.running = [sequence for sequence in self._sequences if not sequence.finish_reason]
         self.finished = [sequence for sequence in self._sequences if sequence.finish_reason]
         return [row for row, place in enumerate(places) if not self._sequences[place].finish_reason]
 
-    def _draw(self, scores: Floats, rng: Random, log_norm: float | None = None) -> int:
+    def _draw(self, rng: Random, scores: Floats, log_norm: float | None = None) -> int:
         tokens, kept = narrow(scores, self.settings, log_norm=log_norm)
         if not len(tokens):
             dead_end()
@@ -79,9 +66,11 @@ def narrow(
     elif log_norm is not None and top_p != 1 and settings.temperature == 1:
         tokens = _top_p(scores, top_p, least, log_norm)
         scores, top_p = scores[tokens], 1
+    elif settings.grammar:  # which may have left few
+        tokens = (scores > -np.inf).nonzero()[0]
+        scores = scores[tokens]
     else:
-        tokens = (scores > -np.inf).nonzero()[0] if settings.grammar else np.arange(len(scores))
-        scores = scores[tokens] if settings.grammar else scores
+        tokens = np.arange(len(scores))
     if settings.temperature != 1:
         scores = scores / np.float32(settings.temperature)
     filters = ((_top_p, top_p, 1), (_min_p, settings.min_p, 0), (_typical_p, settings.typical_p, 1))
