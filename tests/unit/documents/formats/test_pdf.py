@@ -168,6 +168,33 @@ async def test_what_was_not_done_is_said_by_page():
     assert len(pdfium.PdfDocument(result.data)) == 3
 
 
+def test_a_scans_translation_is_printed_over_its_picture_in_its_colours():
+    paper = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID f0e0c0> EI Q "
+    ink = "q 30 0 0 2 200 701 cm BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID 000080> EI Q "
+    # Word by word, askew, with a size that wavers, and with a bullet that was taken for a letter.
+    words = ["e", "Does", "that", "lone", "duck", "come", "home", "from", "long", "trips?"]
+    hidden = "".join(
+        lines(60 + 22 * n, 698 + 0.5 * n, f"{word} ", size=9 + n % 2) for n, word in enumerate(words)
+    )
+    data = pdf_file(f"{paper}{ink}3 Tr {hidden}")
+    assert texts(data) == [" ".join(words[1:])]
+    written, document = rewrite(data, lambda text: "Wann?")
+    assert "recognition missed" in document.omissions[0].reason
+    [style] = [run.style for run in runs(written) if run.text == "Wann?"]
+    assert (style.is_hidden, style.color) == (False, (0, 0, 0x80, 255))
+    picture = pdfium.PdfDocument(written)[0].render(rev_byteorder=True).to_numpy()
+    assert np.abs(picture[135:145, 195:235, :3].astype(int) - (0xF0, 0xE0, 0xC0)).max() < 3
+
+
+async def test_figures_in_a_table_get_the_targets_notation_but_sections_keep_their_numbers():
+    rows = [("Rent", "1,250.50"), ("Rate", "3.5"), ("Year", "2027")]
+    table = "".join(lines(60, 680 - 30 * n, a) + lines(200, 680 - 30 * n, b) for n, (a, b) in enumerate(rows))
+    data = pdf_file(lines(60, 740, "2.4", font="B") + lines(90, 740, "Costs", font="B") + table)
+    result = await Translator([FunctionModel(str)]).translate_file(data, "a.pdf", "de", on_warning=id)
+    figures = [run.text for run in runs(result.data) if run.text[0].isdigit()]
+    assert sorted(figures) == ["1.250,50", "2.4", "2027", "3,5"]
+
+
 async def test_another_script_is_refused_or_kept_with_a_warning_but_can_be_text():
     data = pdf_file(lines(60, 700, "Good day."))
     with pytest.raises(DocumentError, match=r"Chinese.*as text"):

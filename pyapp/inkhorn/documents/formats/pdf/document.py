@@ -24,6 +24,7 @@ from inkhorn.documents.formats.pdf.paragraphs import (
 )
 from inkhorn.documents.formats.pdf.reading import UNREADABLE, read_page
 from inkhorn.documents.formats.pdf.running_text import running_text
+from inkhorn.documents.formats.pdf.scans import even_out
 from inkhorn.documents.formats.pdf.writing import PageLayout, write_page
 from inkhorn.documents.limits import MAX_PDF_CHARACTERS, check_limit
 from inkhorn.documents.text.passage import Passage
@@ -52,9 +53,17 @@ class _Pdf(Document):
                     content = read_page(page, number)
                 characters += sum(len(run.text) for runs in content.runs.values() for run in runs)
                 check_limit(characters, MAX_PDF_CHARACTERS, "The PDF", "or more characters")
-                turns = sorted(content.runs, key=lambda turn: -len(content.runs[turn]))
+                for turn in content.runs if content.is_scan else ():
+                    even_out(content, turn)
+                turns = sorted(
+                    filter(content.runs.get, content.runs), key=lambda turn: -len(content.runs[turn])
+                )
                 blocks = [block for turn in turns for block in reading_order(find_blocks(content, turn))]
-                self._pages.append(PageLayout(number, content.bounds, blocks, content.unread, content.fields))
+                self._pages.append(
+                    PageLayout(
+                        number, content.bounds, blocks, content.unread, content.fields, content.is_scan
+                    )
+                )
                 omissions += (Omission(number, reason) for reason in content.omissions)
         blocks = [block for page in self._pages for block in page.blocks]
         listings = listings_in(blocks)

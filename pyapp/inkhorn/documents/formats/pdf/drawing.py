@@ -73,15 +73,17 @@ class Canvas:
                 raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
             origin = turned(x, baseline, turn)
             raw.FPDFPageObj_Transform(handle, cosine * squeeze, sine * squeeze, -sine, cosine, *origin)
-            self._add(handle, style)
+            self._add(handle, style.color)
             x += self._fonts.width(part, face) * style.size * squeeze
 
     def rule(self, style: Style, left: float, right: float, top: float, turn: int) -> None:
-        box = Box(left, top, right, top + 0.05 * style.size)
+        self.fill(Box(left, top, right, top + 0.05 * style.size), style.color, turn)
+
+    def fill(self, box: Box, color: tuple[int, ...], turn: int) -> None:
         x0, y0, x1, y1 = bounds_of(box, turn)
         handle = raw.FPDFPageObj_CreateNewRect(x0, y0, x1 - x0, y1 - y0)
         raw.FPDFPath_SetDrawMode(handle, raw.FPDF_FILLMODE_WINDING, False)
-        self._add(handle, style)
+        self._add(handle, color)
 
     def picture(self, pixels: Pixels, bounds: Bounds) -> None:
         left, bottom, right, top = bounds
@@ -156,8 +158,8 @@ class Canvas:
         raw.FPDFPageObj_Transform(picture, *place.get())
         raw.FPDFPage_InsertObject(self._page, picture)
 
-    def _add(self, handle: Any, style: Style) -> None:
-        raw.FPDFPageObj_SetFillColor(handle, *style.color)
+    def _add(self, handle: Any, color: tuple[int, ...]) -> None:
+        raw.FPDFPageObj_SetFillColor(handle, *color)
         raw.FPDFPage_InsertObject(self._page, handle)
 
 

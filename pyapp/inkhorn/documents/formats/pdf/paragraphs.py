@@ -16,6 +16,8 @@ from inkhorn.documents.text.passage import Passage, PassageBuilder
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _SPACED_OUT = re.compile(r"(?:[^\W\d_] ){3}[^\W\d_]")
+_PUNCTUATED_NUMBER = re.compile(r"\d[.,/]\d")
+_SECTION_NUMBER = re.compile(r"\(?(?:[A-Z]\.)?\d{1,2}(?:\.\d{1,2})+[.)]?")
 _COMPOUND = re.compile(r"\w+-\w+")
 _CODE = re.compile(r"[{}]|\w\(|[a-z]_[a-z]|</|:=|\w ?= ?[\w\"]|^\$ | --\w")
 _MARGIN = 0.11  # of the page's height, where headers and footers stand
@@ -51,10 +53,14 @@ class Paragraph:
 
 
 def find_paragraphs(blocks: list[Block], pages: Mapping[int, Bounds]) -> list[Paragraph]:
-    """`blocks` are in reading order. Those without prose, such as formulas and numbers, are in none."""
+    """`blocks` are in reading order. Those with nothing to translate, such as formulas, are in none."""
     paragraphs: list[Paragraph] = []
     unfinished: Paragraph | None = None
-    for block in filter(_has_words, blocks):
+    for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
+        if not _has_words(block):
+            if _is_figure(before, block, after):
+                paragraphs.append(Paragraph([block]))
+            continue
         page = box_of(pages[block.page], block.turn)
         is_margin = len(block.lines) == 1 and (
             min(block.box.bottom - page.top, page.bottom - block.box.top) < _MARGIN * page.height
@@ -97,6 +103,26 @@ def _has_words(block: Block) -> bool:
     return is_spelled_singly or letters > 0.2 * len(words.replace(" ", ""))
 
 
+def _is_figure(before: Block | None, block: Block, after: Block | None) -> bool:
+    """Whether it is a number or a date that another language writes differently, and no section's number."""
+    text = block.lines[0].text
+    if not _PUNCTUATED_NUMBER.search(text) or any(
+        run.is_formula or UNREADABLE in run.text for run in block.runs
+    ):
+        return False
+    if not _SECTION_NUMBER.fullmatch(text):
+        return True
+    is_near = after and _is_beside(block, after) and after.box.left - block.box.right < 2 * block.style.size
+    if text.startswith("(") or (after and is_near and _has_words(after)):
+        return False  # an equation's, or a heading's
+    return before is not None and _is_beside(before, block)
+
+
+def _is_beside(before: Block, block: Block) -> bool:
+    offset = abs(before.lines[0].baseline - block.lines[0].baseline)
+    return before.page == block.page and offset < 0.5 * block.style.size
+
+
 def _continues(last: Block, block: Block, is_margin: bool) -> bool:
     first, end, size = block.lines[0], last.lines[-1], last.style.size
     if abs(block.style.size - size) > 0.05 * size or first.starts_item or block.page > last.page + 1:
@@ -123,9 +149,9 @@ def text_between(paragraphs: list[Paragraph], blocks: list[Block]) -> list[str]:
     gaps, before = [""], None
     for block in (each for each in blocks if each not in continuations):
         if before:
-            offset = abs(before.lines[0].baseline - block.lines[0].baseline)
-            is_beside = before.page == block.page and offset < 0.5 * block.style.size
-            gaps[-1] += "\n\n" if not is_beside else " " if block.lines[0].starts_item else "\t"
+            gaps[-1] += (
+                "\n\n" if not _is_beside(before, block) else " " if block.lines[0].starts_item else "\t"
+            )
         if block in firsts:
             gaps.append("")
         else:

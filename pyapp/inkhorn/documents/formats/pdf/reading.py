@@ -61,6 +61,7 @@ class Run:
     key: Key
     is_formula: bool
     follows_space: bool
+    sag: float = 0  # how far below its line's baseline it is, on a page that was scanned askew
 
     @property
     def box(self) -> Box:
@@ -78,6 +79,7 @@ class PageContent:
     fields: list[Bounds] = field(default_factory=list)  # of a form to fill in
     unread: list[Key] = field(default_factory=list)  # text objects without characters of their own
     omissions: list[str] = field(default_factory=list)
+    is_scan: bool = False  # with recognised text behind it
 
 
 class _Source(NamedTuple):
@@ -210,7 +212,8 @@ def _note_pictures(objects: list[PageObject], content: PageContent) -> None:
     if not runs and (pictures or content.paths) and not content.omissions:
         content.omissions.append("this page has no text to read. It is a scan or a picture.")
     elif share > _SCAN_SHARE and 2 * sum(run.style.is_hidden for run in runs) > len(runs):
-        content.omissions.append("this page is a scan. Only the hidden text behind its picture is read.")
+        content.is_scan = True
+        content.omissions.append("whatever text recognition missed, since this page is a scan.")
     elif share > _PICTURE_SHARE:
         content.omissions.append("any text inside the pictures on this page.")
 

@@ -95,6 +95,11 @@ class Space:
         flush = [
             each for each in others if abs(each.left - box.left) < 0.5 and abs(each.width - box.width) > 1
         ]
+        is_figure = not any(map(str.isalpha, block.lines[0].text))
+        if is_figure and any(
+            abs(each.right - box.right) < 0.5 < abs(each.left - box.left) for each in others
+        ):
+            return "right"
         if flush or block.lines[0].starts_item or box.left - area.left < size:
             return "left"
         centers = [(left + right) / 2, self._page.center, area.center]

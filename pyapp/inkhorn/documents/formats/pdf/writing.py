@@ -20,6 +20,7 @@ from inkhorn.documents.formats.pdf.pages import Key, Pixels, page_objects, rende
 from inkhorn.documents.formats.pdf.paragraphs import Inset
 from inkhorn.documents.formats.pdf.reading import ASCENT, DESCENT, UNREADABLE, Run
 from inkhorn.documents.formats.pdf.room import Space
+from inkhorn.documents.formats.pdf.scans import Color, Scan
 from inkhorn.errors import DocumentError
 
 _SPACE_PIXELS, _CHECK_PIXELS, _PATCH_PIXELS = 1000, 400, 2400  # along the page's longer side
@@ -34,6 +35,7 @@ class PageLayout(NamedTuple):
     blocks: list[Block]  # in reading order
     unread: list[Key]
     fields: list[Bounds]
+    is_scan: bool
 
 
 def write_page(
@@ -44,6 +46,8 @@ def write_page(
         writer = _PageWriter(layout, canvas, fonts)
         if not writer.clear(translations):
             return []
+        if layout.is_scan:
+            writer.cover(translations, Scan(render(page, _PATCH_PIXELS), layout.bounds))
         background = render(page, _SPACE_PIXELS)
         for turn in sorted({block.turn for block in layout.blocks}):
             writer.fill(translations, Space(background, layout.bounds, turn, layout.blocks), turn)
@@ -109,6 +113,7 @@ class _PageWriter:
         self._layout, self._canvas, self._fonts = layout, canvas, fonts
         self._run_counts = Counter(run.key for block in layout.blocks for run in _all_runs(block))
         self._pictured: set[Key] = set()
+        self._inks: dict[Block, Color] = {}  # of a scan's blocks
         self.flaws: list[str] = []
 
     def clear(self, translations: Mapping[Block, list[Word]]) -> bool:
@@ -132,6 +137,14 @@ class _PageWriter:
                 self._canvas.put_back(key, pdfium.PdfMatrix())
                 self._pictured.add(key)
         return True
+
+    def cover(self, translations: Mapping[Block, list[Word]], scan: Scan) -> None:
+        """Print in a picture cannot be removed, so it gets the colour of its paper."""
+        for block in self._layout.blocks:
+            if block in translations and block.style.is_hidden:
+                self._inks[block] = scan.ink(block)
+                for box, paper in scan.covers(block):
+                    self._canvas.fill(box, paper, block.turn)
 
     def fill(self, translations: Mapping[Block, list[Word]], space: Space, turn: int) -> None:
         links: dict[int, list[Box]] = defaultdict(list)
@@ -157,6 +170,8 @@ class _PageWriter:
     def _draw(self, setting: Setting, block: Block, links: dict[int, list[Box]]) -> None:
         for (content, style), left, right, baseline in _joined(setting.placed):
             style = style._replace(size=style.size * setting.scale)
+            if block in self._inks:
+                style = style._replace(color=self._inks[block], is_hidden=False)
             if isinstance(content, Inset):
                 self._move(content, left, baseline, setting.scale, block)
             else:
@@ -208,7 +223,7 @@ class _PageWriter:
     def _note_size(self, setting: Setting, block: Block) -> None:
         size = block.style.size * setting.scale
         is_small = setting.scale < _SMALL_SCALE or (size < _SMALL_SIZE and setting.scale < 0.85)
-        if is_small and not block.style.is_hidden:
+        if is_small and (block in self._inks or not block.style.is_hidden):
             start = "".join(
                 each.piece.content for each in setting.placed[:12] if isinstance(each.piece.content, str)
             )
