@@ -73,16 +73,19 @@ def extract() -> bytes:
 
 
 def _pruned_model() -> dict[str, Any]:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    import lzma
 
-    full = LanguageIdentifier.from_model_file(MODEL_FILE)
-    full.set_languages(DETECTABLE)
-    moves, rows = np.asarray(full.tk_nextmove).reshape(-1, 256), np.asarray(full.tk_row)
-    ngrams = np.asarray(full.tk_output)
+    from py3langid.langid import MODEL_DIR, MODEL_FILE
+
+    # The library's own loader unpacks into the temporary folder, and Inkhorn writes only to its cache.
+    with np.load(io.BytesIO(lzma.decompress((MODEL_DIR / MODEL_FILE).read_bytes()))) as full:
+        is_wanted = np.isin(full["classes"], list(DETECTABLE))
+        codes, logprobs = full["classes"][is_wanted].tolist(), full["ptc"][:, is_wanted]
+        moves, rows, ngrams = full["nextmove"].reshape(-1, 256), full["nextmove_row"], full["out_feat"]
     levels, prefix, suffix = _walk(moves, rows)
     is_ngram = (ngrams >= 0) & (ngrams != ngrams[suffix])
-    probabilities = np.zeros((len(rows), len(full.nb_classes)), np.float32)  # [states, languages]
-    probabilities[is_ngram] = np.exp(full.nb_ptc[ngrams[is_ngram]], dtype=np.float32)
+    probabilities = np.zeros((len(rows), len(codes)), np.float32)  # [states, languages]
+    probabilities[is_ngram] = np.exp(logprobs[ngrams[is_ngram]], dtype=np.float32)
 
     frequency = probabilities.sum(axis=1, dtype=np.float64)
     for level in reversed(levels):
@@ -101,7 +104,7 @@ def _pruned_model() -> dict[str, Any]:
     merged[merged == 0] = 1  # a state that is no n-gram counts for nothing
     kept_moves, kept_rows = np.unique(renamed[moves[rows[is_kept]]], axis=0, return_inverse=True)
     return {
-        "codes": np.array(full.nb_classes),
+        "codes": np.array(codes),
         "weights": np.round(np.log(merged) / _STEP).astype(np.int8),
         "moves": kept_moves.astype(np.uint16),
         "rows": kept_rows.ravel().astype(np.uint16),
