@@ -1,4 +1,4 @@
-export type Task = "translate" | "summarize" | "chat" | "prompt";
+export type Task = "translate" | "summarize" | "ask" | "chat" | "prompt";
 export type Precision = "int8" | "fp32";
 
 export interface SiteModel {

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from inkhorn.model.interface import CacheSlot as CacheSlot
     from inkhorn.runtime.progress import Progress as Progress
     from inkhorn.tasks.chat.chat import Chat as Chat
+    from inkhorn.tasks.reading.answer import Answer as Answer
+    from inkhorn.tasks.reading.answer import ask as ask
     from inkhorn.tasks.reading.summary import summarize as summarize
     from inkhorn.tasks.translation.results import FileTranslation as FileTranslation
     from inkhorn.tasks.translation.results import TranslatedSegment as TranslatedSegment
@@ -49,6 +51,7 @@ if "onnxruntime" in sys.modules and not os.environ.get("ORT_DISABLE_TELEMETRY"):
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _MODULES = {
+    "Answer": "tasks.reading.answer",
     "CacheSlot": "model.interface",
     "Chat": "tasks.chat.chat",
     "Chunk": "decoding.results",
@@ -71,6 +74,7 @@ _MODULES = {
     "TranslatedSegment": "tasks.translation.results",
     "Translation": "tasks.translation.results",
     "Translator": "tasks.translation.translator",
+    "ask": "tasks.reading.answer",
     "detect_language": "languages.detection",
     "load": "api",
     "read_glossary": "tasks.translation.review",

@@ -74,6 +74,11 @@ def test_a_summary_is_shorter_and_about_the_text(tmp_path, capsys):
     assert status == 0
     assert "library" in out
     assert len(out) < len(text) * 0.7
+    questions = "How long will the library close?", "Who won the match?"
+    status, out, _ = run(capsys, "ask", tmp_path / "news.md", *questions, "-m", "google-t5/t5-small")
+    quote = f"“{text[: text.index('. ') + 1]}” (line 3)"
+    expected = [questions[0], "six weeks", quote, "", questions[1], "The document does not say."]
+    assert (status, out.splitlines()) == (0, expected)
 
 
 @pytest.mark.parametrize(

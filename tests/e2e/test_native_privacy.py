@@ -38,6 +38,7 @@ short = "--max-new-tokens 3 --threads 1"
 for line in (
     f"translate letter.md --to de -o brief.md -m tiny/t5 {short}",
     f"summarize letter.md -m tiny/t5 {short}",
+    "ask letter.md Morning? -m tiny/t5 --threads 1",
     f"generate Hello -m tiny/t5 --trace trace.json --trace-operators {short}",
     f"chat -m tiny/llama {short}",
     "inspect tiny/t5",

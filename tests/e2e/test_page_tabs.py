@@ -60,6 +60,10 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
         assert "Send it in parts" in await visitor.wait("error")
         assert await messages(visitor) == [question, answer]
         assert await visitor.find("#chat-input").input_value() == "word " * 9000
+        await visitor.button("Ask about this text").click()
+        await expect(visitor.find("#ask-input")).to_be_focused()
+        assert await visitor.find("#summarize-input").input_value() == "word " * 9000
+        await visitor.go_to("Chat")
 
         await visitor.unfold("settings")
         await visitor.setting("Longest answer").fill("2")
@@ -110,7 +114,16 @@ async def test_a_summary_a_prompt_and_python_code(browser, site_url):
         await visitor.find("#summary .quote").last.click()
         selected = "(field) => field.value.slice(field.selectionStart, field.selectionEnd)"
         assert await visitor.find("#summarize-input").evaluate(selected) == summary.splitlines()[-1]
+        await visitor.find("#ask-input").fill("How much will the bridge cost?")
+        await visitor.keyboard.press("Enter")
+        assert await visitor.read("#answers .answer") == "40 million dollars"
+        await visitor.find("#answers .quote").click()
+        assert (await visitor.find("#summarize-input").evaluate(selected)).startswith("The bridge will cost")
+        await visitor.find("#ask-input").fill("Who won the football match?")
+        await visitor.button("Ask").click()
+        assert await visitor.wait() == "The document does not say."
         await visitor.find("#summarize-input").clear()
+        await expect(visitor.find("#answers .stale")).to_have_count(2)
         await visitor.drop({"news.txt": ARTICLE.encode("utf-16")})
         assert await visitor.read("#summary") == summary
         await visitor.find("#summary .quote").first.press("Enter")

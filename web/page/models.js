@@ -6,7 +6,7 @@ import { formatSize, languageName, modelName } from "./format.js";
 import { Saved } from "./saved.js";
 import { currentTab, onTabChange } from "./tabs.js";
 
-/** @typedef {"translate" | "summarize" | "chat" | "prompt"} TaskName */
+/** @typedef {"translate" | "summarize" | "ask" | "chat" | "prompt"} TaskName */
 
 // Remembered, so that the page can tell a download from a load before the engine is up.
 const savedIds = new Saved("localStorage", "stored-models", /** @type {string[]} */ ([]));

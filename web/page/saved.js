@@ -71,7 +71,7 @@ export function keepDraft(name, current) {
   return saved.read();
 }
 
-/** @param {HTMLTextAreaElement | HTMLSelectElement} field */
+/** @param {HTMLTextAreaElement | HTMLSelectElement | HTMLInputElement} field */
 export function keepField(field) {
   const draft = keepDraft(field.id, () => field.value);
   field.value ||= draft;

@@ -129,6 +129,12 @@ export class Source {
     this.#replaceText(text, [], message, onUndo);
   }
 
+  /** @param {string} text takes the place of the file and the text, each with an undo */
+  setText(text) {
+    if (this.file) this.#replaceFile(undefined);
+    if (text !== this.text) this.#replaceText(text, [], "The text was replaced.");
+  }
+
   /**
    * Runs a handler on the text or the file.
    * @template T

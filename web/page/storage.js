@@ -8,7 +8,13 @@ import { noteRemoved, siteModel } from "./models.js";
 /** @typedef {import("./connection.js").Engine} Engine */
 
 /** @type {Record<string, string>} */
-const USES = { translate: "translation", summarize: "summaries", chat: "chat", prompt: "prompts" };
+const USES = {
+  translate: "translation",
+  summarize: "summaries",
+  ask: "questions",
+  chat: "chat",
+  prompt: "prompts",
+};
 
 // The second tap of a double tap must not land on what the button has turned into.
 const DOUBLE_TAP_MS = 600;

@@ -22,6 +22,7 @@ COMMANDS = {
     "translate": "Translate a text or a file, and keep its form.",
     "languages": "List the languages, and the models that translate them.",
     "summarize": "Summarise a text or a file of any length.",
+    "ask": "Answer a question about a file, in its own words.",
     "generate": "Give a model a prompt, with any decoding strategy.",
     "chat": "Talk to a chat model.",
     "convert": "Convert a checkpoint to Inkhorn's ONNX graphs.",

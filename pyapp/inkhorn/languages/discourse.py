@@ -76,9 +76,9 @@ _TABLES = {
         r"|defeated|decision(?::| was)|resolution:|action(?: item)?:|motion (?:carrie|passe|faile)|consensus",
         conclusion=r"in (?:conclusion|summary|short|sum)\b|to (?:sum up|conclude)|overall,|on balance|(?:we"
         r"|i|(?:the|this|our) (?:\w+ )?(?:report|review|study|paper|committee|panel|group|team|results"
-        r"|findings|analysis|audit)) (?:\w+ly |therefore |thus |also )?(?:recommend|conclude|propose|show"
-        r"|find|found|advise)|it is (?:therefore )?recommended|(?:our|main) (?:recommendation|conclusion"
-        r"|finding)|recommendation(?: \d+)?:",
+        r"|findings|analysis|audit)) (?:\w+ly |therefore |thus |also )?(?:recommend|conclude|propose"
+        r"|advise|(?<!\bi )(?:show|find|found)\w* that)|it is (?:therefore )?recommended"
+        r"|(?:our|main) (?:recommendation|conclusion|finding)|recommendation(?: \d+)?:",
         demand=r"i am writing|we are writing|(?:we|i) (?:regret|have decided|hereby|ask|request|must"
         r"|confirm)|(?:you|tenant) (?:must|will need|need to|owe|shall|are required)|please (?:pay|send"
         r"|return|sign|let)|shall (?:pay|be paid)|(?:is|are) (?:due|payable)|terminat|no later than|(?:will"

@@ -68,6 +68,11 @@ def is_flan(manifest: Manifest) -> bool:
     return manifest.family == "t5" and "flan" in manifest.name.lower()
 
 
+def can_answer(manifest: Manifest) -> bool:
+    """Whether it reads English questions."""
+    return manifest.family == "t5" or manifest.tasks.chat_template is not None
+
+
 def directions_of(manifest: Manifest) -> list[Direction]:
     """Those from the model's main source language come first."""
     targets = [(_tag(code), code, prefix) for code, prefix in manifest.tasks.translate.items()]

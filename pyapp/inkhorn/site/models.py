@@ -27,7 +27,7 @@ from inkhorn.model.catalog import (
     is_rough,
     listings_for,
 )
-from inkhorn.model.directions import directions_of, find_direction
+from inkhorn.model.directions import can_answer, directions_of, find_direction
 from inkhorn.model.manifest import (
     MANIFEST_NAME,
     PRECISIONS,
@@ -41,9 +41,9 @@ from inkhorn.runtime.native.files import find_damage
 
 DEFAULT_MODELS = (T5_SMALL, "HuggingFaceTB/SmolLM2-135M-Instruct", FLAN_T5)
 DEFAULT_LANGUAGES = ("de", "fr")
-TASKS = ("translate", "summarize", "chat", "prompt")
+TASKS = ("translate", "summarize", "ask", "chat", "prompt")
 # Otherwise a task's default is the first model that can do it.
-PREFERRED = {"prompt": DEFAULT_MODELS[1]}
+PREFERRED = {"prompt": DEFAULT_MODELS[1], "ask": FLAN_T5}
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ class SiteModel:
     def tasks(self) -> list[str]:
         tasks = self.manifest.tasks
         chats = tasks.chat_template is not None
-        can = [bool(tasks.translate), tasks.summarize is not None or chats, chats, True]
+        summarises = tasks.summarize is not None or chats
+        can = [bool(tasks.translate), summarises, can_answer(self.manifest), chats, True]
         return [task for task, able in zip(TASKS, can, strict=True) if able]
 
     def describe(self) -> dict[str, Any]:

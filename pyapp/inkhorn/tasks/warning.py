@@ -25,6 +25,13 @@ class SegmentWarning(UserWarning):
         return f"{self.place if is_name else self.place[0].upper() + self.place[1:]}: {self.reason}"
 
 
+class RemarkWarning(SegmentWarning):
+    """Of a whole summary or answer, or of its sentence `source`. Then `place` is the text's nearest."""
+
+    def __str__(self) -> str:
+        return self.reason
+
+
 OnWarning = Callable[[SegmentWarning], object]
 
 

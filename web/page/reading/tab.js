@@ -9,7 +9,9 @@ import { settingsOf } from "../settings.js";
 import { Source } from "../source.js";
 import { copyText } from "../transfer.js";
 import { unfinishedNote } from "../unfinished.js";
+import { offerQuestionsInChat } from "./chat-hint.js";
 import { Places } from "./places.js";
+import { Questions } from "./questions.js";
 import { Reader } from "./reader.js";
 
 /**
@@ -37,11 +39,16 @@ const style = find("summary-style", HTMLSelectElement);
 const length = find("summary-length", HTMLSelectElement);
 const picker = new ModelPicker("summarize");
 const source = new Source("summarize", field, followSource, () => {
-  const then = summary;
-  return () => show(then);
+  const [then, restoreAnswers] = [summary, questions.snapshot()];
+  return () => {
+    show(then);
+    restoreAnswers();
+  };
 });
 const reader = new Reader(source);
 const places = new Places(field, reader);
+/** @type {Questions} */
+const questions = new Questions(source, reader, places);
 /** @type {Summary} */
 let summary = { ...NONE, ...keepRecord("summary", () => summary) };
 let isWriting = false;
@@ -92,6 +99,7 @@ function show(next) {
 function followSource(cause, hadFile) {
   reader.forget();
   places.forget();
+  questions.follow();
   if (cause !== "typing" || !isBusy()) rest("summarize");
   // The summary of a file goes with it, and comes back with its undo.
   show(hadFile ? NONE : summary);
@@ -166,11 +174,16 @@ function showStyle() {
 
 export function startSummarize() {
   if (!picker.value)
-    Object.assign(style.options[1], { disabled: true, text: "A model’s words (not on this site)" });
+    Object.assign(style.options[1], { disabled: true, text: "By a model (not on this site)" });
   for (const select of [style, length]) followChoice(select);
   showStyle();
   show(summary);
   source.listen();
+  questions.start();
+  offerQuestionsInChat((text) => {
+    source.setText(text);
+    questions.focus();
+  });
   onControlEnter(field, summarize);
   button("summarize-run").addEventListener("click", summarize);
   button("summary-copy").addEventListener("click", () => copyText(output, summary.text, caveat()));

@@ -20,7 +20,7 @@ from inkhorn.tasks.reading.postprocess import RepeatFilter, SentenceGate, Trueca
 from inkhorn.tasks.reading.preprocess import fold_accents, split_into_chunks, unknown_share
 from inkhorn.tasks.reading.quoting import Length, headline
 from inkhorn.tasks.reading.support import Support
-from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
+from inkhorn.tasks.warning import OnWarning, RemarkWarning, warn
 
 _GREEDY = {"num_beams": 1, "do_sample": False}
 _INSTRUCTION = "{text}\n\nSummarize the text above in {extent}."
@@ -51,13 +51,6 @@ class WrittenSentence(NamedTuple):
 class Abstract(NamedTuple):
     text: str
     sentences: list[WrittenSentence]
-
-
-class SummaryWarning(SegmentWarning):
-    """Of the whole summary, or of the sentence `source`. Then `place` is that of the text's nearest."""
-
-    def __str__(self) -> str:
-        return self.reason
 
 
 async def open_writer(
@@ -220,7 +213,7 @@ class Writer:
         elif result.finish_reason == "length" and not self._has_own_length:
             reason = f"The summary was cut off after {tokens} tokens. Raise max_new_tokens."
         if reason:
-            await warn(self._on_warning, SummaryWarning(1, reason))
+            await warn(self._on_warning, RemarkWarning(1, reason))
         return summary
 
     async def _check(self, summary: str, outline: Outline) -> list[WrittenSentence]:
@@ -232,7 +225,7 @@ class Writer:
             if doubt:
                 reason = f"Check “{text}”: {doubt}."
                 line, place = (source.line, source.place) if source else (1, None)
-                await warn(self._on_warning, SummaryWarning(line, reason, place, text))
+                await warn(self._on_warning, RemarkWarning(line, reason, place, text))
         return written
 
     async def _warn_if_unreadable(self, text: str) -> None:
@@ -241,7 +234,7 @@ class Writer:
             reason = (
                 f"The model cannot read {share:.0%} of this text's letters, so the summary may be made up."
             )
-            await warn(self._on_warning, SummaryWarning(1, reason))
+            await warn(self._on_warning, RemarkWarning(1, reason))
 
     @property
     def _language(self) -> str:

@@ -84,6 +84,10 @@ class Context:
         needs = [*self._verdict(sentence)]
         if sentence.index in self.lead_ins:
             needs.append(self.lead_ins[sentence.index])
+        elif (topic := self._topic(sentence)) is not None:
+            needs.append(topic)
+        elif self._goes_on(sentence):
+            needs.append(sentence.index - 1)
         elif (proposal := self._proposal(sentence)) is not None:
             needs.append(proposal)
         elif (before := self._neighbour(sentence, -1)) and self._leans(sentence, before):
@@ -115,6 +119,25 @@ class Context:
             later = self._paragraph_from(sentence, 1)
             return [each.index for each in later if cue(words.decision).search(each.text.lower())][:1]
         return []
+
+    def _topic(self, sentence: Sentence) -> int | None:
+        """A note such as "Deferred to May" is about the heading above it."""
+        opening = _opening(sentence)
+        is_note = cue(self._discourse.decision).match(opening) and ":" not in opening[:20]
+        earlier = self._sentences[max(0, sentence.index - _FURTHEST) : sentence.index] if is_note else []
+        return next((each.index for each in reversed(earlier) if each.kind == "heading"), None)
+
+    def _goes_on(self, sentence: Sentence) -> bool:
+        """As "means the owner." does, from the line before it."""
+        before = self._sentences[sentence.index - 1] if sentence.index else None
+        is_small = sentence.text.split()[0].isalpha() and sentence.text.split()[0].islower()
+        return bool(
+            before
+            and is_small
+            and not ends_sentence(before.text)
+            and not before.text[0].islower()
+            and before.text[-1] != ","
+        )
 
     def _proposal(self, sentence: Sentence) -> int | None:
         """The one that "The motion was carried" speaks of."""

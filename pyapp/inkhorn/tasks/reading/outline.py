@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -23,6 +23,7 @@ from inkhorn.tasks.reading.terms import count_words
 from inkhorn.tasks.warning import OnWarning, SegmentWarning, warn
 
 Kind = Literal["prose", "heading", "row"]
+Cells = tuple[tuple[str, str], ...]  # of a row under column headings: each heading with its cell, or with ""
 
 _LONGEST_TITLE, _LONGEST_HEADING, _LONGEST_CELL = 30, 12, 25  # words
 _LONGEST_SENTENCE = 1500  # characters; a text without full stops is quoted in parts
@@ -42,6 +43,7 @@ class Sentence:
     heading: str  # the nearest above it
     labelled: str  # a row with the heading of its column before each cell; otherwise `text`
     words: int
+    cells: Cells = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,7 @@ class _Paragraph(NamedTuple):
     kind: Kind
     labelled: str = ""
     label: str = ""  # of a long cell: the short cells beside it
+    cells: Cells = ()
 
 
 def check_source(text: object, name: object, encoding: object, language: object = None) -> None:
@@ -92,13 +95,13 @@ async def read_outline(
     language = base_code(language) if language else language_of(texts) or "en"
     sentences: list[Sentence] = []
     heading = ""
-    for number, (block, kind, labelled, label) in enumerate(paragraphs):
+    for number, (block, kind, labelled, label, cells) in enumerate(paragraphs):
         for start, end in _spans(block.text, language) if kind == "prose" else [(0, len(block.text))]:
             own = block.text[start:end]
             place = next((each for at, each in reversed(block.later_places) if at <= start), block.place)
-            position = len(sentences), number, block.line
+            position, words = (len(sentences), number, block.line), count_words(own)
             sentences.append(
-                Sentence(own, place, kind, *position, label or heading, labelled or own, count_words(own))
+                Sentence(own, place, kind, *position, label or heading, labelled or own, words, cells)
             )
         heading = block.text if kind == "heading" else heading
         if number % _PARAGRAPHS_BETWEEN_PAUSES == _PARAGRAPHS_BETWEEN_PAUSES - 1:
@@ -134,9 +137,10 @@ def _spans(text: str, language: str) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-def _with_rows(blocks: Iterable[TextBlock]) -> Iterator[_Paragraph]:
+def _with_rows(blocks: Sequence[TextBlock]) -> Iterator[_Paragraph]:
     """The short cells of a row are read together. A long one is a paragraph of its own."""
     headers: dict[Hashable, dict[int, str]] = {}
+    of_figures = _tables_of_figures(blocks)
     for row, group in groupby(blocks, key=lambda block: block.cell and block.cell[:2]):
         own = list(group)
         columns = groupby(own, key=lambda block: block.cell.column if block.cell else 0)
@@ -149,15 +153,32 @@ def _with_rows(blocks: Iterable[TextBlock]) -> Iterator[_Paragraph]:
         header = headers.get(row[0], {})
         if row[0] not in headers:
             # Two columns are mostly names and their values.
-            is_header = len(short) > 2 and short == texts and not any(map(_NUMBER.fullmatch, texts.values()))
+            is_wide = len(short) > 2 or (row[0] in of_figures and not re.search(r"\d", own[-1].text))
+            is_header = is_wide and short == texts and not any(map(_NUMBER.fullmatch, texts.values()))
             headers[row[0]] = short if is_header else {}
         joined = " | ".join(short.values())
         if short:
             first = cells[next(iter(short))][0]
-            yield _Paragraph(first._replace(text=joined, later_places=()), "row", _labelled(short, header))
+            block = first._replace(text=joined, later_places=())
+            named = tuple((name, short.get(column, "")) for column, name in header.items())
+            yield _Paragraph(block, "row", _labelled(short, header), cells=named)
         for column, parts in cells.items():
             if column not in short:
                 yield from (_Paragraph(part, "prose", label=joined) for part in parts)
+
+
+def _tables_of_figures(blocks: Sequence[TextBlock]) -> set[Hashable]:
+    """Those whose rows, after the first, all end in figures of one form."""
+    ends: dict[Hashable, dict[int, str]] = {}
+    for block in blocks:
+        if block.cell:
+            ends.setdefault(block.cell.table, {})[block.cell.row] = block.text
+    found = set()
+    for table, rows in ends.items():
+        forms = {re.sub(r"-?\d[\d., ]*", "0", text) for text in list(rows.values())[1:]}
+        if len(rows) > 2 and len(forms) == 1 and "0" in forms.pop():
+            found.add(table)
+    return found
 
 
 def _labelled(cells: dict[int, str], header: dict[int, str]) -> str:

@@ -41,6 +41,7 @@ _FIGURE = re.compile(
 _LEAD_IN_NEWS, _LEAD_ELSEWHERE, _LEAD_HALVES_AFTER = 1.2, 0.5, 3
 _DECISION, _CONCLUSION, _DEMAND, _KEY_SECTION, _FIGURES, _OPENS_SECTION = 1.5, 1.0, 0.45, 0.8, 0.2, 0.15
 _ASKED = 2.0  # for having all the words that the reader cares about
+_OPENS_REPORT = 0.8  # which says what its sections are about
 _SAME_SECTION = 0.7  # of its worth is left for each sentence that its section has given already
 
 
@@ -97,6 +98,7 @@ class _Ranking:
         judges_claims = len(claims) >= max(3, len(candidates) / 15)
         kinds = (self.has_sections, is_minutes, judges_claims, is_letter, is_contract)
         self._is_news = not any(kinds)
+        self._is_contract = is_contract and not is_letter
         self._has_demands = is_letter or is_contract
         listed = [each for each in candidates if self._is_listed_action(each)]
         decided = decisions + listed if is_minutes else claims if judges_claims else []
@@ -199,8 +201,10 @@ class _Ranking:
         is_decision = index in self._decided
         opens_section = index > 0 and self._sentences[index - 1].kind == "heading"
         bonus = (_LEAD_IN_NEWS if self._is_news else _LEAD_ELSEWHERE) / (1 + rank / _LEAD_HALVES_AFTER)
+        bonus += _OPENS_REPORT * (rank == 0 and self.has_sections and not self._decided)
         bonus += _DECISION * is_decision + _KEY_SECTION * is_key * (1.3 if opens_section else 1)
-        bonus += _CONCLUSION * (self._has(words.conclusion, sentence) and not is_speech)
+        concludes = self._has(words.conclusion, sentence) and not (is_speech or self._is_contract)
+        bonus += _CONCLUSION * concludes
         bonus += _ASKED * len(self._asked & self._terms[index]) / max(1, len(self._asked))
         bonus += _DEMAND * (self._has_demands and self._has(words.demand, sentence))
         if not self._is_news:

@@ -84,6 +84,8 @@ async def test_a_report_gives_its_conclusion():
             3,
             [1, 2, 3],
         ),
+        ("Travel fund\n\nNobody had the figures.\n\nDeferred to the next meeting.", 2, [0, 2]),
+        ("The terms are these.\n\n1.1 Contributor\n\nmeans each person who adds to the work.", 2, [1, 2]),
         ("Norvane lost sales. Last year, it made a profit.", 1, [0, 1]),
         ("We spoke to Zhao. Zhao said that she might buy.", 1, [1]),
         ("The hall was full. It was agreed that fees will rise.", 1, [1]),
