@@ -132,12 +132,7 @@ async function keep(site) {
     }
   }
   const cache = await caches.open(CACHE);
-  const urls = (await cache.keys()).map(({ url }) => url);
-  // A package that was fetched on first use, in whatever version, stays on the device.
-  const used = Object.entries(site.onDemand ?? {})
-    .filter(([name]) => urls.some((url) => url.includes(`/${name}-`)))
-    .map(([, folder]) => folder);
-  for (const folder of [...site.folders, ...used]) {
+  for (const folder of site.folders) {
     await store(ROOT + folder + LISTING);
     const listing = await (await serveHashed(ROOT + folder + LISTING)).json();
     await Promise.all(Object.keys(listing).map((name) => store(ROOT + folder + name)));
@@ -145,9 +140,8 @@ async function keep(site) {
   await cache.put(ROOT + SITE_FILE, respond(JSON.stringify(site), SITE_FILE));
 
   if (await otherVersionIsOpen(ROOT, site.version)) return;
-  const current = [...site.folders, ...Object.values(site.onDemand ?? {})];
   for (const { url } of await cache.keys()) {
     const folder = splitStatic(url)?.folder.slice(ROOT.length);
-    if (folder && !current.includes(folder)) await cache.delete(url);
+    if (folder && !site.folders.includes(folder)) await cache.delete(url);
   }
 }

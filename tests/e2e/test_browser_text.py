@@ -60,7 +60,7 @@ MEMORY_SIZES = """async ([site, kind, data]) => {
   const instantiate = WebAssembly.instantiate;
   WebAssembly.instantiate = async (code, imports) => {
     const started = await instantiate(code, imports);
-    const parts = [started.instance.exports, ...Object.values(imports)].flatMap(Object.values);
+    const parts = [started.exports, ...Object.values(imports)].flatMap(Object.values);
     memory = parts.find((part) => part instanceof WebAssembly.Memory);
     return started;
   };

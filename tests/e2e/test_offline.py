@@ -123,11 +123,7 @@ async def test_evicted_files_and_a_sign_in_page_never_pass_for_the_app(context, 
         shipped = {
             host.url + path.relative_to(tiny_site).as_posix() for path in tiny_site.glob("static/*/**/*.*")
         }
-        for_pdf = tuple(
-            url.rpartition("/")[0] for url in shipped if "/pypdfium2-" in url or "/fontpkg_" in url
-        )
-        on_demand = {url for url in shipped if url.startswith(for_pdf)}
-        assert shipped - set(stored) == on_demand, "all else that loads on first use must be stored too"
+        assert shipped - set(stored) == set(), "all that loads on first use must be stored too"
 
         host.tamper = hang_up
         await page.evaluate(EVICT, "jinja2")

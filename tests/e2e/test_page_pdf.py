@@ -9,11 +9,11 @@ from tests.support.visitor import visiting
 PICTURE = "(id) => document.getElementById(id).toDataURL()"
 
 
-async def test_a_pdf_is_shown_as_pages_and_the_library_is_kept_from_first_use(browser, host):
+async def test_a_pdf_is_shown_as_pages_offline_on_its_first_use(browser, host):
     cramped = "58 696 35 13 re S " + lines(60, 700, "Speed")
     async with visiting(browser, host.url) as visitor:
         await visitor.wait_until_stored()
-        assert not [path for path in host.gets("") if "pdfium" in path or "fontpkg" in path]
+        host.stop()
 
         await visitor.drop({"letter.pdf": pdf_file(lines(60, 700, "The door is big."), cramped)})
         await expect(visitor.find("#pages-count")).to_have_text("of 2", timeout=120_000)
@@ -27,8 +27,3 @@ async def test_a_pdf_is_shown_as_pages_and_the_library_is_kept_from_first_use(br
         assert (name, text.decode().splitlines()[0]) == ("letter.de.txt", "Die Tür ist groß.")
         name, data = await visitor.download()
         assert (name, read_pdf(data).passages[0].text) == ("letter.de.pdf", "Die Tür ist groß.")
-
-        fetched = {path for path in host.gets(".whl") if "pdfium" in path or "fontpkg" in path}
-        assert len(fetched) == 4
-        for path in fetched:
-            assert await visitor.page.evaluate("(path) => caches.match(path).then(Boolean)", path)

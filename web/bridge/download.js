@@ -126,9 +126,13 @@ export async function findDamage(bytes, { size, sha256 }) {
     return `it has ${bytes.length.toLocaleString("en")} bytes where ${size.toLocaleString("en")} are expected`;
   }
   if (!sha256 || !crypto.subtle) return null;
+  return (await sha256Of(bytes)).startsWith(sha256) ? null : "its SHA-256 is not the expected one";
+}
+
+/** @param {Bytes} bytes */
+export async function sha256Of(bytes) {
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-  const found = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return found.startsWith(sha256) ? null : "its SHA-256 is not the expected one";
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 /**

@@ -6,7 +6,7 @@ import { collectSoon } from "./garbage.js";
 import { allocate, check, heap, onStack, outWords, setModule, wasm, word } from "./ort-heap.js";
 import { adopt, countTensors, pack, releaseTensor, unpack } from "./ort-tensors.js";
 import { vendorUrl } from "./site.js";
-import { asError, once } from "./starting.js";
+import { asError, compile, once } from "./starting.js";
 import { downloadStatic } from "./static.js";
 
 export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-tensors.js";
@@ -31,21 +31,13 @@ const sessions = new Map();
 let printed;
 
 /** Fetch and compile the module. This can run beside other start-up work. */
-export const prepare = once(() => Promise.all([importLoader(), compile()]));
+export const prepare = once(() => Promise.all([importLoader(), compile(vendorUrl("ort-wasm-simd-threaded.wasm"))]));
 
 /** Threads start from the loader's address, which must be of the page's origin. From another one it is copied. */
 async function importLoader() {
   const url = vendorUrl("ort-wasm-simd-threaded.mjs");
   if (!crossOriginIsolated || new URL(url).origin === origin) return import(url);
   return import(URL.createObjectURL(new Blob([await downloadStatic(url)], { type: "text/javascript" })));
-}
-
-async function compile() {
-  const url = vendorUrl("ort-wasm-simd-threaded.wasm");
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`Could not download ${url}: status ${response.status}.`);
-  const typed = response.headers.get("content-type") === "application/wasm";
-  return typed ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
 }
 
 /** How many threads can run here. */

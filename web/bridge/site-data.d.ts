@@ -29,8 +29,8 @@ declare const data: {
   vendor: Record<string, string>;
   /** For each distribution, the wheels that it needs, by their distributions' names. */
   packages: Record<string, Record<string, string>>;
-  /** What micropip installs at start. */
-  startWheels: string[];
+  /** The archives of Python's own files, with the compiled modules that a start imports. */
+  python: { start: string; later: string; libraries: string[] }[];
   /** The size of each large file that a start needs. */
   startFiles: Record<string, number>;
 };

@@ -23,3 +23,11 @@ export function once(start) {
       throw asError(error);
     }));
 }
+
+/** @param {string} url */
+export async function compile(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`Could not download ${url}: status ${response.status}.`);
+  const typed = response.headers.get("content-type") === "application/wasm";
+  return typed ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+}

@@ -1,7 +1,7 @@
 // SentencePiece and Hugging Face's tokenizers as WebAssembly, for inkhorn/runtime/browser/text.py.
 
 import { vendorUrl } from "./site.js";
-import { asError, once } from "./starting.js";
+import { asError, compile, once } from "./starting.js";
 
 let attempts = 0;
 
@@ -11,12 +11,23 @@ async function start() {
   const retry = attempts++ ? `#${attempts}` : "";
   const scope = /** @type {any} */ (globalThis);
   const previous = scope.tokenizers;
-  await import(vendorUrl("web-tokenizers.js") + retry);
-  const { Tokenizer } = scope.tokenizers;
-  if (previous !== undefined) scope.tokenizers = previous;
+  const importLibrary = async () => {
+    await import(vendorUrl("web-tokenizers.js") + retry);
+    const library = scope.tokenizers;
+    if (previous !== undefined) scope.tokenizers = previous;
+    return library;
+  };
+  const [library, module] = await Promise.all([importLibrary(), compile(vendorUrl("web-tokenizers.wasm"))]);
+  const { Tokenizer } = library;
   // The first use starts the WebAssembly module. Two first uses at once would start two and mix them up.
-  const empty = { model: { type: "BPE", vocab: {}, merges: [] } };
-  (await Tokenizer.fromJSON(new TextEncoder().encode(JSON.stringify(empty)).buffer)).dispose();
+  const empty = new TextEncoder().encode('{"model": {"type": "BPE", "vocab": {}, "merges": []}}');
+  const first = await new Promise((resolve, reject) => {
+    /** @type {(imports: WebAssembly.Imports, done: (instance: object) => void) => void} */
+    const instantiateWasm = (imports, done) => void WebAssembly.instantiate(module, imports).then(done, reject);
+    library.settings = { instantiateWasm };
+    Tokenizer.fromJSON(empty.buffer).then(resolve, reject);
+  });
+  first.dispose();
   return Tokenizer;
 }
 

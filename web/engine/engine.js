@@ -2,6 +2,7 @@
 import { data, findModel, siteUrl } from "../bridge/site.js";
 import { unsaved } from "../bridge/store.js";
 import { Link, workerError } from "./link.js";
+import { Lull } from "./lull.js";
 import { startMeter, toProgress } from "./meter.js";
 import { keptSite, PENDING, SiteWatcher } from "./offline.js";
 import { DEFAULT_THREADS, DOWNLOADS_CHANNEL } from "./protocol.js";
@@ -30,6 +31,7 @@ export class Engine extends EventTarget {
   #link;
   /** @type {SiteWatcher | undefined} */
   #watcher;
+  #lull = new Lull();
   #preload;
   #app;
 
@@ -64,6 +66,8 @@ export class Engine extends EventTarget {
       }
       this.storage.announceChange();
       finish();
+      this.#lull.begin();
+      void this.#lull.first.then(() => link.post({ lull: true }));
     } catch (error) {
       link.end(/** @type {Error} */ (error));
       throw error;
@@ -112,6 +116,7 @@ export class Engine extends EventTarget {
       findModel(this.#preload ?? "")?.id,
       onOffline,
       onUpdate,
+      this.#lull.first,
       this.#closed.signal,
     );
   }
@@ -175,7 +180,7 @@ export class Engine extends EventTarget {
           if (signal?.aborted) return undefined;
           if (link !== this.#link) return this.call(name, args, { signal, onEvent, forceAbort });
           call = link.call(name, args, (event) => signal?.aborted || onEvent?.(event));
-          return call.finished;
+          return this.#lull.after(call.finished);
         })
         .then(resolve, reject)
         .finally(() => signal?.removeEventListener("abort", abort));

@@ -80,14 +80,17 @@ export class SiteWatcher {
   #reports = Promise.resolve();
   #onOffline;
   #onUpdate;
+  #lull;
 
   /**
    * @param {string | undefined} startModel
    * @param {(offline: Offline) => void} onOffline
    * @param {() => void} onUpdate
+   * @param {Promise<void>} lull Storing a new version waits for this.
    * @param {AbortSignal} signal Ends the watch.
    */
-  constructor(startModel, onOffline, onUpdate, signal) {
+  constructor(startModel, onOffline, onUpdate, lull, signal) {
+    this.#lull = lull;
     this.#startModel = startModel;
     if (startModel) this.needed = [startModel];
     this.#onOffline = onOffline;
@@ -151,12 +154,14 @@ export class SiteWatcher {
       this.report();
     }
     const [missing] = await notStored(this.#startModel ? [this.#startModel] : []);
-    if (missing && (await keptSite())?.version !== version) {
+    const isNew = (await keptSite())?.version !== version;
+    if (missing && isNew) {
       return unavailable(
         foundNoRoom(missing) ? NO_ROOM : `It won't work offline until ${missing} is downloaded.`,
       );
     }
     this.#startModel = undefined;
+    if (isNew) await this.#lull;
     return storeProgram();
   }
 }

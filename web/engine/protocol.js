@@ -2,8 +2,7 @@
 
 /**
  * The one file that tells what is deployed now.
- * `onDemand` has the folders of packages that are stored only once they were used, by the start of their file's name.
- * @typedef {{format: number, version: string, entries: string, folders: string[], onDemand?: Record<string, string>}} SiteFile
+ * @typedef {{format: number, version: string, entries: string, folders: string[]}} SiteFile
  */
 export const SITE_FILE = "inkhorn-site.json";
 

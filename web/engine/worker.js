@@ -1,9 +1,11 @@
 // Starts Python, and passes messages between it and the page.
 import { DownloadError, explain } from "../bridge/download.js";
-import { data, siteUrl, vendorUrl, versionUrl } from "../bridge/site.js";
+import { versionUrl } from "../bridge/site.js";
 import { contentType, downloadStatic, splitStatic } from "../bridge/static.js";
 import { unsaved } from "../bridge/store.js";
 import { holdForLife } from "./protocol.js";
+import { fetchLaterFiles } from "./python-files.js";
+import { importModule, startPython } from "./python.js";
 
 /** @type {(message: import("./messages.js").ToPython) => void} */
 let passToPython;
@@ -16,6 +18,7 @@ self.addEventListener("message", (event) => {
   const message = event.data;
   if ("start" in message) start(message.start).catch(die);
   else if ("unsaved" in message) for (const [key, file] of message.unsaved) unsaved.set(key, file);
+  else if ("lull" in message) fetchLaterFiles().catch(() => {}); // Python asks again when it needs one.
   else passToPython(message);
 });
 
@@ -60,7 +63,10 @@ async function start({ lock, checked, preload }) {
     import(`../bridge/${name}.js`).then((bridge) => bridge.prepare()).catch(() => {});
   }
   if (preload) import("../bridge/ort.js").then((ort) => ort.start(preload.threads)).catch(() => {});
-  passToPython = await startPython();
+  const pyodide = await startPython(checked);
+  /** @type {any} */ (pyodide)._api.on_fatal = die;
+  pyodide.registerJsModule("inkhorn_worker", { versionUrl, importModule, post });
+  passToPython = pyodide.pyimport("inkhorn.app.entry").receive;
   started = true;
   post({ started: { watchable } });
 }
@@ -73,52 +79,3 @@ async function directly(url) {
   return new Response(bytes, { headers: { "Content-Type": contentType(url) } });
 }
 
-/** @param {string} url */
-async function importModule(url) {
-  try {
-    return await import(url);
-  } catch (cause) {
-    throw new DownloadError(`Could not load ${url}. Check the network and try again.`, { cause });
-  }
-}
-
-async function startPython() {
-  /** @param {string} path */
-  const read = async (path) => new Uint8Array(await (await fetch(siteUrl(path))).arrayBuffer());
-  const micropip = read(data.packages.micropip.micropip);
-  const wheels = Promise.all(data.startWheels.map(read));
-  const runtime = importModule(vendorUrl("pyodide.asm.mjs"));
-  /** @type {typeof import("pyodide")} */
-  const { loadPyodide } = await importModule(vendorUrl("pyodide.mjs"));
-  const indexURL = new URL(".", vendorUrl("pyodide.mjs")).href;
-  const pyodide = await loadPyodide({
-    indexURL,
-    packageBaseUrl: indexURL,
-    createPyodideModule: async (settings) => (await runtime).default(settings),
-    env: { PYTHONDONTWRITEBYTECODE: "1" },
-  });
-  /** @type {any} */ (pyodide)._api.on_fatal = die;
-  pyodide.registerJsModule("inkhorn_worker", {
-    versionUrl,
-    importModule,
-    post,
-  });
-
-  pyodide.unpackArchive(await micropip, "wheel", { extractDir: pyodide.runPython(SITE_PACKAGES) });
-  pyodide.FS.mkdirTree("/wheels");
-  for (const [index, bytes] of (await wheels).entries()) {
-    pyodide.FS.writeFile(`/wheels/${data.startWheels[index].split("/").at(-1)}`, bytes, { canOwn: true });
-  }
-  return pyodide.runPythonAsync(INSTALL);
-}
-
-const SITE_PACKAGES = "import site; site.getsitepackages()[0]";
-const INSTALL = `
-import importlib, os, shutil
-importlib.invalidate_caches()
-import micropip
-await micropip.install([f"emfs:/wheels/{name}" for name in os.listdir("/wheels")], deps=False)
-shutil.rmtree("/wheels")
-from inkhorn.app.entry import receive
-receive
-`;

@@ -115,8 +115,7 @@ function showOffline({ state, reason, missing }) {
   const labels = { pending: "Saving for offline…", ready: "Ready offline", unavailable: "Online only" };
   document.body.dataset.offline = state;
   setText(box("offline-label"), missing ? "Needs a download" : labels[state]);
-  box("offline").title =
-    reason ?? (state === "ready" ? "PDF files work offline once you have opened one with a connection." : "");
+  box("offline").title = reason ?? "";
   if (state === "unavailable" && !missing)
     showNotice("offline", reason ?? "Inkhorn won’t work offline here.", { tone: "warn" });
   else hideNotice("offline");

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from inkhorn.documents.formats.table import FORMATS, PDF_PACKAGES
+from inkhorn.documents.formats.table import FORMATS
 from inkhorn.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES
 from inkhorn.errors import InkhornError
 from inkhorn.languages.codes import DETECTABLE
@@ -20,6 +20,8 @@ from inkhorn.site.models import choose_defaults, find_routes, gather_models
 from inkhorn.site.npm import NpmPackages
 from inkhorn.site.output import SiteWriter
 from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
+from inkhorn.site.tokenizer_library import split_tokenizer_library
+from inkhorn.site.wheels import pack_zip
 
 SOURCES = (
     "inkhorn.js",
@@ -79,15 +81,10 @@ def build_site(
     output.add_settings(host_files() | git_files())
     output.add(license_files(npm, python, site_models))
     # Stable addresses, for other people's Pyodide.
-    shared = ["micropip", *python.closure("inkhorn")]
-    output.add({f"wheels/{python.wheels[name].file_name}": python.packed[name] for name in shared})
+    output.add({f"wheels/{python.wheels[name].file_name}": python.packed[name] for name in python.built_in})
     # Last, so that a site that is being served switches to the new version only once it is all there.
     site = {"format": SITE_FORMAT, "version": version_path.split("/")[1], "entries": entries_path}
-    # These are too large for a first visit. Each is kept once it has been used.
-    wheels = [runtime["vendor"][python.wheels[name].file_name].rpartition("/") for name in PDF_PACKAGES]
-    on_demand = {wheel.partition("-")[0]: f"{folder}/" for folder, _, wheel in wheels}
-    folders = [folder for folder in output.folders if folder not in on_demand.values()]
-    output.add(entries | {SITE_FILE: json.dumps(site | {"folders": folders, "onDemand": on_demand}).encode()})
+    output.add(entries | {SITE_FILE: json.dumps(site | {"folders": output.folders}).encode()})
     try:
         kept = output.save()
     except OSError as error:
@@ -116,17 +113,30 @@ def _write_runtime(output: SiteWriter, npm: NpmPackages, python: BrowserPython) 
     }
     # Pyodide's own list names wheels that are not here.
     lock = json.loads(npm.read("pyodide", "pyodide-lock.json")) | {"packages": {}}
-    start = ship(pyodide | {STDLIB: python.stdlib, "pyodide-lock.json": json.dumps(lock).encode()})
+    # Pyodide insists on a zip of the standard library. Python finds the real one in the folder beside it.
+    start = ship(pyodide | {STDLIB: pack_zip({}), "pyodide-lock.json": json.dumps(lock).encode()})
     start += ship({f"{ORT}.wasm": npm.read("onnxruntime-web", f"dist/{ORT}.wasm")})
     start += ship({f"{ORT}.mjs": npm.runtime_loader()})
-    start += ship({"web-tokenizers.js": npm.read("@mlc-ai/web-tokenizers", "lib/index.js")})
+    start += ship(split_tokenizer_library(npm.read("@mlc-ai/web-tokenizers", "lib/index.js")))
     for entry in sorted((WEB / "bundles").glob("*.js")):
         ship({entry.name: npm.bundle(entry, "esm")})
-    wheels = {name: ship({wheel.file_name: python.packed[name]})[0] for name, wheel in python.wheels.items()}
-    start_wheels = [wheels[name] for name in python.closure("inkhorn")]
+    archives = []
+    for name, each in python.archives.items():
+        # Not .gz, which some hosts would have the browser inflate.
+        start += ship({f"{name}-start.pack": each.start})
+        (later,) = ship({f"{name}-later.zip": each.later})
+        archives.append({"start": start[-1], "later": later, "libraries": each.libraries})
+    wheels = {
+        name: ship({wheel.file_name: python.packed[name]})[0]
+        for name, wheel in python.wheels.items()
+        if name not in python.built_in
+    }
     return {
         "vendor": vendor,
-        "packages": {name: {need: wheels[need] for need in python.closure(name)} for name in wheels},
-        "startWheels": start_wheels,
-        "startFiles": {path: sizes[path] for path in (*start, *start_wheels, wheels["micropip"])},
+        "packages": {
+            name: {need: wheels[need] for need in python.closure(name) if need in wheels}
+            for name in python.wheels
+        },
+        "python": archives,
+        "startFiles": {path: sizes[path] for path in start},
     }

@@ -1,6 +1,7 @@
 """Runs in Pyodide under Node.js at build time, so that no visitor's browser has to compile what it imports.
 
-/job holds wheels/, and `job.json` with the modules to import and the folders to compile whole.
+/job holds wheels/, and `job.json` with the wheels and modules of a start, the modules that are imported
+later, and the folders to compile whole.
 """
 
 import importlib
@@ -20,23 +21,18 @@ STDLIB = next(Path(entry) for entry in sys.path if entry.endswith(".zip"))
 async def main() -> None:
     job = json.loads((JOB / "job.json").read_bytes())
     wheels = sorted((JOB / "wheels").iterdir())
-    # The worker's own way, so that what it imports on the way is compiled too.
-    zipfile.ZipFile(
-        next((wheel for wheel in wheels if wheel.name.startswith("micropip")), wheels[0])
-    ).extractall(PACKAGES)
-    importlib.invalidate_caches()
-    if others := [f"emfs:{wheel}" for wheel in wheels if not wheel.name.startswith(("micropip", "inkhorn"))]:
+    for name in job["start_wheels"]:
+        zipfile.ZipFile(JOB / "wheels" / name).extractall(PACKAGES)
+    started = _import(job["start_imports"])
+    (JOB / "out").mkdir()
+    (JOB / "out/started.json").write_text(json.dumps(sorted(map(str, started))))
+    # The page's own way, so that what it imports on the way is compiled too.
+    if others := [f"emfs:{wheel}" for wheel in wheels if wheel.name not in job["start_wheels"]]:
         import micropip
 
         await micropip.install(others, deps=False)
-    for name in job["imports"]:
-        importlib.import_module(name)
 
-    paths = {
-        Path(file)
-        for module in list(sys.modules.values())
-        if (file := getattr(module, "__dict__", {}).get("__file__"))
-    }
+    paths = _import(job["later_imports"])
     paths.update(path for folder in job["folders"] for path in (PACKAGES / folder).rglob("*.py"))
     with zipfile.ZipFile(STDLIB) as stdlib:
         for path in (path for path in paths if path.suffix == ".py"):
@@ -47,6 +43,15 @@ async def main() -> None:
             elif path.is_relative_to(PACKAGES):
                 name = Path(importlib.util.cache_from_source(path)).relative_to(PACKAGES)
                 _compile(path, path, JOB / "out/packages" / name)
+
+
+def _import(names: list[str]) -> set[Path]:
+    """The files of all modules that have been imported so far."""
+    importlib.invalidate_caches()
+    for name in names:
+        importlib.import_module(name)
+    modules = list(sys.modules.values())
+    return {Path(file) for module in modules if (file := getattr(module, "__dict__", {}).get("__file__"))}
 
 
 def _compile(source: Path, shown_as: Path, target: Path) -> None:

@@ -70,7 +70,7 @@ class Wheel:
             if one.name not in NEVER_IMPORTED and (not one.marker or one.marker.evaluate(ENVIRONMENT))
         ]
 
-    def pack(self) -> bytes:
+    def pack(self, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
         record = f"{self.info}/RECORD"
         files = {name: content for name, content in self.files.items() if name != record}
         rows = io.StringIO()
@@ -79,21 +79,21 @@ class Wheel:
             digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
             writer.writerow([name, f"sha256={digest}", len(content)])
         writer.writerow([record, "", ""])
-        return pack_zip({**files, record: rows.getvalue().encode()})
+        return pack_zip({**files, record: rows.getvalue().encode()}, compression)
 
 
-def pack_zip(files: Files) -> bytes:
+def pack_zip(files: Files, compression: int = zipfile.ZIP_DEFLATED) -> bytes:
     """The same files give the same bytes, so that a rebuild changes no hash."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(files):
-            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED, 9)
+            archive.writestr(zipfile.ZipInfo(name), files[name], compression, 9)
     return buffer.getvalue()
 
 
 def unpack_zip(data: bytes) -> Files:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+        return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
 
 
 def download_pinned() -> Path:
@@ -110,7 +110,7 @@ def download_pinned() -> Path:
 def read_wheel(path: Path) -> Wheel:
     wheel = Wheel(path.name, unpack_zip(path.read_bytes())) if path.suffix == ".whl" else _from_source(path)
     kept = {name: content for name, content in wheel.files.items() if not NEVER_RUN.search(name)}
-    return Wheel(wheel.file_name, {name: content for name, content in kept.items() if not name.endswith("/")})
+    return Wheel(wheel.file_name, kept)
 
 
 def _from_source(path: Path) -> Wheel:

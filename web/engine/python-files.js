@@ -1,0 +1,114 @@
+// Python's own files, from the archives that pyapp/inkhorn/site/archives.py describes.
+import { data, siteUrl, vendorUrl } from "../bridge/site.js";
+
+const INDEX = "later.json";
+const IO_ERROR = 29;
+
+/**
+ * @typedef {Record<string, Uint8Array>} Files
+ * @typedef {typeof import("../bundles/zip.js").unzipSync} Unzip
+ */
+
+/** The archives of what a start does not read, by address. @type {Map<string, Uint8Array>} */
+const later = new Map();
+
+/**
+ * Download what a start reads.
+ * @param {(url: string) => Promise<any>} importModule
+ * @returns {Promise<(FS: any, folder: string) => () => void>} Puts the files into Emscripten's file system. What
+ *   that returns adds the packages' records, which Pyodide would parse if it found them while it starts.
+ */
+export async function fetchPythonFiles(importModule) {
+  /** @param {{start: string}} archives */
+  async function inflate({ start }) {
+    const { body } = await fetch(siteUrl(start));
+    return new Response(body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  }
+  const [{ unzipSync }, ...zips] = await Promise.all([
+    importModule(vendorUrl("zip.js")),
+    ...data.python.map(inflate),
+  ]);
+  const parts = zips.map((zip) => unzipSync(new Uint8Array(zip)));
+  return (FS, folder) => {
+    const create = fileMaker(FS, folder);
+    /** @type {(() => void)[]} */
+    const records = [];
+    for (const [index, { [INDEX]: sizes, ...files }] of parts.splice(0).entries()) {
+      for (const [name, bytes] of Object.entries(files)) create(name, bytes.length).contents = bytes;
+      const url = siteUrl(data.python[index].later);
+      for (const [name, size] of Object.entries(JSON.parse(new TextDecoder().decode(sizes)))) {
+        const add = () =>
+          fillOnFirstUse(create(name, size), () => {
+            try {
+              return readLater(unzipSync, url, name);
+            } catch {
+              throw new FS.ErrnoError(IO_ERROR);
+            }
+          });
+        if (name.includes(".dist-info/")) records.push(add);
+        else add();
+      }
+    }
+    return () => records.splice(0).forEach((add) => add());
+  };
+}
+
+/** Get the other files ahead of need, so that Python neither waits for them nor lacks them offline. */
+export async function fetchLaterFiles() {
+  for (const url of data.python.map((archives) => siteUrl(archives.later))) {
+    if (!later.has(url)) later.set(url, new Uint8Array(await (await fetch(url)).arrayBuffer()));
+  }
+}
+
+/**
+ * Makes the nodes itself, because looking up each of some thousand paths is slow.
+ * @param {any} FS
+ * @param {string} root
+ * @returns {(name: string, size: number) => any}
+ */
+function fileMaker(FS, root) {
+  const folders = new Map();
+  return (name, size) => {
+    const cut = name.lastIndexOf("/") + 1;
+    const folder = `${root}/${name.slice(0, cut)}`;
+    if (!folders.has(folder)) {
+      FS.mkdirTree(folder);
+      folders.set(folder, FS.lookupPath(folder).node);
+    }
+    const parent = folders.get(folder);
+    return Object.assign(parent.node_ops.mknod(parent, name.slice(cut), 0o100644, 0), { usedBytes: size });
+  };
+}
+
+/**
+ * @param {object} node
+ * @param {() => Uint8Array} read
+ */
+function fillOnFirstUse(node, read) {
+  /** @type {Uint8Array | undefined} */
+  let contents;
+  Object.defineProperty(node, "contents", {
+    get: () => (contents ??= read()),
+    set: (written) => (contents = written),
+  });
+}
+
+/**
+ * An import cannot await, so an archive that has not come yet is waited for here.
+ * @param {Unzip} unzip
+ * @param {string} url
+ * @param {string} name
+ */
+function readLater(unzip, url, name) {
+  let zip = later.get(url);
+  if (!zip) {
+    const request = new XMLHttpRequest();
+    request.open("GET", url, false);
+    request.responseType = "arraybuffer";
+    request.send();
+    zip = new Uint8Array(request.response);
+  }
+  const bytes = unzip(zip, { filter: (file) => file.name === name })[name];
+  later.set(url, zip); // only now that it has turned out to be an archive
+  return bytes;
+}
