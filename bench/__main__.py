@@ -14,7 +14,7 @@ from pathlib import Path
 from bench.bench import Bench, SkippedError
 from bench.chart import draw_chart
 from bench.manual import publish
-from bench.preparation import BUILD, CHAT, PROMPT, TRANSLATE
+from bench.preparation import BUILD, CHAT, PROMPT, TRANSLATE, prepare_all
 from bench.report import make_table
 from bench.results import Results
 from bench.rows import GROUPS, ROWS
@@ -39,6 +39,11 @@ def parse_arguments():
     add("--threads", type=int, default=thread_count(None, os.cpu_count()), help="default: the cores, up to 4")
     add("--quick", action="store_true", help="tiny inputs, to see that rows work; kept apart, as quick.json")
     add("--choose-again", action="store_true", help="forget the peer's fastest configurations")
+    add(
+        "--prepare",
+        action="store_true",
+        help="measure nothing; download and convert what the manual's rows need",
+    )
     add("--report", action="store_true", help="measure nothing; print the table and draw the chart")
     add("--publish", action="store_true", help="also write the tables of docs/performance.md")
     arguments = parser.parse_args()
@@ -80,6 +85,9 @@ async def measure(arguments, results):
 
 def main():
     arguments = parse_arguments()
+    if arguments.prepare:
+        prepare_all()
+        return
     results = Results(BUILD / ("quick.json" if arguments.quick else "results.json"))
     if arguments.choose_again:
         results.forget_choices()

@@ -51,10 +51,10 @@ class Bench:
                 self._browser_version = tab.version
                 yield tab
 
-    async def interleave(self, *measures):
+    async def interleave(self, *measures, runs=None):
         """For each measure, what its runs gave. One runs at a time, and the order turns round each time."""
         turns = [(measure, []) for measure in measures]
-        for run in range(self.runs):
+        for run in range(runs or self.runs):
             for measure, samples in turns[:: -1 if run % 2 else 1]:
                 await asyncio.sleep(SETTLE_SECONDS)
                 samples.append(await measure())

@@ -14,7 +14,8 @@ SETUPS = [
     PeerSetup("uint8", "plain"),
     PeerSetup("fp32", "plain"),
 ]
-BATCH_SIZES = (8, 16, 4, 32, 1)  # the likeliest first, so that the others can give up early
+# From the likeliest size upwards and then downwards, for as long as that gains. A slower one gives up early.
+BATCH_SIZES = ((8, 16, 32, 64), (4, 1))
 
 
 def _trials(bench, model):
@@ -49,7 +50,7 @@ async def _try_setups(bench, model):
     async with AsyncExitStack() as stack:
         sides = [await stack.enter_async_context(peer_side(bench, model, setup)) for setup in SETUPS]
         for trial in _trials(bench, model):
-            answers = await workloads.race(bench, *((side, trial) for side in sides))
+            answers = await workloads.race(bench, *((side, trial) for side in sides), runs=1)
             speeds[trial.function] = {
                 str(setup): round(statistics.median(map(workloads.tokens_per_second, runs)), 1)
                 for setup, runs in zip(SETUPS, answers, strict=True)
@@ -65,10 +66,13 @@ async def fastest_batch(bench, side, workload):
     if not times:
         times = {}
         await side.call(workload.function, **workload.warm_up, batch=2)
-        for size in bench.size(BATCH_SIZES, (3, 1)):
-            best = min(times.values(), default=None)
-            answer = await side.call(workload.function, **workload.arguments, batch=size, patience=best)
-            times[str(size)] = round(answer["seconds"], 2)
+        for sizes in bench.size(BATCH_SIZES, ((3,), (1,))):
+            for size in sizes:
+                best = min(times.values(), default=None)
+                answer = await side.call(workload.function, **workload.arguments, batch=size, patience=best)
+                times[str(size)] = round(answer["seconds"], 2)
+                if best and answer["seconds"] > best:
+                    break
         print(f"  the peer's seconds by batch size (the slower ones gave up): {times}", file=sys.stderr)
         bench.results.keep_choice(key, times)
     return int(min(times, key=times.get))

@@ -1,14 +1,17 @@
 """All that is made before measuring. It is kept in build/bench/, and made again only if it is deleted."""
 
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from huggingface_hub import hf_hub_download
+
 from bench.random_marian import write_random_marian
 from inkhorn.convert import convert
 from inkhorn.site import build_site
-from tests.exports.environment import exporter_python
+from tests.exports.environment import exporter_python, python_with
 from tests.support.tokenizer_folders import tokenizer_files
 
 HERE = Path(__file__).parent
@@ -61,6 +64,29 @@ def prepare_gguf(model):
     )
 
 
+def prepare_ctranslate2(model):
+    """Its Python, and the model in int8."""
+    python = python_with(BUILD / "ctranslate2" / "environment", HERE / "native" / "requirements.txt")
+
+    def convert(partial):
+        where = [exporter_python(), "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"]
+        borrowed = {"PYTHONPATH": subprocess.check_output(where, text=True).strip()}
+        settings = ["--model", model, "--output_dir", partial, "--quantization", "int8", "--force"]
+        _run(python, "-m", "ctranslate2.converters.transformers", *settings, env=os.environ | borrowed)
+        shutil.copy(hf_hub_download(model, "spiece.model"), partial)
+
+    return python, _made(BUILD / "ctranslate2" / Path(model).name, convert)
+
+
+def prepare_all():
+    """What the tables of the manual need."""
+    prepare_peers()
+    prepare_ctranslate2(TRANSLATE)
+    for model in (TRANSLATE, CHAT, PROMPT):
+        prepare_optimum(model)
+    prepare_site()
+
+
 def url_of(path):
     return f"/{path.relative_to(BUILD).as_posix()}"
 
@@ -81,5 +107,5 @@ def _made(folder, make):
     return folder
 
 
-def _run(*command, cwd=None):
-    subprocess.run(command, cwd=cwd, check=True, stdout=sys.stderr)
+def _run(*command, **options):
+    subprocess.run(command, check=True, stdout=sys.stderr, **options)

@@ -1,11 +1,13 @@
 """The contenders. Each has workloads of the same names, and times them inside its own worker."""
 
+import asyncio
 import json
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass
 
 from bench.preparation import (
     HERE,
+    prepare_ctranslate2,
     prepare_gguf,
     prepare_optimum,
     prepare_peers,
@@ -48,6 +50,28 @@ class Peer:
 
     async def call(self, workload, **arguments):
         return await self.tab.call("call => side.call(...call)", [workload, arguments])
+
+
+class Native:
+    def __init__(self, process):
+        self._process = process
+
+    async def call(self, workload, **arguments):
+        self._process.stdin.write(json.dumps([workload, arguments]).encode() + b"\n")
+        return json.loads(await self._process.stdout.readline())
+
+
+@asynccontextmanager
+async def ctranslate2_side(bench, model):
+    python, folder = prepare_ctranslate2(model)
+    command = [python, HERE / "native" / "ctranslate2_side.py", folder, str(bench.threads)]
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
+    try:
+        yield Native(process)
+    finally:
+        process.stdin.close()
+        await process.wait()
 
 
 @asynccontextmanager

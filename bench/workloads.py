@@ -21,12 +21,13 @@ class Workload:
         return replace(self, arguments=self.arguments | arguments, warm_up=self.warm_up | arguments)
 
 
-async def race(bench, *entries):
+async def race(bench, *entries, runs=None):
     """For each (side, workload): the answers of its runs."""
     for side, workload in entries:
         await side.call(workload.function, **(workload.arguments | workload.warm_up))
     return await bench.interleave(
-        *(lambda side=side, work=work: side.call(work.function, **work.arguments) for side, work in entries)
+        *(lambda side=side, work=work: side.call(work.function, **work.arguments) for side, work in entries),
+        runs=runs,
     )
 
 

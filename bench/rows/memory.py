@@ -43,7 +43,7 @@ async def memory(bench):
         theirs = await peer.tab.peak_mb()
     note = f"on a first visit; {PEER} with {LIGHTEST}, one sentence at a time."
     yield Figure(
-        f"Memory: a {len(sentences)}-sentence text", "MB", [ours], [theirs], PEER, "value", 600, note
+        f"Memory: a {len(sentences)}-sentence text", "MB", [ours], [theirs], PEER, "value", 500, note
     )
 
 

@@ -8,7 +8,7 @@ from bench import workloads
 from bench.figures import Figure
 from bench.peer_choice import fastest_batch, fastest_setup
 from bench.preparation import CHAT, TRANSLATE, prepare_marian, prepare_optimum, url_of
-from bench.sides import PEER, inkhorn_side, peer_side, wllama_side
+from bench.sides import PEER, ctranslate2_side, inkhorn_side, peer_side, wllama_side
 
 
 def _figure(workload, ours, theirs, name, target, setup):
@@ -72,6 +72,21 @@ async def decode(bench):
 async def prefill(bench):
     """From a 500-token prompt to the first token of SmolLM2-135M."""
     yield await _against_peer(bench, workloads.prefill(bench), 1)
+
+
+async def ctranslate2(bench):
+    """One sentence and a 100-sentence text, beside CTranslate2 running natively on the same cores."""
+    name = "native CTranslate2"
+    sentence, text = (
+        replace(each, label=f"{each.label}, beside native code")
+        for each in (workloads.sentence(bench), workloads.text(bench))
+    )
+    async with inkhorn_side(bench, TRANSLATE) as ours, ctranslate2_side(bench, TRANSLATE) as theirs:
+        answers = await workloads.race(bench, (ours, sentence), (theirs, sentence))
+        yield _figure(sentence, *answers, name, None, "int8")
+        batch = await fastest_batch(bench, theirs, text)
+        answers = await workloads.race(bench, (ours, text), (theirs, text.given(batch=batch)))
+        yield _figure(text, *answers, name, 1, f"int8, batches of {batch}")
 
 
 async def one_thread(bench):

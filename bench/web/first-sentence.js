@@ -1,11 +1,12 @@
-// Put into either side's page: types a sentence as soon as there is a field, and notes when text appears.
-globalThis.firstTokenSeconds = new Promise((resolve, reject) => {
+// Put into either side's page: types a sentence as soon as there is a field, and notes when it is translated.
+globalThis.firstSentenceSeconds = new Promise((resolve, reject) => {
   addEventListener("DOMContentLoaded", () => {
     const source = document.querySelector("[data-testid=source]");
     const target = document.querySelector("[data-testid=target]");
     if (!source) return;
     new MutationObserver(() => {
-      if (target.textContent.trim()) resolve(performance.now() / 1000);
+      if (target.textContent.trim() && document.body.dataset.state === "ready")
+        resolve(performance.now() / 1000);
       if (document.body.dataset.state === "error") reject(new Error("The page shows an error."));
     }).observe(document.body, {
       subtree: true,
