@@ -2,6 +2,7 @@
 
 python build.py serve [--port N]     build the site and serve it on 127.0.0.1
 python build.py test [PYTEST ARGS]   lint, types and all tests; with arguments, only pytest
+python build.py prepare              install, download and convert what the tests need, short of browsers
 python build.py bench [ROW]...       side by side with the peers; `bench --help` lists the rows
 """
 
@@ -24,7 +25,7 @@ PYTHON = PROGRAMS / "python"
 OLDEST_PYTHON = (3, 11)
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # Each worker has a browser and models of its own, so more of them would cost too much memory.
-IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
+IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder")
 
 
 def run(*command: str | Path, folder: Path = ROOT) -> None:
@@ -87,16 +88,25 @@ def install_linters() -> None:
     )
 
 
-def test(arguments: Sequence[str]) -> None:
+def install_tools() -> None:
     # The tests start Python hundreds of times, and each would compile numpy and the rest anew.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     together(lambda: install_python("dev"), install_linters)
+
+
+def prepare(arguments: Sequence[str] = ()) -> None:
+    install_tools()
+    run(PYTHON, "-m", "tests.prepare")
+
+
+def test(arguments: Sequence[str]) -> None:
+    install_tools()
     install_chromium()
     if not arguments:
         run(PROGRAMS / "ruff", "check")
         run(PROGRAMS / "ruff", "format", "--check")
         run(PROGRAMS / "lint-imports")
-        together(lambda: run(PROGRAMS / "mypy"), lambda: run(find_npm(), "run", "check", folder=WEB))
+        together(prepare, lambda: run(PROGRAMS / "mypy"), lambda: run(find_npm(), "run", "check", folder=WEB))
     run(PYTHON, "-m", "pytest", *(arguments or IN_PARALLEL))
 
 
@@ -107,7 +117,7 @@ def bench(arguments: Sequence[str]) -> None:
 
 
 def main() -> None:
-    commands = {"serve": serve, "test": test, "bench": bench}
+    commands = {"serve": serve, "test": test, "prepare": prepare, "bench": bench}
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in ("-h", "--help"):
         print(__doc__)

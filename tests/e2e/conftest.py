@@ -7,12 +7,10 @@ import pytest
 from inkhorn.convert import convert
 from inkhorn.site import build_site
 from inkhorn.site.entries import HEADERS
+from tests.prepare import SMOLLM, T5_SMALL
 from tests.support.browsers import EnginePage, chromium, new_context
 from tests.support.hosts import hosting, serving
 from tests.support.tiny_checkpoints import write_checkpoint
-
-T5_SMALL = "google-t5/t5-small"
-SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="session")

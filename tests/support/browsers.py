@@ -20,6 +20,8 @@ FLAGS = [
     *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"),
     f"--disable-features={UNWANTED_FEATURES}",
     "--process-per-site",  # see keep_compiled
+    # A test's page lives for seconds. Optimising all but the hottest WebAssembly costs more than it saves.
+    "--js-flags=--wasm-tiering-budget=200000000 --no-wasm-inlining --no-wasm-loop-unrolling",
 ]
 # The page then starts its model on one thread. Threads wait by spinning, which is dear on a busy machine.
 ONE_CORE = "Object.defineProperty(navigator, 'hardwareConcurrency', { value: 1, configurable: true })"
