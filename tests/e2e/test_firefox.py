@@ -9,6 +9,10 @@ from tests.support.firefox import firefox
 
 SETTLED = "body[data-state=ready], body[data-state=error]"
 
+HAS_SNAPSHOT = """caches.match(
+    document.querySelector("script[type=module]").src.replace("page/main.js", "python-snapshot-1"),
+).then(Boolean)"""
+
 
 def translate_in(browser, text):
     browser.wait_for(SETTLED)
@@ -48,6 +52,8 @@ def test_firefox_translates_with_threads_after_a_slow_download_and_then_offline(
         assert browser.evaluate("crossOriginIsolated")
         browser.wait_for("body[data-offline=ready]")
         assert len(host.gets("pyodide.asm.wasm")) == 1
+
+        assert browser.evaluate(HAS_SNAPSHOT)
 
         host.stop()
         browser.open(host.url)

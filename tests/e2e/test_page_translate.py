@@ -97,7 +97,7 @@ async def test_a_dropped_file_is_stopped_continued_and_downloaded_offline(browse
         host.stop()
 
         await visitor.drop({"report.pdf": b"%PDF-1.7"})
-        assert "first PDF file that you open needs a connection" in await visitor.wait("error")
+        assert "damaged" in await visitor.wait("error")
         await expect(visitor.button("Download")).to_be_disabled()
 
         await visitor.stop_when("#progress:not([value='0'], [value='1'])")

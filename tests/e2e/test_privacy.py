@@ -35,7 +35,9 @@ async def test_no_request_leaves_the_origin_or_carries_the_text_and_other_origin
     assert await offline_state(page) == "ready"
 
     assert complaints == []  # such as an attempt that the policy blocked
-    assert any(request.url.endswith(".whl") for request in requests), "the worker's requests must be seen too"
+    assert any(request.url.endswith(".pack") for request in requests), (
+        "the worker's requests must be seen too"
+    )
     assert [request.url for request in requests if not request.url.startswith(host.url)] == []
     for method, path, headers in host.requests:
         assert method == "GET" and "zanzibar" not in unquote_plus(f"{path} {headers}").lower()

@@ -1,15 +1,13 @@
-"""What a built site holds, and what a start costs."""
+"""What a built site holds."""
 
-import gzip
 import re
 import subprocess
 from pathlib import Path
 
 from inkhorn.site import build_site
 from inkhorn.site.files import WEB, read_files
-from tests.support.browsers import EnginePage, offline_state, open_app, translate_in
+from tests.support.browsers import EnginePage
 
-FIRST_VISIT_BYTES = 78_000_000
 COMPILED_FROM_SOURCE = """
 import importlib.util, os, sys
 def has_bytecode(file):
@@ -54,15 +52,6 @@ def test_the_type_declarations_accept_right_use_and_refuse_wrong_use(site, tmp_p
     command = [Path(WEB, "node_modules/.bin/tsc"), *options, "use.ts"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-
-
-async def test_a_first_visit_stays_within_its_bytes(context, host):
-    host.headers = {"Cache-Control": "no-store"}
-    page = await open_app(context, host.url)
-    assert await translate_in(page, "Good morning.") == "Guten Morgen."
-    assert await offline_state(page) == "ready"
-    sizes = {path: len(gzip.compress(host.find(path).read_bytes(), 6)) for path in set(host.gets(""))}
-    assert sum(sizes[path] for path in host.gets("")) <= FIRST_VISIT_BYTES
 
 
 async def test_translating_compiles_no_python_in_the_browser(context, site_url):

@@ -31,7 +31,9 @@ const sessions = new Map();
 let printed;
 
 /** Fetch and compile the module. This can run beside other start-up work. */
-export const prepare = once(() => Promise.all([importLoader(), compile(vendorUrl("ort-wasm-simd-threaded.wasm"))]));
+export const prepare = once(() =>
+  Promise.all([importLoader(), compile(vendorUrl("ort-wasm-simd-threaded.wasm"))]),
+);
 
 /** Threads start from the loader's address, which must be of the page's origin. From another one it is copied. */
 async function importLoader() {

@@ -23,7 +23,8 @@ async function start() {
   const empty = new TextEncoder().encode('{"model": {"type": "BPE", "vocab": {}, "merges": []}}');
   const first = await new Promise((resolve, reject) => {
     /** @type {(imports: WebAssembly.Imports, done: (instance: object) => void) => void} */
-    const instantiateWasm = (imports, done) => void WebAssembly.instantiate(module, imports).then(done, reject);
+    const instantiateWasm = (imports, done) =>
+      void WebAssembly.instantiate(module, imports).then(done, reject);
     library.settings = { instantiateWasm };
     Tokenizer.fromJSON(empty.buffer).then(resolve, reject);
   });

@@ -24,7 +24,8 @@ export interface Download {
 
 export type ToPython = { id: number; name: string; args: object } | { id: number; cancel: true };
 
-export type ToWorker = { start: Start } | { lull: true } | { unsaved: typeof import("../bridge/store.js").unsaved } | ToPython;
+export type ToWorker =
+  { start: Start } | { lull: true } | { unsaved: typeof import("../bridge/store.js").unsaved } | ToPython;
 
 /** A call gets any number of events, and then one result or one error. */
 export type FromPython = { id: number } & ({ event: unknown } | { result: unknown } | { error: Failure });

@@ -11,6 +11,10 @@ const IO_ERROR = 29;
 
 /** The archives of what a start does not read, by address. @type {Map<string, Uint8Array>} */
 const later = new Map();
+/** The folder that was last read from one. @type {{key: string, zip: Uint8Array} | undefined} */
+let inflated;
+/** The files that have been taken from them. @type {string[]} */
+export const readLate = [];
 
 /**
  * Download what a start reads.
@@ -89,7 +93,9 @@ function fillOnFirstUse(node, read) {
   let contents;
   Object.defineProperty(node, "contents", {
     get: () => (contents ??= read()),
-    set: (written) => (contents = written),
+    set: (written) => {
+      contents = written;
+    },
   });
 }
 
@@ -108,7 +114,12 @@ function readLater(unzip, url, name) {
     request.send();
     zip = new Uint8Array(request.response);
   }
-  const bytes = unzip(zip, { filter: (file) => file.name === name })[name];
+  /** @type {(archive: Uint8Array, wanted: string) => Uint8Array} */
+  const take = (archive, wanted) => unzip(archive, { filter: (file) => file.name === wanted })[wanted];
+  const folder = `${name.replace(/\/?[^/]*$/, "")}.zip`;
+  if (inflated?.key !== url + folder) inflated = { key: url + folder, zip: take(zip, folder) };
+  const bytes = take(inflated.zip, name);
   later.set(url, zip); // only now that it has turned out to be an archive
+  readLate.push(name);
   return bytes;
 }

@@ -39,7 +39,10 @@ export async function startPython(keepsSnapshot) {
       const folder = settings.ENV.PYTHONPATH;
       addRecords = install(settings.FS, folder);
       const libraries = data.python.flatMap((archives) => archives.libraries);
-      layout = linkLibraries(settings, libraries.map((name) => `${folder}/${name}`));
+      layout = linkLibraries(
+        settings,
+        libraries.map((name) => `${folder}/${name}`),
+      );
       if (snapshot?.layout !== layout) return;
       restored = settings.noInitialRun = true;
       restoreSnapshot(settings, snapshot);

@@ -18,7 +18,8 @@ self.addEventListener("message", (event) => {
   const message = event.data;
   if ("start" in message) start(message.start).catch(die);
   else if ("unsaved" in message) for (const [key, file] of message.unsaved) unsaved.set(key, file);
-  else if ("lull" in message) fetchLaterFiles().catch(() => {}); // Python asks again when it needs one.
+  else if ("lull" in message)
+    fetchLaterFiles().catch(() => {}); // Python asks again when it needs one.
   else passToPython(message);
 });
 
@@ -78,4 +79,3 @@ async function directly(url) {
   });
   return new Response(bytes, { headers: { "Content-Type": contentType(url) } });
 }
-

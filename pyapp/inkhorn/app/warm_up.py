@@ -5,13 +5,19 @@ A snapshot outlives the page, so these modules must keep no JavaScript object, r
 
 import importlib
 
+from inkhorn.documents.text.sentences import split_sentences
+from inkhorn.languages.detection import language_of
+
 MODULES = (
     "inkhorn.app.library.generation",
     "inkhorn.app.page.settings",
     "inkhorn.app.page.translation",
     "inkhorn.decoding.strategies.greedy",
-    "sentencex",
 )
 
 for module in MODULES:
     importlib.import_module(module)
+
+# These read their tables on first use.
+split_sentences("This is one sentence. That is another.")
+language_of("This is one sentence.")

@@ -20,7 +20,7 @@ class Archives:
     """Paths in them start from the folder of the standard library."""
 
     start: bytes  # A zip that is gzipped whole, which is smaller. Its INDEX has the size of each later file.
-    later: bytes  # A zip, from which single files are inflated.
+    later: bytes  # A zip with a zip for each folder. So they are inflated apart, and still compress well.
     libraries: list[str]  # The compiled modules that a start imports.
 
     def files(self) -> Files:
@@ -34,9 +34,12 @@ class Archives:
 def pack_archives(files: Files, at_start: Collection[str]) -> Archives:
     start = {name: content for name, content in files.items() if name in at_start}
     later = {name: content for name, content in files.items() if name not in at_start}
+    folders: dict[str, Files] = {}
+    for name, content in later.items():
+        folders.setdefault(f"{name.rpartition('/')[0]}.zip", {})[name] = content
     start[INDEX] = json.dumps({name: len(later[name]) for name in sorted(later)}).encode()
     return Archives(
         gzip.compress(pack_zip(start, zipfile.ZIP_STORED), mtime=0),
-        pack_zip(later),
+        pack_zip({name: pack_zip(inner, zipfile.ZIP_STORED) for name, inner in folders.items()}),
         sorted(name for name in start if name.endswith(".so")),
     )

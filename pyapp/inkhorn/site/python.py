@@ -36,7 +36,8 @@ LATER_IMPORTS = [
 ]
 # The parts of Inkhorn that a first translation does not import.
 LATER_PARTS = re.compile(
-    r"inkhorn/(documents/formats/(?!__pycache__/(__init__|plain)\.)|tasks/(chat|reading)/|model/exports/layouts/)"
+    r"inkhorn/(documents/formats/(?!__pycache__/(__init__|plain)\.)|"
+    r"tasks/(chat|reading)/|model/exports/layouts/|decoding/grammar/)"
 )
 PACKAGES = "site-packages/"
 

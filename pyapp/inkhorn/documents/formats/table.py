@@ -51,7 +51,7 @@ class Format:
             await packages.require(*self.packages)
         except DownloadError as error:
             raise DownloadError(
-                f"The first {self.name} file that you open needs a connection. {error}"
+                f"The reader of {self.name} files is not on this device yet, and needs a connection. {error}"
             ) from error
         module, _, function = self.reader.rpartition(".")
         document: Document = getattr(importlib.import_module(f"{__package__}.{module}"), function)(content)
