@@ -16,6 +16,7 @@ from inkhorn.languages.codes import base_code
 from inkhorn.languages.detection import foreign_language, language_of
 from inkhorn.languages.tables import find_language
 from inkhorn.model.calibration import Calibration
+from inkhorn.model.sureness import Sureness
 from inkhorn.tasks.translation.checks import Attempt, check_attempt
 from inkhorn.tasks.translation.quotes import pair_quotes
 
@@ -45,7 +46,9 @@ def warnings(sentence, translation, source, target):
     pieces = split_passage(Passage(sentence), source, lambda _: True)
     sentence = "".join(piece.text for piece in pieces[1:-1]) or sentence
     translation = pair_quotes(sentence, translation.strip())
-    attempt = Attempt(translation, 0, is_complete=True, has_unknown_token=False, is_retry=False)
+    attempt = Attempt(
+        translation, 0, Sureness(0, ""), is_complete=True, has_unknown_token=False, is_retry=False
+    )
     findings = check_attempt(sentence, attempt, find_language(source), find_language(target), Calibration())
     return [each.reason for each in findings if each.level != "unsure"]
 

@@ -20,6 +20,15 @@ async def test_facts_are_carried_in_a_browser(engine):
     assert ("74" in chairs, number, day, "12 Fuß" in table) == (True, "17.542,50", "Mo.", True)
 
 
+async def test_a_browser_knows_the_scale_words_of_a_language_without_a_table(engine):
+    code = """
+from inkhorn.languages.tables import find_language
+from inkhorn.tasks.translation.facts.reading import read_facts
+int(read_facts("2,3 миллиона", find_language("ru"))[0].value)
+"""
+    assert await engine.python(code) == 2_300_000
+
+
 async def test_a_browser_detects_languages_as_cpython_does(engine):
     texts = ["Das Haus ist sehr alt.", "Sign out", "A casa é muito velha.", "请联系a@b.com获取帮助。", "12"]
     code = """

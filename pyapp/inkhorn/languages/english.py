@@ -65,8 +65,9 @@ ENGLISH = Language(
         before_version=r"\b(?:(?:up|down)grad|updat|migrat|install)\w* (?:\w+ )?(?:from |to )?$"
         r"|\b(?:(?:set out|described|specified|defined|stated|listed|mentioned|referred to|fixed|added|new"
         r"|removed|introduced|deprecated) (?:in|under|since)|pursuant to|accordance with|compatible with) $",
-        after_label=r" (?:(?:above|below)(?! (?:the|a|an|zero|average|normal|\d))|(?:or|and) (?:later|newer"
-        r"|earlier|older)|onwards?|applies|does not apply|states|(?:was|is) released)\b",
+        after_label=r" (?:(?:above|below)(?! (?:(?:the|an?|zero|average|normal)\b|\d))"
+        r"|(?:or|and) (?:later|newer|earlier|older)|onwards?|applies|does not apply|states"
+        r"|(?:was|is) released)\b",
         before_id=rf"(?:#|№|\bnr\.?|\b(?:{_NUMBERED_THING}|customer|part|item|tracking) number(?::| is)?) ?$",
         maybe_before_id=rf"\b(?:{_NUMBERED_THING}:?|numbers?:?|see|refer to|\d+(?= \()) \(?$",
         # A quantity seldom ends in a zero, or follows these words, and has no noun behind it.
@@ -79,6 +80,7 @@ ENGLISH = Language(
         auxiliaries=words("is was has will does can"),
         multiples={"once": 1, "twice": 2, "thrice": 3},
         times=("once", "twice", "{} times"),
+        rate="{times} per {unit}",
         each=words("a an per every each"),
         unit_links=words("more working business calendar consecutive full further additional fluid"),
         units={
@@ -109,7 +111,7 @@ ENGLISH = Language(
             "GBP": "pound|sterling|quid|pence",
             "percent": "percent|per cent",
             "day": "day|daily",
-            "year": "year|annu|aged?",
+            "year": r"year|annu|aged?|(?:\b(?:is|am|are|was|were|turn\w*)|'[ms]) \d\d?\b(?! [a-z]|[.,]\d)",
             "times": "times|fold|double|triple",
         },
         periods={"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"},

@@ -8,6 +8,7 @@ FRENCH = Language(
         "est sont une je nous vous ils elle dans avec très mais cette aux suis être été beaucoup"
     ),
     shared_function_words=words("le la les des de du un et il que qui ne en pour sur pas"),
+    first_words=words("au ce ces elles ensuite merci on par si veuillez votre"),
     abbreviations=words("mme mmes mlle me pr st ste bd av réf tél env"),
     conjunctions=("mais", "car"),
     rare_letters=(
@@ -92,6 +93,8 @@ FRENCH = Language(
         before_noon=r" (?:du|le) matin\b",
         after_noon=r" (?:du soir|le soir|de l'après-midi)\b",
         date_in_words="{d} {month} {y}",
+        misleading=r"\b(?:à|vers|dès) .*(?:et demie|et quart|moins)",
+        dateline=r"(?P<place>[A-ZÀ-Þ][\w-]+, )?(?:[Ll]e )?(?P<date>\d[\w./ ]+\d{4})",
         first_day="1er",
         ambiguous=words("mars"),
         before_month=words("en de mi fin début depuis à avant après pour"),
@@ -137,7 +140,9 @@ FRENCH = Language(
         ),
     ),
     names=Names(
-        titles=words("mme mlle dr"),
+        titles=words("mme mlle dr madame monsieur"),
+        address=r"\d{1,3}(?: bis| ter)?,? (?:rue|avenue|boulevard|bd|place|chemin|impasse|allée|quai|route) "
+        r"(?:d[eu]s? |la |[dl]['’]){0,2}[A-ZÀ-Þ][\w-]+(?: (?:de )?[A-ZÀ-Þ][\w-]+)?",
         addressees=words("madame monsieur client cliente collègue ami amie maître docteur maman papa"),
         citation_words="et",
     ),

@@ -14,6 +14,10 @@ GERMAN = Language(
         "sich dass sehr aber oder bitte haben nach bei wie ihr ihre"
     ),
     shared_function_words=words("der die das den dem des es zu von im um am"),
+    first_words=words(
+        "ab als an aus außerdem bis da damit danach dann diese dieser dieses dort du durch er falls hier "
+        "ihnen in leider man nun ohne seit so sollten über unser unsere vielen vor wenn zum zur"
+    ),
     abbreviations=words(
         "abs abt anl az bspw fa fam fr geb gem hr hrn inkl exkl zzgl abzgl lt str tel ziff dipl "
         "ca bzw vgl ggf evtl nr sog z.b d.h u.a i.a i.v"
@@ -100,7 +104,7 @@ GERMAN = Language(
         before_noon=r" (?:morgens|früh|vormittags|am (?:morgen|vormittag))\b",
         after_noon=r" (?:nachmittags|abends|am (?:nachmittag|abend))\b",
         at_night=r" (?:nachts|in der nacht)\b",
-        misleading=r"halb|viertel|\d\.\d\d ?uhr|uhr \d",
+        misleading=r"halb |viertel|\d\.\d\d|uhr \d|(?:1[3-9]|2\d) ?uhr",
         written="{h}:{m:02} Uhr",
         spoken={0: "{h} Uhr", 15: "Viertel nach {hour}", 30: "halb {next}", 45: "Viertel vor {next}"},
         hours=(
@@ -108,6 +112,8 @@ GERMAN = Language(
             *("sieben", "acht", "neun", "zehn", "elf", "zwölf"),
         ),
         date_in_words="{d}. {month} {y}",
+        dateline=r"(?P<place>[A-ZÄÖÜ][\w-]+(?: (?:am|im|an der) [A-Z]\w+)?, )?"
+        r"(?:den )?(?P<date>\d[\w. ]+\d{4})",
         yearless_date=r"\b(?:am|zum|vom|bis|ab|de[nm]|seit) "
         r"(0?[1-9]|[12]\d|3[01])\.(0?[1-9]|1[0-2])\.(?! ?\d{4}|\d)",
         on_weekday="am {}",
@@ -147,7 +153,14 @@ GERMAN = Language(
         ),
     ),
     names=Names(
-        titles=words("dr prof"),
+        titles=words("dr prof herr herrn frau"),
+        offices=words(
+            "präsident präsidentin vorsitzender vorsitzende minister ministerin doktor professor dr"
+        ),
+        determiners=words("der die dem den einer eine meiner meine seiner seine ihrer ihre"),
+        address=r"(?:[A-ZÄÖÜ][\w-]+(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|damm|ufer)"
+        r"|[A-ZÄÖÜ][\w-]+(?:er |-)(?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)) \d{1,3}[a-z]?"
+        r"(?![\w%]|[.,:]\d| ?(?:k?m|Meter|Kilo|Min))",
         addressees=words(
             "kunde kundin kunden kollege kollegin kollegen mieter mieterin eltern gäste freunde leute team "
             "familie mama papa oma opa grüße präsident präsidentin doktor professor mitglieder nachbarn"
@@ -247,6 +260,7 @@ GERMAN = Language(
     },
     incoming={
         "sehr geehrte damen und herren": "Dear Sir or Madam",
+        "(?:sehr geehrter? |lieber? |guten tag,? )(?:herr|frau) dr\\. {}": "Dear Dr {}",
         "(?:sehr geehrter|lieber|guten tag,?) herr {}": "Dear Mr {}",
         "(?:sehr geehrte|liebe|guten tag,?) frau {}": "Dear Ms {}",
         "(?:(?:, )?(?:sehr geehrte|liebe)r? kund(?:in|e)){1,2}": "Dear customer",

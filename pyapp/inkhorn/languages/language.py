@@ -47,6 +47,7 @@ class Numbers:
     auxiliaries: frozenset[str] = frozenset()  # the verb of "Python 3.11 is"
     multiples: Mapping[str, int] = field(default_factory=dict)  # "twice"
     times: tuple[str, ...] = ()  # how to write once, twice and {} times
+    rate: str = ""  # how to write {times} in each {unit}
     each: frozenset[str] = frozenset()  # "per day"
     unit_links: frozenset[str] = frozenset()  # may stand between a number and its unit
     units: Mapping[str, str] = field(default_factory=dict)  # further names of CLDR's units, with | between
@@ -75,6 +76,7 @@ class Clock:
     hours: tuple[str, ...] = ()  # from one to twelve
     date_in_words: str = ""  # with {d}, {month} and {y}
     first_day: str = "1"
+    dateline: str = ""  # pattern, for text as it stands, with the groups "place" and "date"
     yearless_date: str = ""  # pattern, with the day and the month as its groups
     numbered_month: str = ""  # pattern, where months have numbers for names
     on_weekday: str = "{}"
@@ -97,6 +99,7 @@ class Names:
     after_person: str = ""  # and one of `given` before this, even as a sentence's first word
     honoured: frozenset[str] = frozenset()  # a name after one of these may rightly be translated: "Pope"
     headings: frozenset[str] = frozenset()  # what stands before a colon, and is no speaker
+    address: str = ""  # pattern, for text as it stands: a street with its number
     citation_words: str = ""  # pattern: between two authors
 
 
@@ -135,6 +138,7 @@ class Language:
     # The small words that it cannot do without: those that only it has, and those that others have too.
     own_function_words: frozenset[str] = frozenset()
     shared_function_words: frozenset[str] = frozenset()
+    first_words: frozenset[str] = frozenset()  # further small words with which sentences start
     abbreviations: frozenset[str] = frozenset()  # those that never end a sentence, without their last dot
     conjunctions: tuple[str, ...] = ()  # those that start a clause which can stand alone
     # Letters that vocabularies lack, by their context. "_" is the gap, and the first pattern to fit fills it.

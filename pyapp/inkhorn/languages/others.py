@@ -38,7 +38,11 @@ OTHERS = (
         abbreviations=words("esim klo"),
     ),
     Language("gl", numbers=Numbers(scales={"mil": 10**3})),
-    Language("hi", numbers=Numbers(scales={"हजार": 10**3, "मिलियन": 10**6, "बिलियन": 10**9})),
+    Language(
+        "hi",
+        numbers=Numbers(scales={"हजार": 10**3, "मिलियन": 10**6, "बिलियन": 10**9}),
+        abbreviations=words("डॉ प्रो श्री"),
+    ),
     Language("ja", numbers=Numbers(scales=_MYRIADS | {"兆": 10**12}), clock=_clock("時", "分", "半", "月")),
     Language("ko", numbers=Numbers(scales={"백": 100}), clock=_clock("시", "분", "반", "월")),
     Language("lt", numbers=Numbers(false_units=words("m"))),  # "2009 m." is a year

@@ -14,7 +14,7 @@ from inkhorn.documents.text.sentences import ends_sentence, has_sentence_end
 _MARGIN = re.compile(
     r"\s*(?P<quote>(?:>\s*)*)"
     r"(?P<bullet>(?:[-*+•◦▪‣·–—]|#{1,6}|\(?(?:\d{1,3}(?:\.\d{1,3}){0,5}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})[.)]"
-    r"|\d{1,3}(?:\.\d{1,3}){1,5}(?=\s+[A-Z]))\s+(?:\[[ xX]\]\s+)?)?"
+    r"|\d{1,3}(?:\.\d{1,3}){1,5}(?=\s+(?!Uhr\b)[A-Z]))\s+(?:\[[ xX]\]\s+)?)?"
 )
 _COLUMN = re.compile(r"\S+(?:[ \xa0]{1,3}(?!\|\s)\S+)*")
 _FIELD = re.compile(r"[A-Z][\w-]*(?: [\w-]+)?: ")

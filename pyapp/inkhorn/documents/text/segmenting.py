@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from inkhorn.documents.text.passage import ATOMS, Mark, Passage, pair_marks
 from inkhorn.documents.text.protection import Span, protected_spans
 from inkhorn.documents.text.sentences import sentence_spans
+from inkhorn.languages.codes import base_code
 from inkhorn.languages.scripts import is_mark
 
 # Where to split a long sentence, best first.
@@ -19,8 +20,10 @@ _PAUSES = tuple(
 _WORDLIKE = re.compile(rf"[^\W_]|[{ATOMS}]")
 _OPENING = "\"'“‘„‚«»‹([¿¡「『（【《〈$£€¥₹₩₽₺₪฿"
 _CLOSING = "\"'“”‘’„«»›()[].,;:!?…%$£€。．！？，、；：％」』）】》〉،؛؟٪۔।॥։።។။\u037e₽₺₪₴₫ \xa0\u202f\u2009"
+_AFTER_DIGITS = re.compile(r"(?<=\d)(?:[,.][-–]{1,2}(?!-)|\s?[°‰])")  # "50,– €"
 _QUOTE = re.compile(r'["“”„«»]')
 _BRACKETS = tuple(zip("([（「『【《", ")]）」』】》", strict=True))
+_WITHOUT_GAPS = ("ja", "zh")  # between sentences
 _LONGEST_PIECE = 1000  # characters; keeps the work on a text without full stops linear
 
 
@@ -74,6 +77,19 @@ def join_pieces(pieces: Sequence[Passage]) -> Passage:
     return Passage("".join(piece.text for piece in pieces), tuple(marks), pieces[0].atoms)
 
 
+def respace(gap: Passage, source: str, target: str) -> Passage:
+    """What lies between two sentences, with a space only where the target language has one."""
+    if base_code(target) in _WITHOUT_GAPS:
+        return Passage("", (), gap.atoms, gap.line) if gap.text == " " and not gap.marks else gap
+    if base_code(source) not in _WITHOUT_GAPS or any(map(str.isspace, gap.text)):
+        return gap
+    at = len(gap.text) - len(gap.text.lstrip("」』”）】》"))
+    closed = [index for index, mark in enumerate(gap.marks) if mark.offset == at and mark.kind == "close"]
+    first = closed[-1] + 1 if closed else sum(mark.offset < at for mark in gap.marks)
+    marks = (*gap.marks[:first], *(mark._replace(offset=mark.offset + 1) for mark in gap.marks[first:]))
+    return Passage(f"{gap.text[:at]} {gap.text[at:]}", marks, gap.atoms, gap.line)
+
+
 def _fitting(text: str, start: int, end: int, fits: Callable[[str], bool]) -> Iterator[Span]:
     if end - start <= _LONGEST_PIECE and fits(text[start:end]):
         yield start, end
@@ -106,9 +122,10 @@ def _pause(text: str, start: int, end: int, protected: Sequence[Span]) -> int:
         found = (each.start() for each in pattern.finditer(text, start + margin, end - margin))
         if offsets := [offset for offset in found if clear_of_protected(offset) == offset]:
             return min(offsets, key=lambda offset: abs(offset - middle))
-    while middle < end - 1 and is_mark(text[middle]):
-        middle += 1
-    return clear_of_protected(middle)
+    cut = clear_of_protected(middle)
+    while cut < end and is_mark(text[cut]):
+        cut += 1
+    return cut
 
 
 def _trim(text: str, start: int, end: int) -> Span | None:
@@ -125,6 +142,8 @@ def _trim(text: str, start: int, end: int) -> Span | None:
         left -= 1
     while right < len(piece) and (is_mark(piece[right]) or piece[right] in "\u200c\u200d"):
         right += 1
+    if sign := _AFTER_DIGITS.match(piece, right):
+        right = sign.end()
     right = len(piece[: len(piece) - len(piece[right:].lstrip(_CLOSING))].rstrip())
     left, right = _without_lone_quote(piece, left, right)
     for opener, closer in _BRACKETS:

@@ -131,7 +131,7 @@ def _ends_other_sentence(word: str, following: str, language: str) -> bool:
     if following[:1].isdigit():  # "am 3. 5. 2027", "Anl. 2"
         return not (is_open or word[-1:].isdigit() or (len(word) < 5 and not is_joining(word[-1:])))
     # A small word has a capital only where it starts a sentence.
-    small_words = table.own_function_words | table.shared_function_words
+    small_words = table.own_function_words | table.shared_function_words | table.first_words
     return not is_open or (len(following) > 1 and following.lower() in small_words and word != "M")
 
 

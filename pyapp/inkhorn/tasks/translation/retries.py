@@ -107,6 +107,8 @@ def rewordings(
     # The word for one is mostly lost along with another fact, and comes back with it.
     for chosen in ([fact for fact in failed if fact.value != 1 or fact.unit], failed):
         names += [" ".join(["facts", *(str(facts.index(fact)) for fact in chosen)])] if chosen else []
+    if language.code != "en":  # there, "facts" has tried the target's own words
+        names += [name.replace("facts", "hidden") for name in names if name.startswith("facts")][-1:]
     names += ["clauses"] * bool(failed) + ["bracketed", "quoted", "dialogue", "addresses", "clauses"]
     tried = [[carrier.wording(sentence).text]]
     for name in names:
@@ -117,10 +119,11 @@ def rewordings(
 
 
 def named_rewording(name: str, sentence: str, carrier: Carrier, language: Language) -> Rewording:
-    """A name is one of the ways below, or "facts" and the numbers of those to put in a safer form."""
+    """A name is one of the ways below, or "facts" or "hidden" and the numbers of those to put more safely."""
     kind, *numbers = name.split()
     facts = read_facts(put_plainly(sentence, language), language)
-    wording = carrier.wording(sentence, [fact for place, fact in enumerate(facts) if str(place) in numbers])
+    failed = [fact for place, fact in enumerate(facts) if str(place) in numbers]
+    wording = carrier.wording(sentence, failed, hides=kind == "hidden")
     ways: dict[str, Callable[[str], Rewording]] = {
         "bracketed": _bracketed,
         IN_PIECES: _in_pieces,

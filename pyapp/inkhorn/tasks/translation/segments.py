@@ -12,7 +12,7 @@ from inkhorn.api import Model
 from inkhorn.documents.document import Document, Omission
 from inkhorn.documents.text.passage import Passage
 from inkhorn.documents.text.protection import Masked, Span, mask, protected_spans
-from inkhorn.documents.text.segmenting import join_pieces, split_passage
+from inkhorn.documents.text.segmenting import join_pieces, respace, split_passage
 from inkhorn.errors import OptionError
 from inkhorn.languages.codes import base_code, english_name
 from inkhorn.languages.detection import foreign_language, language_of
@@ -116,6 +116,7 @@ class Bitext:
         self.document = document
         self._passages: list[list[Passage | Segment]] = []
         self._is_overruled = False  # nothing shows the source language, so a person has insisted on it
+        self._gaps: dict[Segment, Passage] = {}  # before each segment, as the source has them
 
     @classmethod
     async def plan(
@@ -199,6 +200,7 @@ class Bitext:
     def restart(self, route: Route) -> None:
         self.document.check_language(route.to)
         self.route, self.new_tokens = route, 0
+        self._respace(route.to)
         for segment in self.segments:
             segment.text, segment.state = "", "waiting"
             segment.level, segment.reasons = "ok", ()
@@ -216,6 +218,15 @@ class Bitext:
         if self._is_overruled and segment.masked.needs_translation:
             return None
         return Outcome(None, level="kept", reasons=(f"It is in {name}, not {english_name(self.source)}.",))
+
+    def _respace(self, target: str) -> None:
+        for pieces in self._passages:
+            for index in range(2, len(pieces) - 1, 2):
+                before, gap, after = pieces[index - 1 : index + 2]
+                if isinstance(before, Segment) and isinstance(gap, Passage) and isinstance(after, Segment):
+                    spaced = respace(self._gaps.setdefault(after, gap), self.source, target)
+                    if spaced is not gap:
+                        pieces[index], after.before = spaced, self.document.preview(spaced)
 
     def show(self, segment: Segment, text_so_far: str) -> None:
         segment.state, segment.text = "running", self.restore(segment, text_so_far)

@@ -1,8 +1,9 @@
 """Facts go into a model in a form that it copies well, and come out as the target language writes them."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from inkhorn.documents.text.protection import Span, stand_ins
@@ -15,7 +16,7 @@ from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.names import speaker_length
 from inkhorn.tasks.translation.facts.notation import DIGITS, convert_quantity, scale_word, write_quantity
 from inkhorn.tasks.translation.facts.reading import in_digits, read_facts
-from inkhorn.tasks.translation.facts.times import digital, spoken
+from inkhorn.tasks.translation.facts.times import calendar_names, digital, spoken
 from inkhorn.tasks.translation.facts.units import CURRENCIES, DURATIONS, SYMBOLS, is_same_unit, unit_name
 from inkhorn.tasks.translation.quotes import pair_quotes
 
@@ -41,6 +42,8 @@ class Carrier:
         facts, rest = read_facts(sentence, self._source), sentence
         for fact in facts:
             rest = blank(rest, fact.span)
+        if dateline := self._dateline(sentence, facts):
+            return dateline
         if has_word(rest) or (len(facts) > 1 and any(fact.kind == "month" for fact in facts)):
             return None
         edits = []
@@ -59,7 +62,24 @@ class Carrier:
         translation = _edited(sentence, edits).replace("..", ".", ".." not in sentence)
         return translation if all(text for _, text in edits) and self._is_allowed(translation) else None
 
-    def wording(self, sentence: str, failed: Collection[Fact] = ()) -> Wording:
+    def _dateline(self, sentence: str, facts: Sequence[Fact]) -> str | None:
+        """A letter's "Köln, den 12. März 2026", which models copy. The place stays as it is."""
+        found = re.fullmatch(self._source.clock.dateline or "(?!)", sentence)
+        dated = [fact for fact in facts if found and fact.span[0] >= found.start("date")]
+        match [fact.value for fact in dated], [fact.kind for fact in dated]:
+            case [(str(year), int(month), int(day))], _:
+                date = year, month, day
+            case [Decimal() as nth, int(index), Decimal() as full_year], [_, "month", _] if 0 < nth <= 31:
+                date = str(full_year), index + 1, int(nth)
+            case _:
+                return None
+        has_more = found and len(re.findall(r"\w+", found["date"])) != 3
+        if not found or has_more or any(fact.kind == "weekday" for fact in facts):
+            return None
+        written = date_in_words(date, self._target)
+        return (found["place"] or "") + written if written and self._is_allowed(written) else None
+
+    def wording(self, sentence: str, failed: Collection[Fact] = (), *, hides: bool = False) -> Wording:
         """The facts that have `failed` before are put in a safer form, at some cost to the grammar."""
         sentence = put_plainly(sentence, self._source)
         speaker = sentence[: speaker_length(sentence, self._source)]
@@ -67,8 +87,14 @@ class Carrier:
         hidden: dict[str, str] = {}
         citation = ""
         first = 1 + max((int(number[:9]) for number in stand_ins(sentence)), default=0)
+        rates = self._rates(sentence, failed)
         for fact in read_facts(sentence, self._source):
             if fact.span[0] < edits[-1][0][1]:
+                continue
+            if rate := rates.get(fact):
+                stand_in = f"X{first + len(hidden)}"
+                hidden |= {stand_in: rate[1]} if hides else {}
+                edits.append((rate[0], stand_in if hides else rate[1]))
                 continue
             if (
                 fact.is_fragile
@@ -82,7 +108,7 @@ class Carrier:
                 continue
             has_failed = fact in failed
             plain = self._safer(fact, sentence) if has_failed else None if fact.is_fragile else fact.plain
-            if plain:
+            if plain and not (hides and has_failed):
                 edits.append((fact.span, plain))
             elif (has_failed or fact.is_fragile) and (found := self._to_hide(fact, sentence, has_failed)):
                 stand_in = f"X{first + len(hidden)}"
@@ -98,16 +124,38 @@ class Carrier:
             is_copy = set(re.findall(r"[^\W\d]+", answer.lower())) <= set(re.findall(r"\w+", text.lower()))
             answer = self._mend_ordinals(sentence, reveal(self._mend_notation(text, answer.strip())))
             answer = answer if is_copy else self._mend_times(sentence, answer)
+            if hidden and re.search(r"X\d+\.$", text) and answer[-1:].isalnum() and answer[-1].isascii():
+                answer += "."  # models drop it after a stand-in
             core = answer.rstrip(_STOPS)
             answer = core + citation + answer[len(core) :]
             return speaker + pair_quotes(sentence, self._mend_units(sentence, answer))
 
         return Wording(text, finish, reveal)
 
+    def _rates(self, sentence: str, failed: Collection[Fact]) -> dict[Fact, tuple[Span, str]]:
+        """Each "zweimal täglich" that has failed, by its first fact, with the target's words for it."""
+        rates = {}
+        for pair in pairwise(
+            read_facts(sentence, self._source) if failed and self._target.numbers.rate else ()
+        ):
+            count, period = sorted(pair, key=lambda fact: fact.kind)
+            is_rate = (
+                count.unit == "times" and period.kind == "period" and pair[1].span[0] == pair[0].span[1] + 1
+            )
+            if is_rate and (count in failed or period in failed):
+                unit = unit_name(str(period.value), True, self._target)
+                written = self._target.numbers.rate.format(times=self._write(count, sentence), unit=unit)
+                if self._is_allowed(written):
+                    rates[pair[0]] = (pair[0].span[0], pair[1].span[1]), written
+        return rates
+
     def _safer(self, fact: Fact, sentence: str) -> str | None:
         """Another wording for a fact that has failed, if there is a better way than to hide it."""
         if fact.kind == "time" and isinstance(fact.value, int):
             return None if self._source.clock.has_24_hours else digital(fact.value).zfill(5)
+        if fact.kind in ("weekday", "month") and self._target.code == "en":
+            name = self._write(fact, sentence)  # a model leaves English words as they are
+            return name if name and self._is_allowed(name) else None
         is_in_words = fact.kind == "number" and sentence[fact.numeral[0]].isalpha()
         if is_in_words and not fact.plain and fact.unit in (None, *DURATIONS):
             return in_digits(fact, sentence, self._source)
@@ -129,7 +177,12 @@ class Carrier:
             span = fact.span
         written = self._write(fact, sentence)
         preposition = self._source.clock.on_weekday.removesuffix("{}")
-        if fact.kind == "weekday" and written and sentence[: span[0]].lower().endswith(f" {preposition}"):
+        if (
+            fact.kind == "weekday"
+            and written
+            and preposition
+            and sentence[: span[0]].lower().endswith(f" {preposition}")
+        ):
             span, written = (
                 (span[0] - len(preposition), span[1]),
                 self._target.clock.on_weekday.format(written),
@@ -224,7 +277,9 @@ class Carrier:
         return _edited(answer, edits)
 
     def _mend_ordinals(self, sentence: str, answer: str) -> str:
-        """Models copy "3rd". That is right only in a name, such as "5th Avenue"."""
+        """Models copy "3rd" and "3.". That is right only in a name, such as "5th Avenue"."""
+        if self._source.numbers.ordinal == "{}." and self._target.code == "en":
+            return _with_english_ordinals(sentence, answer, self._target)
         for fact in read_facts(sentence, self._source):
             if fact.is_ordinal and not re.match(" [A-Z]", sentence[fact.span[1] : fact.span[1] + 2]):
                 written = self._write(fact, sentence)
@@ -236,10 +291,15 @@ class Carrier:
     def _mend_times(self, sentence: str, answer: str) -> str:
         """The model gets "four o'clock" as 4:00, which a reader would take for the morning."""
         ours = [fact for fact in read_facts(sentence, self._source) if fact.kind == "time"]
-        vague = {fact.value for fact in ours} - {fact.value for fact in ours if not fact.is_either_half}
+        sure = {fact.value for fact in ours if not fact.is_either_half}
+        vague = {fact.value for fact in ours} - sure
         clock, edits = self._target.clock, []
         for fact in read_facts(answer, self._target) if vague else ():
-            if fact.kind == "time" and fact.value in vague and isinstance(fact.value, int):
+            if fact.kind != "time" or not isinstance(fact.value, int):
+                continue
+            # A model may add "p.m." of its own.
+            is_guess = not clock.has_24_hours and fact.value - 12 * 60 in vague and fact.value not in sure
+            if fact.value in vague or is_guess:
                 start, end = fact.span
                 half = re.search(clock.before_noon or "(?!)", answer[start:end].lower())
                 end = start + half.start() if half and clock.has_24_hours else end
@@ -265,6 +325,21 @@ class Carrier:
             if written and self._is_allowed(written):
                 edits.append((theirs.span, written))
         return _edited(answer, edits)
+
+
+def _with_english_ordinals(sentence: str, answer: str, english: Language) -> str:
+    def mended(found: re.Match[str]) -> str:
+        digits = found[1]
+        if not re.search(rf"(?<![\d.,])0?{digits}\.[ \d]", sentence):
+            return found[0]
+        if found[2].lower() in calendar_names(english):
+            return digits
+        if not re.search(rf"(?<![\d.,]){digits}\. \w", sentence):
+            return found[0]
+        suffixes = {} if digits[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}
+        return digits + suffixes.get(digits[-1], "th")
+
+    return re.sub(r"(?<![\d.,])(\d{1,3})\.(?= (\w+))", mended, answer)
 
 
 def _groups(digits: str) -> tuple[str, ...]:

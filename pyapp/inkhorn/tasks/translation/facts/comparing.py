@@ -27,7 +27,7 @@ class Mismatch(NamedTuple):
 def compare_facts(sentence: str, translation: str, source: Language, target: Language) -> Iterator[Mismatch]:
     ours, theirs = read_facts(sentence, source), read_facts(translation, target)
     for fact in ours:
-        if not fact.is_firm:
+        if not (fact.is_firm or _is_replaced_period(fact, ours, theirs)):
             continue
         shown = sentence[slice(*fact.span)]
         if not _is_carried(fact, shown, theirs, translation, source, target):
@@ -43,6 +43,14 @@ def compare_facts(sentence: str, translation: str, source: Language, target: Lan
     ):
         negative = (fact for fact in ours if _NEGATIVE.match(sentence, fact.span[0]))
         yield Mismatch("a minus sign is missing from the translation", next(negative, None))
+
+
+def _is_replaced_period(fact: Fact, ours: Sequence[Fact], theirs: Sequence[Fact]) -> bool:
+    """The "monatlich" of "monatlich 50 €" may be left to the context, but must not become "a week"."""
+    periods = {each.value for each in ours if each.kind == "period"}
+    return fact.kind == "period" and any(
+        each.kind == "period" and each.value not in periods for each in theirs
+    )
 
 
 def _has_words(language: Language) -> bool:
@@ -74,7 +82,9 @@ def _is_carried(
             or fact.kind in ("weekday", "month", "period")
             or not (fact.plain or re.search(r"\d", shown))
         )
-    if re.search(rf"(?<!\w){re.escape(shown)}(?!\w)", translation) and not re.search(r"\d", shown):
+    # Beside digits, a month is part of a date.
+    copied = rf"(?<!\d )(?<!\d\. ){re.escape(shown)}(?! \d)" if fact.kind == "month" else re.escape(shown)
+    if re.search(rf"(?<!\w){copied}(?!\w)", translation) and not re.search(r"\d", shown):
         return True  # copied as part of a name, as in "Sunday Times" or "Formula One"
     if fact.kind == "period":
         return mentions(fold(translation), str(fact.value), target)

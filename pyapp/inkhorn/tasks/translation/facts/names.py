@@ -25,6 +25,12 @@ def read_citations(text: str, language: Language) -> Iterator[Fact]:
                 yield Fact("name", found[0], found.span(), is_fragile=True)
 
 
+def read_addresses(text: str, language: Language) -> Iterator[Fact]:
+    """A letter to "Garden Street 14" does not arrive."""
+    for found in re.finditer(rf"(?<![\w-])(?:{language.names.address or '(?!)'})", text):
+        yield Fact("name", found[0], found.span(), is_fragile=True)
+
+
 @cache
 def _citation(language: Language) -> re.Pattern[str]:
     author = rf"(?:{_NAME}|X\d+)"
@@ -71,6 +77,8 @@ def _name_in(run: list[re.Match[str]], text: str, language: Language) -> list[re
     for place, word in enumerate(small[:-1]):
         if word in table.titles and run[place][0].istitle():
             following = small[place + 1]
+            if _word_before(run[place], text) in table.determiners and language.numbers.compounds:
+                return []  # "der Frau Blumen"
             return (
                 [] if following in table.offices else run[place + 1 : place + 2 + (following in table.given)]
             )

@@ -20,7 +20,7 @@ from inkhorn.tasks.translation.facts.codes import (
 )
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning, blank, numbers
 from inkhorn.tasks.translation.facts.magnitudes import magnitude_after, sum_of_parts
-from inkhorn.tasks.translation.facts.names import read_citations, read_names
+from inkhorn.tasks.translation.facts.names import read_addresses, read_citations, read_names
 from inkhorn.tasks.translation.facts.notation import digits_pattern, read_quantity, scale_word, write_quantity
 from inkhorn.tasks.translation.facts.number_words import WORD, NumberWords, number_reader
 from inkhorn.tasks.translation.facts.times import read_calendar, read_numbered_months, read_times
@@ -63,6 +63,7 @@ class _Reader:
     def read(self) -> Iterator[Fact]:
         text, language = self._text, self._language
         yield from map(self._claim, read_citations(text, language))
+        yield from map(self._claim, read_addresses(self._rest, language))
         yield from read_names(self._rest, language)
         words = list(WORD.finditer(self._folded))
         spelled = list(self._numbers.read(self._folded, words))
@@ -140,7 +141,9 @@ class _Reader:
             has_both_separators = len(set(re.findall(r"\D", written))) > 1
             is_long = sum(map(str.isdigit, written.rstrip("0,. "))) > FRAGILE_DIGITS
             yield fact._replace(
-                is_firm=not (value == 1 and is_joining(self._folded[found.end() : found.end() + 1])),  # "a"
+                is_firm=not (
+                    fact.value == 1 and is_joining(self._folded[found.end() : found.end() + 1])
+                ),  # "a"
                 other_meanings=tuple(others),
                 is_fragile=has_both_separators or is_long or not written[0].isdigit(),
             )
@@ -271,6 +274,7 @@ class _Reader:
                 is_half = re.fullmatch(table.and_a_half, split[1]) is not None
                 is_times = split[1] == table.units.get("times")
                 value = split[0] + Decimal("0.5") if is_half else Decimal(split[0])
+                first_count = min(first_count, span[0]) if is_times else first_count
                 yield Fact(
                     "number",
                     value,

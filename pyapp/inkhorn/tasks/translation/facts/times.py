@@ -59,7 +59,7 @@ def _time(text: str, found: re.Match[str], added: int, clock: Clock) -> Fact:
     is_digital = re.fullmatch(r"\d+:\d+", text[start:end])
     plain = None if is_digital or clock.has_24_hours else digital(value)
     is_firm = not (clock.has_24_hours and hour == 1 and text[start].isalpha())  # "une heure et demie"
-    if is_firm and re.search(clock.misleading or "(?!)", fold(text[start:end])):
+    if is_firm and re.search(clock.misleading or "(?!)", fold(text[max(0, start - 5) : end])):
         plain = clock.written.format(h=value // 60, m=value % 60)
     is_either_half = (
         plain is not None
