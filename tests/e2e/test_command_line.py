@@ -62,6 +62,16 @@ def test_generate_prints_text_or_json_and_saves_a_trace(tmp_path, capsys):
     assert len(best["logprobs"]) == len(best["token_ids"])
 
 
+def test_generate_takes_a_schema_from_a_file_and_says_when_it_closed_the_value_early(tmp_path, capsys):
+    path = tmp_path / "schema.json"
+    path.write_text('{"type": "string", "pattern": "^Guten"}', encoding="utf-16")
+    status, out, err = run(capsys, "generate", PROMPT, "--json-schema", path, "--max-new-tokens", 4)
+    assert status == 0 and json.loads(out).startswith("Guten") and "closed early" in err
+    assert run(capsys, "generate", PROMPT, "--choices", "Danke.", "Guten Morgen.")[1] == "Guten Morgen.\n"
+    status, out, err = run(capsys, "generate", PROMPT, "--json-schema", '{"type": "object"}')
+    assert status != 0 and not out and "vocabulary cannot write" in err
+
+
 def test_a_summary_is_shorter_and_about_the_text(tmp_path, capsys):
     text = (
         "The town library will close for six weeks from the first of June while its roof is replaced. "

@@ -86,6 +86,7 @@ REFUSED = (
     *("$dynamicRef", "$recursiveRef", "extends", "disallow", "divisibleBy"),
     *("formatMinimum", "formatMaximum", "formatExclusiveMinimum", "formatExclusiveMaximum"),
 )
+_FREE_FORMATS = ("password", "binary", "float", "double")  # OpenAPI's hints, which rule nothing out
 _BY_LETTERS = {keyword.lower(): keyword for keyword in (*ENFORCED, *REFUSED)}
 _HOLD_DATA = ("enum", "const", "default", "examples")
 _HOLD_NAMES = (*_SUBSCHEMA_MAPS, "dependencies", "definitions", "$defs")
@@ -155,6 +156,12 @@ class Document:
                 self.refuse(schema, f"needs {ENFORCED[keyword][1]} for {keyword}, not {reprlib.repr(value)}.")
             elif keyword in _COUNTS and keyword.startswith("min") and value > MAX_LEAST:
                 self.refuse(schema, f"has a {keyword} of {value:,}, and the limit is {MAX_LEAST:,}.")
+        if "format" in schema and schema["format"] not in (*FORMATS, *_FREE_FORMATS):
+            self.refuse(
+                schema,
+                f"has the format {reprlib.repr(schema['format'])}, which Inkhorn does not enforce. "
+                "Use a pattern or bounds instead, or leave it out.",
+            )
         if not is_exact_in_binary(schema.get("multipleOf", 1)):
             self.refuse(
                 schema,

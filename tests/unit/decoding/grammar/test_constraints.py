@@ -84,6 +84,7 @@ async def test_a_format_is_kept(name):
         ({"json_schema": {"properties": {"a": {"contains": {}}}}}, "at #/properties/a, has contains"),
         ({"json_schema": {"unevaluatedProperties": False}}, "unevaluatedProperties, which Inkhorn does not"),
         ({"json_schema": {"type": "string", "max_length": 3}}, "Did you mean maxLength"),
+        ({"json_schema": {"type": "string", "format": "phone"}}, "format 'phone', which Inkhorn does not"),
         ({"json_schema": {"type": "text"}}, "needs one or more of null"),
         ({"json_schema": {"multipleOf": 0.01}}, "multipleOf of 0.01"),
         ({"json_schema": {"$ref": "other.json"}}, "Nothing is fetched"),
