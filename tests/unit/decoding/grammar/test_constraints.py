@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+import inkhorn
 from inkhorn import OptionError
 from inkhorn.decoding.grammar.formats import FORMATS
 from tests.support.grammars import PIECES, STRATEGIES, least_room, noisy_model, schema_errors, wishful_model
@@ -192,6 +193,15 @@ async def test_sentencepiece_writes_choices_patterns_and_arrays(t5_int8):
     assert (await t5_int8.generate(prompt, regex=r"(\w+ ){3}\w+!")).text == "Das Haus ist klein!"
     schema = {"type": "array", "items": {"type": "string"}, "minItems": 2}
     assert len(json.loads((await t5_int8.generate(prompt, json_schema=schema, max_new_tokens=16)).text)) >= 2
+
+
+async def test_a_chat_model_with_a_byte_level_vocabulary_fills_a_schema_from_the_text():
+    schema = PERSON | {"maxProperties": 2}
+    async with await inkhorn.load("HuggingFaceTB/SmolLM2-135M-Instruct", threads=1) as model:
+        chat = inkhorn.Chat(model, max_new_tokens=30)
+        reply = await chat.send("Extract the person as JSON: Tom Baker is 52.", json_schema=schema)
+        assert json.loads(reply.text) == {"name": "Tom Baker", "age": 52}
+        assert (await chat.send("Thanks!", choices=["谢谢 😀"])).text == "谢谢 😀"
 
 
 async def test_a_vocabulary_without_braces_is_named_as_the_cause(t5_int8):
