@@ -12,8 +12,10 @@ ASKING_WORDS = """
 LIGHT_WORDS = """
     able allowed also back big called come document ever every far give go happen kind letter like long make
     name need not often okay old out own possible put really required say some soon still supposed take text
-    type up use want way
+    type up use want way son daughter wife husband
 """
+# So may one that lacks these, but it is no ground for a yes or a no.
+STATE_WORDS = "available free provided"
 
 # A word before a line's colon stands for any on that line. Those after it differ: a cat is no dog.
 RELATED_WORDS = """
@@ -76,12 +78,12 @@ ASKING_PARTIES = "Tenant Lessee Renter Resident Employee Borrower Customer Buyer
 
 # Superlatives, each with the column that it means if the question names none.
 HIGHEST = {
-    **dict.fromkeys(("highest", "most", "largest", "biggest", "greatest", "maximum", "top"), ""),
+    **dict.fromkeys(("highest", "most", "largest", "biggest", "greatest", "maximum", "top", "longest"), ""),
     **dict.fromkeys(("most expensive", "dearest"), "price"),
     "oldest": "age",
 }
 LOWEST = {
-    **dict.fromkeys(("lowest", "least", "smallest", "fewest", "minimum"), ""),
+    **dict.fromkeys(("lowest", "least", "smallest", "fewest", "minimum", "shortest"), ""),
     **dict.fromkeys(("least expensive", "cheapest"), "price"),
     "youngest": "age",
 }

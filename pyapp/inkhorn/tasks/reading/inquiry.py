@@ -237,11 +237,13 @@ class Inquiry:
         exceptions = [each for each in body if each.index == main.index + 1 and _EXCEPTION.match(lines[each])]
         is_whole = asked.coverage(f"{headings} {text_of(chosen)}") >= _WELL_COVERED
         chosen = self._with_context([main, *exceptions, *[other] * is_apart], lines)
-        if asked.coverage(f"{headings} {text_of(chosen)}") < _HALF_COVERED and not main.cells:
+        is_about_it = main.cells or asked.has_object_in(text_of(chosen))
+        if not is_about_it and asked.coverage(f"{headings} {text_of(chosen)}") < _HALF_COVERED:
             return None
         verdict, question = None, readdressed(asked.text, self._party)
         texts = [lines[each] for each in chosen]
-        if is_whole and not asked.offers_choice and reader.fits(texts, question):
+        is_open = asked.offers_choice or asked.asks_state_beyond(text_of(chosen))
+        if is_whole and not is_open and reader.fits(texts, question):
             verdict = await reader.judge(texts, question)
         return Finding(verdict or quoted(chosen), chosen, main)
 

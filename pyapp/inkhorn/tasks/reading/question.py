@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from inkhorn.languages.everyday_words import ASKING_WORDS, LIGHT_WORDS, RELATED_WORDS
+from inkhorn.languages.everyday_words import ASKING_WORDS, LIGHT_WORDS, RELATED_WORDS, STATE_WORDS
 from inkhorn.tasks.reading.terms import terms_of
 
 _AUXILIARY = re.compile(
@@ -84,6 +84,16 @@ class Question:
                 return True
         return False
 
+    def asks_state_beyond(self, text: str) -> bool:
+        return bool(stems_of(STATE_WORDS).intersection(self._related).difference(terms_of(text, "en")))
+
+    def has_object_in(self, text: str) -> bool:
+        """Whether `text` has the last word, as "uniform" of "Must they wear uniform?"."""
+        word = "".join(re.findall(r"\w+", self.text)[-1:])
+        term = "".join(terms_of(word, "en"))
+        is_object = term in self._related and term not in self._minor and not word.endswith("ed")
+        return is_object and term in terms_of(text, "en")
+
     def is_repeated_by(self, answer: str) -> bool:
         """As "the plumber" repeats "What is the plumber's name?"."""
         own = set(terms_of(answer, "en")) - stems_of(ASKING_WORDS)
@@ -132,7 +142,7 @@ def subject_of(question: str, language: str) -> dict[str, list[str]]:
 
 
 def is_light(term: str) -> bool:
-    return term in stems_of(LIGHT_WORDS)
+    return term in stems_of(LIGHT_WORDS) or term in stems_of(STATE_WORDS)
 
 
 @cache

@@ -126,10 +126,12 @@ async def test_a_brief_document_is_read_whole_where_search_finds_nothing():
 async def test_without_a_sure_verdict_the_sentence_speaks_alone():
     for written, question in (
         ("it is", "Does the Landlord fix the boiler?"),
+        ("yes", "Is the boiler free?"),
         ("yes", "Is the boiler the Landlord's or mine?"),
     ):
         answer = await ask(await flan(written), LEASE, question, "lease.md")
         assert answer.text == answer.quote == "The Landlord maintains the boiler."
+    assert (await ask(await flan("no"), LEASE, "Must I bleed the boiler?", "lease.md")).text == answer.quote
     for probability, text in ((0.7, answer.quote), (0.95, "yes")):
         model = await flan("yes", probability=probability)
         assert (await ask(model, LEASE, "Does the Landlord fix the boiler?", "lease.md")).text == text
