@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from inkhorn.api import Model
 from inkhorn.errors import OptionError
+from inkhorn.languages.codes import english_name
 from inkhorn.model.directions import find_direction
 from inkhorn.runtime.progress import OnProgress, Progress, check_callbacks, notify
 from inkhorn.tasks.arguments import check_model, check_type
@@ -143,6 +144,9 @@ async def find_answer(
         remarks.append(
             f"{model.manifest.name} answers even where a text does not say. flan-t5-base knows better."
         )
+    if not finding and inquiry.outline.language != "en":
+        language = english_name(inquiry.outline.language)
+        remarks.append(f"It was read in translation, which may miss things. Try its own {language} words.")
     for remark in remarks:
         await warn(on_warning, RemarkWarning(1, remark))
     await notify(on_progress, Progress(1, 1))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from inkhorn.tasks.reading.reader import ExcerptReader
 from inkhorn.tasks.reading.search import Excerpt, Hit
 from inkhorn.tasks.reading.spans import find_spans
 from inkhorn.tasks.reading.tables import Table, find_tables, is_about_several_rows
+from inkhorn.tasks.reading.terms import terms_of
 
 _MOST_HITS, _MOST_RERANKED = 50, 8
 _MOST_READ = 2  # excerpts for one question, however long the document is
@@ -87,7 +88,18 @@ class Inquiry:
                 return await self._in_own_words(finding, translate)
         if self._is_brief and not asked.is_closed and not asked.wants_holder_of_role():
             finding = await self._read_whole(reader, asked, translate)
-            return finding and await self._in_own_words(finding, translate)
+            if finding:
+                return await self._in_own_words(finding, translate)
+        return self._with_all_words(query, hits[0].excerpt) if hits and index.language != "en" else None
+
+    def _with_all_words(self, question: str, excerpt: Excerpt) -> Finding | None:
+        """A rough translation may render one word in two ways, but the originals still match."""
+        language = self.outline.language
+        wanted = set(terms_of(" ".join(re.findall(r"\w{5,}", question.partition(" ")[2])), language))
+        for each in excerpt if wanted else ():
+            if each.kind == "prose" and wanted <= set(terms_of(each.text, language)):
+                sentences = self._with_context([each], excerpt)
+                return Finding(quoted(sentences), sentences, each)
         return None
 
     async def _read_whole(
@@ -247,7 +259,7 @@ class Inquiry:
             verdict = await reader.judge(texts, question)
         return Finding(verdict or quoted(chosen), chosen, main)
 
-    def _with_context(self, sentences: Sequence[Sentence], excerpt: dict[Sentence, str]) -> list[Sentence]:
+    def _with_context(self, sentences: Sequence[Sentence], excerpt: Collection[Sentence]) -> list[Sentence]:
         """With what opens their list, and what they lean on in their paragraph."""
         found = set(sentences)
         for each in sentences:

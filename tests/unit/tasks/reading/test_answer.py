@@ -193,6 +193,14 @@ async def test_another_language_is_asked_through_translation_and_quoted_as_it_is
     assert answer.translation == DICTIONARY[answer.quote]
 
 
+async def test_what_a_translation_hides_is_found_by_the_documents_own_words():
+    model, translator = await flan("unanswerable"), Dictionary()
+    answer = await ask(model, GERMAN, "Was kann ich als Kaution nun tun?", translator=translator)
+    assert answer.text == answer.quote == "Die Kaution beträgt 1.900 Euro."
+    with pytest.warns(UserWarning, match="read in translation"):
+        assert not await ask(model, GERMAN, "Gibt es hier auch eine Garage?", translator=translator)
+
+
 async def test_of_a_long_document_only_the_excerpt_is_translated():
     others = (f"Im Haus Nummer {number} wohnen viele Leute, die gern im Garten sind." for number in range(90))
     text, translator = "\n\n".join([*others, GERMAN]), Dictionary()
