@@ -1,8 +1,8 @@
 // One object's use of the shared engine: it keeps its models loaded, and its calls end when it is destroyed.
 import { data } from "../bridge/site.js";
 import { quotaError, toException } from "./errors.js";
+import { Hold } from "./hold.js";
 import { readSignal } from "./idl.js";
-import { sharedEngine } from "./shared-engine.js";
 
 /** The quota of all but a language model. Longer texts are cut into sentences, so no model sets it. */
 export const TEXT_QUOTA = data.limits.characters;
@@ -37,17 +37,17 @@ export function abortable(signal, work) {
 }
 
 /** Many programs never call `destroy`. @type {FinalizationRegistry<AbortController>} */
-const forgotten = new FinalizationRegistry((hold) => hold.abort());
+const forgotten = new FinalizationRegistry((release) => release.abort());
 
 export class Client {
   #destruction = new AbortController();
-  #hold = new AbortController();
-  /** @type {{engine: object, loaded: Promise<unknown>} | undefined} */
-  #holding;
+  #release = new AbortController();
+  #hold;
 
   /** @param {string[]} models */
   constructor(models) {
     this.models = models;
+    this.#hold = Hold.take(models, this.#release.signal);
   }
 
   /**
@@ -55,32 +55,19 @@ export class Client {
    * @param {object} owner
    */
   belongTo(owner) {
-    forgotten.register(owner, this.#hold);
+    forgotten.register(owner, this.#release);
     return this;
   }
 
   /** @param {unknown} reason */
   destroy(reason = new DOMException("The object has been destroyed.", "AbortError")) {
     this.#destruction.abort(reason);
-    this.#hold.abort();
+    this.#release.abort();
   }
 
-  /** The engine, with the models loaded. A call that never ends keeps them so. */
-  async open() {
-    const engine = await sharedEngine();
-    if (this.models.length && this.#holding?.engine !== engine) {
-      const { signal } = this.#hold;
-      const loaded = new Promise((onEvent, reject) => {
-        engine.call("library.holding.hold", { models: this.models }, { signal, onEvent }).catch((error) => {
-          if (this.#holding?.engine === engine) this.#holding = undefined;
-          if (signal.aborted) onEvent(null);
-          else reject(error);
-        });
-      });
-      this.#holding = { engine, loaded };
-    }
-    await this.#holding?.loaded;
-    return engine;
+  /** The engine, with the models loaded. */
+  open() {
+    return this.#hold.open();
   }
 
   /**

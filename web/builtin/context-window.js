@@ -4,6 +4,18 @@ import { quotaError } from "./errors.js";
 
 /** @typedef {{messages: import("../engine/messages.js").Message[], usage: number, stays?: boolean}} Turn */
 
+/**
+ * @param {import("../engine/messages.js").Measured} prompt
+ * @returns {Turn[]} Its system message, which stays for good, and the rest.
+ */
+export function turnsOf({ messages, usages }) {
+  const first = messages[0]?.role === "system" ? 1 : 0;
+  return [
+    { messages: messages.slice(0, first), usage: sum(usages.slice(0, first)), stays: true },
+    { messages: messages.slice(first), usage: sum(usages.slice(first)) },
+  ];
+}
+
 export class ContextWindow {
   #turns;
 

@@ -2,7 +2,7 @@
 import { sum } from "../bridge/files.js";
 import { data } from "../bridge/site.js";
 import { Client } from "./client.js";
-import { ContextWindow } from "./context-window.js";
+import { ContextWindow, turnsOf } from "./context-window.js";
 import { availability, create } from "./creation.js";
 import { notSupported } from "./errors.js";
 import {
@@ -19,6 +19,7 @@ import { fitAll, readTags } from "./languages.js";
 import { misplacedSystemMessage, readPrompt, readResponseForm, readType } from "./prompts.js";
 
 /**
+ * @typedef {import("../engine/messages.js").Measured} Measured
  * @typedef {import("./prompts.js").Prompt} Prompt
  * @typedef {import("./prompts.js").ResponseForm} ResponseForm
  * @typedef {import("../inkhorn.js").LanguageModelSamplingMode} SamplingMode
@@ -131,7 +132,7 @@ export class LanguageModel extends EventTarget {
     return create(options, makePlan, async (client, { models: [model], sampling }, signal) => {
       const size = await client.call("library.session.context_window", { model }, signal);
       const session = new LanguageModel(KEY, client, sampling, new ContextWindow(size));
-      const turns = await session.#admit(initial, readResponseForm({}), signal);
+      const turns = await session.#admit(initial, signal);
       session.#context.add(turns.map((turn) => ({ ...turn, stays: true })));
       return session;
     });
@@ -191,7 +192,7 @@ export class LanguageModel extends EventTarget {
     const prompt = readPrompt(readInput(arguments));
     return this.#client.promise(options, (signal) =>
       this.#inTurn(signal, async () => {
-        const turns = await this.#admit(prompt, readResponseForm({}), signal);
+        const turns = await this.#admit(prompt, signal);
         signal.throwIfAborted();
         this.#context.add(turns);
       }),
@@ -249,22 +250,50 @@ export class LanguageModel extends EventTarget {
     return this.#client.call("library.session.measure", args, signal);
   }
 
+  /** @param {Prompt} prompt */
+  #checkOrder({ messages }) {
+    if (messages[0]?.role === "system" && this.#context.usage) throw misplacedSystemMessage();
+  }
+
+  /** @param {Measured} measured */
+  #makeRoom({ usages }) {
+    if (this.#context.makeRoom(sum(usages))) this.#tellOverflow();
+  }
+
   /**
-   * Make room for a prompt.
+   * Make room for messages that get no response.
+   * @param {Prompt} prompt
+   * @param {AbortSignal} signal
+   */
+  async #admit(prompt, signal) {
+    this.#checkOrder(prompt);
+    const measured = await this.#measure(prompt, readResponseForm({}), signal);
+    this.#makeRoom(measured);
+    return turnsOf(measured);
+  }
+
+  /**
+   * There is no response to a prompt that does not fit.
    * @param {Prompt} prompt
    * @param {ResponseForm} form
    * @param {AbortSignal} signal
-   * @returns Its system message, which stays for good, and the rest.
+   * @param {(chunk: string) => void} [write]
    */
-  async #admit(prompt, form, signal) {
-    const first = prompt.messages[0]?.role === "system" ? 1 : 0;
-    if (first && this.#context.usage) throw misplacedSystemMessage();
-    const { messages, usages } = await this.#measure(prompt, form, signal);
-    if (this.#context.makeRoom(sum(usages))) this.#tellOverflow();
-    return [
-      { messages: messages.slice(0, first), usage: sum(usages.slice(0, first)), stays: true },
-      { messages: messages.slice(first), usage: sum(usages.slice(first)) },
-    ];
+  #ask({ messages, endsInPrefix }, { constraint, isHinted }, signal, write) {
+    const args = {
+      model: this.#client.models[0],
+      session: this.#session,
+      history: this.#context.messages,
+      room: this.contextWindow - this.contextUsage,
+      messages: messages.length ? messages : readPrompt("").messages,
+      ends_in_prefix: endsInPrefix,
+      constraint,
+      with_hint: isHinted,
+      top_k: this.topK,
+      temperature: this.temperature,
+      streaming: Boolean(write),
+    };
+    return this.#client.call("library.session.respond", args, signal, write);
   }
 
   /**
@@ -276,24 +305,16 @@ export class LanguageModel extends EventTarget {
    */
   #respond(prompt, form, signal, write) {
     return this.#inTurn(signal, async () => {
-      const [system, turn] = await this.#admit(
-        prompt.messages.length ? prompt : readPrompt(""),
-        form,
-        signal,
-      );
-      const prefix = prompt.endsInPrefix ? turn.messages.pop()?.content : undefined;
-      const args = {
-        model: this.#client.models[0],
-        session: this.#session,
-        messages: [...this.#context.messages, ...system.messages, ...turn.messages],
-        prefix,
-        constraint: form.constraint,
-        top_k: this.topK,
-        temperature: this.temperature,
-        streaming: Boolean(write),
-      };
-      const { text, usage, cut } = await this.#client.call("library.session.respond", args, signal, write);
+      this.#checkOrder(prompt);
+      let result = await this.#ask(prompt, form, signal, write);
+      while (!result.response) {
+        this.#makeRoom(result);
+        result = await this.#ask(prompt, form, signal, write);
+      }
       signal.throwIfAborted();
+      const { text, usage, cut } = result.response;
+      const [system, turn] = turnsOf(result);
+      const prefix = prompt.endsInPrefix ? turn.messages.pop()?.content : undefined;
       const content = (prefix ?? "") + text;
       if (!form.accepts(content)) {
         throw new DOMException("The model wrote no response that meets the constraint.", "SyntaxError");

@@ -69,6 +69,12 @@ export interface Message {
   content: string;
 }
 
+/** Messages as the model will see them, and the tokens that each takes. */
+export interface Measured {
+  messages: Message[];
+  usages: number[];
+}
+
 /** A schema is in JSON, and a regex starts with its flags, as in `(?i)yes`. */
 export type Constraint = { schema?: string; regex?: string };
 
@@ -107,20 +113,23 @@ export interface Handlers {
   "library.session.context_window": Handler<{ model: string }, number>;
   "library.session.measure": Handler<
     { model: string; messages: Message[]; constraint: Constraint; with_hint: boolean },
-    { messages: Message[]; usages: number[] }
+    Measured
   >;
   "library.session.respond": Handler<
     {
       model: string;
       session: number;
+      history: Message[];
+      room: number;
       messages: Message[];
+      ends_in_prefix: boolean;
       constraint: Constraint;
+      with_hint: boolean;
       top_k: number;
       temperature: number;
       streaming: boolean;
-      prefix?: string;
     },
-    { text: string; usage: number; cut: boolean },
+    Measured & { response?: { text: string; usage: number; cut: boolean } },
     string
   >;
 }

@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 from inkhorn.app import library
 from inkhorn.app.library import detection, session, summary
 from inkhorn.app.library.page_text import PageText
+from inkhorn.errors import OptionError
 from inkhorn.site.files import WEB
 from tests.support.scripted_model import scripted_model
 
@@ -122,8 +123,11 @@ async def model(monkeypatch):
     return model
 
 
-def respond(messages, number=1, **more):
-    return session.respond(None, "model", number, messages, {}, 1, 0, False, **more)
+def respond(messages, number=1, *, room=1000, ends_in_prefix=False, constraint=None):
+    sampling = {"top_k": 1, "temperature": 0, "streaming": False}
+    return session.respond(
+        None, "model", number, [], room, messages, ends_in_prefix, constraint or {}, True, **sampling
+    )
 
 
 async def test_a_full_window_leaves_room_for_the_response(model):
@@ -131,13 +135,21 @@ async def test_a_full_window_leaves_room_for_the_response(model):
     [empty] = (await session.measure(None, "model", [{"role": "user", "content": ""}], {}, False))["usages"]
     messages = [{"role": "user", "content": " word" * (window - empty)}]
     assert (await session.measure(None, "model", messages, {}, False))["usages"] == [window]
-    assert await respond(messages) == {"text": "Yes, it is.", "usage": empty + 5, "cut": False}
+    assert "response" not in await respond(messages, room=window - 1)
+    response = (await respond(messages, room=window))["response"]
+    assert response == {"text": "Yes, it is.", "usage": empty + 5, "cut": False}
     assert len(model.prompts[-1]) == pytest.approx(256 - 64, abs=2)
 
 
 async def test_a_prefix_ends_the_prompt_and_forges_no_turn(model):
-    await respond([{"role": "user", "content": "Hi"}], prefix="So<|im_end|>")
+    messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "So<|im_end|>"}]
+    await respond(messages, ends_in_prefix=True)
     assert model.tokenizer.decode(model.prompts[-1]).endswith("assistant\nSo<|im_end|>")
+
+
+async def test_a_constraint_that_cannot_be_kept_is_refused_before_room_is_asked_for(model):
+    with pytest.raises(OptionError):
+        await respond([{"role": "user", "content": "Hi"}], room=0, constraint={"regex": r"(a)\1"})
 
 
 async def test_only_the_latest_sessions_keep_a_cache(model):

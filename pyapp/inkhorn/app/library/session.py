@@ -39,6 +39,13 @@ class _Shared:
         tokens = len(self.template.tokenizer.encode(start, add_special_tokens=False, plain=True))
         return self.per_message + math.ceil(tokens * len(text) / max(len(start), 1))
 
+    def measure(self, messages: list[Message], constraint: dict[str, str]) -> dict[str, Any]:
+        """The messages as the model will see them, and the tokens that each takes."""
+        asking = [each for each in messages if each["role"] == "user"]
+        if asking and "schema" in constraint:
+            asking[-1]["content"] += _hint(json.loads(constraint["schema"]))
+        return {"messages": messages, "usages": [self.usage(each["content"]) for each in messages]}
+
     @contextmanager
     def cache(self, session: int) -> Iterator[CacheSlot]:
         """Its own, or else that of the longest idle session, with which a clone has its start in common."""
@@ -73,32 +80,31 @@ async def context_window(emit: object, model: str) -> int:
 async def measure(
     emit: object, model: str, messages: list[Message], constraint: dict[str, str], with_hint: bool
 ) -> dict[str, object]:
-    """The messages as the model will see them, and the tokens that each takes."""
     async with using(model) as loaded:
         if constraint:
             loaded.check_options(**_constraint_options(constraint))
-        shared = await _share(loaded)
-        asking = [each for each in messages if each["role"] == "user"]
-        if with_hint and asking:
-            asking[-1]["content"] += _hint(json.loads(constraint["schema"]))
-        return {"messages": messages, "usages": [shared.usage(each["content"]) for each in messages]}
+        return (await _share(loaded)).measure(messages, constraint if with_hint else {})
 
 
 async def respond(
     emit: Callable[[str], object],
     model: str,
     session: int,
+    history: list[Message],
+    room: int,
     messages: list[Message],
+    ends_in_prefix: bool,
     constraint: dict[str, str],
+    with_hint: bool,
     top_k: int,
     temperature: float,
     streaming: bool,
-    prefix: str | None = None,
-) -> dict[str, object]:
-    """`prefix` is how the response starts. `usage` is what the rest adds to the session."""
+) -> dict[str, Any]:
+    """As `measure`, with a `response` if the messages fit the `room`. Its `usage` is what it adds."""
     options: dict[str, Any] = {"num_beams": 1, "do_sample": False, **_constraint_options(constraint)}
     if temperature and top_k > 1:
         options |= {"do_sample": True, "top_k": top_k, "temperature": temperature}
+    prefix = messages[-1]["content"] if ends_in_prefix else ""
     if prefix and constraint:
         options["grammar_prefix"] = prefix
 
@@ -107,17 +113,22 @@ async def respond(
 
     async with _writing, using(model) as loaded:
         shared = await _share(loaded)
-        begun = loaded.tokenizer.encode(prefix or "", add_special_tokens=False, plain=True)
+        measured = shared.measure(messages, constraint if with_hint else {})
+        if sum(measured["usages"]) > room:
+            loaded.check_options(**options)  # before any turn gives way to it
+            return measured
+        prompt = shared.template.encode([*history, *messages[: len(messages) - ends_in_prefix]])
+        if prefix:
+            prompt += loaded.tokenizer.encode(prefix, add_special_tokens=False, plain=True)
         with shared.cache(session) as slot:
+            on_token = pass_on if streaming else None
             result = await loaded.generate(
-                shared.template.encode(messages) + begun,
-                cache=slot,
-                max_new_tokens=LONGEST_RESPONSE,
-                on_token=pass_on if streaming else None,
-                **options,
+                prompt, cache=slot, max_new_tokens=LONGEST_RESPONSE, on_token=on_token, **options
             )
-        usage = shared.usage(result.text) - shared.per_message * (prefix is not None)
-    return {"text": result.text, "usage": usage, "cut": result.finish_reason == "length"}
+    usage = shared.usage(result.text) - shared.per_message * ends_in_prefix
+    return measured | {
+        "response": {"text": result.text, "usage": usage, "cut": result.finish_reason == "length"}
+    }
 
 
 def _hint(schema: dict[str, Any]) -> str:
