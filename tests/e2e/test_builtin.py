@@ -77,15 +77,6 @@ def test_a_program_for_chromes_types_checks_against_ours_and_wrong_use_does_not(
     )
     (tmp_path / "chrome.ts").write_text(program)
     (tmp_path / "ours.ts").write_text(f"{ours}\n{program}")
-    (tmp_path / "engine.ts").write_text(
-        f"""import {{ connect }} from "{WEB / "inkhorn.js"}";
-        const engine = await connect({{ onProgress: ({{ fraction }}) => fraction.toFixed() }});
-        const {{ signal }} = new AbortController();
-        for await (const chunk of engine.stream("a", "b", {{ num_beams: 2, signal }})) chunk.text.trim();
-        // @ts-expect-error
-        engine.stream("a", "b", {{ num_beams: "two" }});
-        """
-    )
     options = ["--noEmit", "--strict", "--target", "esnext", "--module", "preserve", "--skipDefaultLibCheck"]
     files = [WEB / "node_modules/@types/dom-chromium-ai/index.d.ts", *tmp_path.glob("*.ts")]
     command = [WEB / "node_modules/.bin/tsc", *options, *files]

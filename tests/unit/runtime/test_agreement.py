@@ -79,7 +79,14 @@ def test_the_declared_tasks_and_precisions_are_pythons():
 
 
 def test_each_error_that_a_script_names_is_one_that_can_come():
-    own = {"AbortError", "QuotaExceededError", "StorageError", "WorkerError", "MemoryError"}
+    own = {
+        "AbortError",
+        "QuotaExceededError",
+        "StorageError",
+        "UnsupportedError",
+        "WorkerError",
+        "MemoryError",
+    }
     named = set(re.findall(r'\bname(?::| [!=]==) "(\w+Error)"', scripts()))
     assert "DownloadError" in named
     assert {name for name in named - own if not hasattr(errors, name)} == set()
