@@ -54,7 +54,8 @@ async def test_a_first_visitor_types_stops_copies_and_comes_back_offline(browser
 
         await visitor.source.press_sequentially(HOUSE)
         assert await visitor.read() == HAUS
-        await expect(visitor.find("#figures")).to_contain_text("tokens/s")
+        device = r"\d tokens/s · \d threads? · “(pairs|bytes|signed)” kernel"
+        await expect(visitor.find("#figures")).to_contain_text(re.compile(device))
 
         await visitor.shown("target")
         assert await visitor.source.evaluate(TYPE_AND_LOOK, f"{HOUSE}\n\n{NEWS}") == "busy"

@@ -91,6 +91,12 @@ export function chooseKernel(name) {
   return domain.dispatcher.choose(name);
 }
 
+/** What the model runs on, once the runtime has started. @returns {string} JSON */
+export function device() {
+  const { kernel, threads } = domain.dispatcher;
+  return JSON.stringify({ kernel: kernel.name, threads });
+}
+
 /** Whether sessions that open from now on get our operators. @param {boolean} on */
 export function useOperators(on) {
   usesOperators = on;

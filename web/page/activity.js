@@ -134,14 +134,17 @@ function fetchModel(engine, model, job) {
 
 /**
  * @param {string} doing
- * @param {{fraction: number, seconds_left: number | null, tokens_per_second: number | null}} pace
+ * @param {{fraction: number, seconds_left: number | null, tokens_per_second: number | null, threads: number,
+ *   kernel?: string}} pace
  */
-function showPace(doing, { fraction, seconds_left: left, tokens_per_second: speed }) {
+function showPace(doing, { fraction, seconds_left: left, tokens_per_second: speed, threads, kernel }) {
   showStatus(doing);
   showProgress(fraction);
   showFigures(
     left !== null && `${formatPercent(fraction)} · about ${formatWait(left)} left`,
     speed !== null && `${speed.toFixed(speed < 10 ? 1 : 0)} tokens/s`,
+    speed !== null && `${threads} ${threads === 1 ? "thread" : "threads"}`,
+    speed !== null && kernel !== undefined && `“${kernel}” kernel`,
   );
 }
 

@@ -15,6 +15,7 @@ _SECONDS_BEFORE_ESTIMATE_FROM_SMALL_SHARE = 8.0
 class Pace:
     def __init__(self, emit: Callable[[object], object], clock: Callable[[], float] = time.monotonic) -> None:
         self.tokens = 0
+        self.device: dict[str, object] = {}  # what the speed was reached with
         self._emit = emit
         self._clock = clock
         self._started = self._writing_since = self._reported = clock()
@@ -70,5 +71,6 @@ class Pace:
                 "fraction": self._fraction,
                 "seconds_left": None if total is None or self._fraction == 1 else max(total - elapsed, 1),
                 "tokens_per_second": self.tokens / writing if self.tokens and writing else None,
+                **self.device,
             }
         )

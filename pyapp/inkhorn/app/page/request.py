@@ -11,6 +11,7 @@ from inkhorn.app.page.labels import naming_fields
 from inkhorn.app.page.pace import Pace
 from inkhorn.app.pool import using_all
 from inkhorn.decoding.results import Chunk, Result
+from inkhorn.runtime import host
 from inkhorn.runtime.progress import OnProgress, Progress
 from inkhorn.tasks.warning import SegmentWarning
 
@@ -68,6 +69,13 @@ def using_alone(
     return using_all(models, on_progress)
 
 
+async def _device_of(models: Sequence[Model]) -> dict[str, object]:
+    device = await host.engine.device() if models else {}
+    if all(model.precision != "int8" for model in models):
+        device.pop("kernel", None)
+    return device
+
+
 @asynccontextmanager
 async def open_request(emit: Emit, model: str | Sequence[str], title: str) -> AsyncIterator[Request]:
     sources = [model] if isinstance(model, str) else model
@@ -78,6 +86,7 @@ async def open_request(emit: Emit, model: str | Sequence[str], title: str) -> As
     with timeline.recording(title), naming_fields():
         async with using_alone(sources, report_loading) as loaded:
             request = Request(sources[0], loaded, emit, Pace(emit))
+            request.pace.device = await _device_of(loaded)
             request.pace.start_at(0)
             yield request
             request.pace.finish()

@@ -38,6 +38,10 @@ async def open_engine(threads: int | None) -> Engine:
     return BrowserEngine(ort, running)
 
 
+async def device() -> dict[str, object]:
+    return dict(json.loads((await import_bridge("ort")).device()))
+
+
 @dataclass(slots=True, eq=False)
 class BrowserTensor:
     release: Any

@@ -27,6 +27,11 @@ async def open_engine(threads: int | None) -> Engine:
     return NativeEngine()
 
 
+async def device() -> dict[str, object]:
+    """Natively, the kernels are ONNX Runtime's own."""
+    return {}
+
+
 class NativeEngine:
     max_model_bytes: int | None = None
 
