@@ -90,14 +90,17 @@ def test_product_has_the_exact_sums(run, chance, floats, shape, zero, adds):
         return operands | {"residual": residual, "shape": None}
 
     cases = [case(chance.choice(extremes, (5, depth)))]
+    # Few enough to be listed, and all pairs too large to be added in 16 bits.
+    cases.append(case(np.full((2, depth), 255, np.uint8) * (np.arange(depth) < depth // 8)))
+    cases.append(case(np.full((1, depth), 255, np.uint8)))
     for rows in ROWS:
         for filled in (0, 0.05, 1):  # the first two are sparse enough to be listed
             quantized = chance.integers(0, 256, (rows, depth), np.uint8)
             cases.append(case(quantized * (chance.random(quantized.shape) < filled)))
     graph, found = run(int8.product, cases, [MATRIX], fixed=("tiles", "scales"), zero=zero)
-    weights = np.concatenate(tiles, axis=1).astype(np.int64) - 128
+    weights = np.concatenate(tiles, axis=1).astype(float) - 128  # doubles hold the sums exactly
     for one, (y,) in zip(cases, found, strict=True):
-        sums = (one["quantized"].astype(np.int64) - zero) @ weights
+        sums = (one["quantized"].astype(float) - zero) @ weights
         expected = sums.astype(np.float32) * scales.ravel() * one["absmax"]
         assert_array_equal(y, expected + one["residual"] if adds else expected)
     assert_allclose(found[-1][0], graph.by_definition(cases[-1])[0], rtol=1e-5, atol=1e-5)

@@ -23,14 +23,20 @@ typedef struct {
 
 _Static_assert(sizeof(Activations) <= CACHE_LINE, "operators/int8.js reserves one line for it");
 
-// Gives the number of entries. They follow `bounds`.
-SEPARATE u32 list_quads(const uint8_t *bytes, u32 rows, u32 depth, const Entry **bounds) {
+// Gives the number of entries. They follow `bounds`. With `splits`, a quad becomes two entries if a pair of its
+// unsigned bytes adds up to more than a byte, since their products could then saturate.
+SEPARATE u32 list_quads(const uint8_t *bytes, u32 rows, u32 depth, const Entry **bounds, bool splits) {
+  const u32 firsts = 0x00ff00ff, carries = KERNEL == PAIRS && splits ? ~firsts : 0;
   Entry *const first = (Entry *)(bounds + rows + 1), *next = first;
   bounds[0] = first;
   for (u32 m = 0; m < rows; m++, bytes += depth) {
     for (u32 k = 0; k < depth; k += 4) {
+      u32 quad = *(const u32 *)(bytes + k);
+      if (((quad & firsts) + (quad >> 8 & firsts)) & carries) {
+        *next++ = (Entry){k * STRIP, quad & firsts};
+        quad &= ~firsts;
+      }
       // A zero is written and then overwritten, because a branch here would often be mispredicted.
-      const u32 quad = *(const u32 *)(bytes + k);
       *next = (Entry){k * STRIP, quad};
       next += quad != 0;
     }
@@ -61,7 +67,7 @@ INLINE void split_pairs(const Product *job, Activations *prepared, uint8_t *kept
   }
   prepared->form = PAIRED, prepared->rows = kept, prepared->row_bytes = depth, prepared->zero = 0;
   prepared->starts = starts, prepared->bounds = (const Entry **)(starts + rows);
-  list_quads(taken, rows, depth, prepared->bounds);
+  list_quads(taken, rows, depth, prepared->bounds, false);
 }
 
 INLINE void prepare_dense(const Product *job, Activations *prepared, uint8_t *room) {
@@ -77,7 +83,7 @@ INLINE void prepare_dense(const Product *job, Activations *prepared, uint8_t *ro
     for (u32 k = 0; k < count; k += 16) wasm_v128_store(room + k, wasm_v128_load(from + k) ^ sign_bits());
 }
 
-// The bytes of scratch space that an activation takes, unless zeros are skipped.
+// The bytes of scratch space that an activation takes. Where zeros are skipped, it takes at least 2.
 EXPORT("scratchPerActivation") u32 scratch_per_activation(void) {
   return KERNEL == PAIRS ? 4 : KERNEL == WORDS ? 2 : KERNEL == SIGNED ? 1 : 0;
 }
@@ -93,7 +99,7 @@ SEPARATE const Activations *prepare(const Product *job, void *scratch) {
   // A ReLU leaves mostly zeros. Past half of the quads, though, tiles are faster than lists.
   prepared->form = LISTED, prepared->zero = 0, prepared->bounds = (const Entry **)room;
   const u32 half = job->rows * job->depth / 8;
-  if (!job->skips_zeros || list_quads(job->activations, job->rows, job->depth, prepared->bounds) >= half)
+  if (!job->skips_zeros || list_quads(job->activations, job->rows, job->depth, prepared->bounds, true) >= half)
     prepare_dense(job, prepared, room);
   return prepared;
 }

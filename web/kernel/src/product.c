@@ -5,6 +5,7 @@
 enum {
   STEPS = 4,     // quads in one turn of a tile's inner loop
   MOST_SUMS = 8, // as many vectors as stay in registers
+  COLD_ROWS = 4, // of a listed product, which meet weights that no earlier row has fetched
 };
 
 // The most rows of activations that meet the weights at once.
@@ -21,26 +22,30 @@ INLINE ints load_quad(Dot dot, const uint8_t *row, u32 index) {
   return dot == WORDS ? wasm_v128_load64_splat(row + 8 * index) : wasm_v128_load32_splat(row + 4 * index);
 }
 
-// Writes the results of row `m` from column `n` on. In the last strip, some columns may be padding.
-INLINE void finish(const Product *job, Dot dot, const ints sums[], u32 vectors, u32 m, u32 n, int32_t zero) {
-  const int32_t *totals = job->totals + n;
-  const float *scales = job->scales + n, *bias = job->bias, *residual = job->residual;
-  const floats row_scale = load_all(job->row_scales + m);
-  const u32 place = m * job->columns + n;
-  const int32_t left = job->columns - n;
-  float *y = job->y + place;
+// Writes the results of `rows` rows from `m` on, at column `n`. In the last strip, some columns may be padding.
+INLINE void finish(const Product *job, Dot dot, const ints sums[][MOST_SUMS], u32 rows, u32 vectors, u32 m, u32 n,
+                   int32_t zero) {
+  const float *row_scales = job->row_scales + m, *bias = job->bias, *residual = job->residual;
+  const u32 columns = job->columns;
+  float *y = job->y;
   UNROLL(i, vectors * lane_depth(dot) / 4) {
-    const int32_t count = left - 4 * i;
-    if (count <= 0) return;
-    ints whole = sums[i];
-    if (dot == WORDS)
-      whole = LANES(sums[2 * i], sums[2 * i + 1], 0, 2, 4, 6) + LANES(sums[2 * i], sums[2 * i + 1], 1, 3, 5, 7);
-    if (dot != PAIRS) whole -= wasm_v128_load(totals + 4 * i) * zero;
-    floats four = (floats)wasm_f32x4_convert_i32x4(whole) * load(scales + 4 * i) * row_scale;
-    if (bias) four += load(bias + n + 4 * i);
-    if (residual) four += load(residual + place + 4 * i);
-    if (count >= 4) store(y + 4 * i, four);
-    else UNROLL(lane, 3) if ((int32_t)lane < count) y[4 * i + lane] = four[lane];
+    const u32 column = n + 4 * i;
+    if (column >= columns) return;
+    const floats scales = load(job->scales + column);
+    const ints of_zeros = wasm_v128_load(job->totals + column) * zero;
+    floats four[4];
+    UNROLL(r, rows) {
+      const ints *row = sums[r];
+      const ints whole = dot != WORDS ? row[i]
+                                      : LANES(row[2 * i], row[2 * i + 1], 0, 2, 4, 6) +
+                                            LANES(row[2 * i], row[2 * i + 1], 1, 3, 5, 7);
+      four[r] = (floats)wasm_f32x4_convert_i32x4(whole - of_zeros) * scales * load_all(row_scales + r);
+    }
+    const u32 place = m * columns + column;
+    if (bias) UNROLL(r, rows) four[r] += load(bias + column);
+    if (residual) UNROLL(r, rows) four[r] += load(residual + place + r * columns);
+    if (column + 4 <= columns) UNROLL(r, rows) store(y + place + r * columns, four[r]);
+    else UNROLL(lane, 3) if (column + lane < columns) UNROLL(r, rows) y[place + r * columns + lane] = four[r][lane];
   }
 }
 
@@ -91,7 +96,7 @@ INLINE void tile(Dot dot, u32 rows, const Product *job, const Activations *x, u3
       ahead += STEPS * columns / STRIP * CACHE_LINE;
       from += STEPS * STEP_BYTES;
     } while (from < end);
-    UNROLL(r, rows) finish(job, dot, sums[r], vectors, m + r, n + column, x->zero);
+    finish(job, dot, sums, rows, vectors, m, n + column, dot == PAIRS ? 0 : x->zero);
   }
 }
 
@@ -114,24 +119,31 @@ INLINE void tiled_strip(Dot dot, const Product *job, const Activations *x, u32 n
 
 // Reads only the weights that meet a listed quad.
 SEPARATE void listed_strip(const Product *job, const Activations *x, u32 n) {
-  const u32 vectors = STRIP / lane_depth(GENERAL);
+  const u32 vectors = STRIP / lane_depth(KERNEL);
   const uint8_t *strip = job->weights + n * job->depth;
-  const ints signs = x->signs;
+  const ints signs = x->signs, ones = x->ones;
   for (u32 m = 0; m < job->rows; m++) {
-    ints sums[MOST_SUMS] = {}, of_zeros[MOST_SUMS] = {};
-    for (const Entry *entry = x->bounds[m], *end = x->bounds[m + 1]; entry < end; entry++) {
+    const Entry *entry = x->bounds[m], *end = x->bounds[m + 1];
+    // A loop of nothing but loads waits for many lines at once.
+    if (m < COLD_ROWS)
+      for (const Entry *ahead = entry; ahead < end; ahead++) prefetch(strip + ahead->offset);
+    ints sums[1][MOST_SUMS] = {}, of_zeros[MOST_SUMS] = {};
+    for (; entry < end; entry++) {
       const uint8_t *step = strip + entry->offset;
-      const ints quad = general_activations(wasm_v128_load32_splat(&entry->quad));
+      const ints bytes = wasm_v128_load32_splat(&entry->quad);
+      const ints quad = KERNEL == PAIRS ? bytes : general_activations(bytes);
       UNROLL(i, vectors) {
-        const ints weights = load_weights(GENERAL, step, i, signs);
-        sums[i] = add_general_products(sums[i], weights, quad);
+        // These activations are unsigned, so for PAIRS they change places with the weights, which stay signed.
+        const ints weights = load_weights(KERNEL == PAIRS ? BYTES : KERNEL, step, i, signs);
+        sums[0][i] = KERNEL == PAIRS ? add_products(PAIRS, sums[0][i], quad, weights, ones)
+                                     : add_general_products(sums[0][i], weights, quad);
         // A signed zero is -128, and the columns' totals cannot make up for it, since most quads are left out.
-        if (GENERAL == SIGNED) of_zeros[i] = add_general_products(of_zeros[i], weights, signs);
-        SETTLE(sums[i]);
+        if (KERNEL == SIGNED) of_zeros[i] = add_general_products(of_zeros[i], weights, signs);
+        SETTLE(sums[0][i]);
       }
     }
-    UNROLL(i, vectors) sums[i] -= of_zeros[i];
-    finish(job, GENERAL, sums, vectors, m, n, 0);
+    UNROLL(i, vectors) sums[0][i] -= of_zeros[i];
+    finish(job, KERNEL, sums, 1, vectors, m, n, 0);
   }
 }
 
