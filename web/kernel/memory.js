@@ -12,7 +12,7 @@ export function reserveMemory(wanted) {
     try {
       return new WebAssembly.Memory({ ...wanted, maximum });
     } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
+      if (error instanceof TypeError) throw error; // any other is a refusal, which browsers word differently
       if (maximum > FEWEST_PAGES) continue;
       const refused = `This browser refused even ${maximum / 16} MB of memory for the model.`;
       throw new Error(`${refused} Close other tabs and apps, then reload the page.`, { cause: error });
