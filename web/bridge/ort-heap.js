@@ -26,6 +26,13 @@ export function word(pointer, index) {
   return wasm.getValue(pointer + 4 * index, "*") >>> 0;
 }
 
+/** @param {number} pointer @param {number} count */
+export function wordsAt(pointer, count) {
+  const words = [];
+  for (let index = 0; index < count; index++) words.push(word(pointer, index));
+  return words;
+}
+
 /** @param {number[]} words */
 export function onStack(words) {
   const pointer = wasm.stackAlloc(4 * words.length) >>> 0;
@@ -44,7 +51,7 @@ export function outWords(count, call) {
   try {
     const pointer = wasm.stackAlloc(4 * count) >>> 0;
     check(call(pointer) === 0);
-    return Array.from({ length: count }, (_, index) => word(pointer, index));
+    return wordsAt(pointer, count);
   } finally {
     wasm.stackRestore(stack);
   }

@@ -1,6 +1,6 @@
 // Tensors that stay in ONNX Runtime's memory. Python holds only their handles.
 
-import { allocate, check, heap, onStack, outWords, wasm, word } from "./ort-heap.js";
+import { allocate, check, heap, onStack, outWords, wasm, wordsAt } from "./ort-heap.js";
 
 /**
  * @typedef {{type: number, dims: number[], data: number, owned: boolean}} Tensor
@@ -19,19 +19,22 @@ export const countTensors = () => tensors.size;
 
 /** @param {Facts} facts @param {number[]} temporary */
 export function unpack([content, type, dims], temporary) {
-  const handle = createTensor(type, ...dims);
+  const handle = wrap({ type, dims, data: allocate(byteLength(type, dims)), owned: true });
   temporary.push(handle);
-  const [bytes, text] = [bytesOf(handle), atob(String(content))];
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const [{ data }, memory, text] = [tensorOf(handle), heap(), atob(String(content))];
+  for (let at = 0; at < text.length; at++) memory[data + at] = text.charCodeAt(at);
   return handle;
 }
 
 /** @param {Facts} facts @param {number[]} temporary @returns {Facts} */
 export function pack(facts, temporary) {
   const [handle, type, dims] = facts;
-  if (byteLength(type, dims) > SMALL_BYTES) return facts;
+  const length = byteLength(type, dims);
+  if (length > SMALL_BYTES) return facts;
   temporary.push(Number(handle));
-  return [btoa(String.fromCharCode(...bytesOf(Number(handle)))), type, dims];
+  const [{ data }, memory, codes] = [tensorOf(Number(handle)), heap(), new Array(length)];
+  for (let at = 0; at < length; at++) codes[at] = memory[data + at];
+  return [btoa(String.fromCharCode(...codes)), type, dims];
 }
 
 /** @param {number} handle an output that the runtime allocated @returns {Facts} */
@@ -39,7 +42,7 @@ export function adopt(handle) {
   const [type, data, shape, rank] = outWords(4, (at) =>
     wasm._OrtGetTensorData(handle, at, at + 4, at + 8, at + 12),
   );
-  const dims = Array.from({ length: rank }, (_, axis) => word(shape, axis));
+  const dims = wordsAt(shape, rank);
   wasm._OrtFree(shape);
   tensors.set(handle, { type, dims, data, owned: false });
   return [handle, type, dims];

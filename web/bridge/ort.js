@@ -15,7 +15,9 @@ export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-ten
  * @typedef {{read(): Promise<Uint8Array>, size: number}} StoredFile
  * @typedef {import("./ort-tensors.js").Facts} Facts
  * @typedef {{name: string, type: number, dims: (number | string)[], pointer: number}} Port
- * @typedef {{inputs: Port[], outputs: Port[]}} Session
+ * @typedef {[number[], number[], number]} Call the inputs' name pointers, the outputs', and how many of the
+ *   first outputs will only be read
+ * @typedef {{inputs: Port[], outputs: Port[], calls: Call[]}} Session
  */
 
 const ONLY_FATAL_LOGS = 4;
@@ -169,7 +171,7 @@ function describeSession(handle) {
     wasm._OrtFree(facts);
     return { name: wasm.UTF8ToString(pointer), type, dims, pointer };
   });
-  return { inputs: ports.slice(0, inputs), outputs: ports.slice(inputs) };
+  return { inputs: ports.slice(0, inputs), outputs: ports.slice(inputs), calls: [] };
 }
 
 /** A profiled session's record, which the module can only print. @param {number} handle */
@@ -192,15 +194,25 @@ export function releaseSession(handle) {
 }
 
 /**
+ * @param {number} handle
+ * @param {string} call JSON: a `Call`
+ * @returns {number} what stands for it in a request to `run`
+ */
+export function defineCall(handle, call) {
+  return /** @type {Session} */ (sessions.get(handle)).calls.push(JSON.parse(call)) - 1;
+}
+
+/**
  * Each call from Python has its price, so small tensors travel inside the request and the answer.
  * @param {number} handle
- * @param {string} request JSON: the inputs' name pointers and tensors, then the outputs', then how many of
- *   the first outputs will only be read. An output's tensor is 0, or the one to write into.
+ * @param {string} request JSON: the call's number, the inputs' tensors, and the outputs'. An output's tensor
+ *   is 0, or the one to write into.
  * @returns {string} JSON: the `Facts` of each output that was 0
  */
 export function run(handle, request) {
-  /** @type {[number[], (number | Facts)[], number[], number[], number]} */
-  const [inputNames, given, outputNames, outputs, read] = JSON.parse(request);
+  /** @type {[number, (number | Facts)[], number[]]} */
+  const [call, given, outputs] = JSON.parse(request);
+  const [inputNames, outputNames, read] = /** @type {Session} */ (sessions.get(handle)).calls[call];
   /** @type {number[]} */
   const temporary = [];
   const stack = wasm.stackSave();
@@ -211,7 +223,9 @@ export function run(handle, request) {
       ...[handle, inNames, inValues, inputs.length, outNames, outputs.length, outValues, runOptions],
     );
     check(!failed);
-    const made = outputs.flatMap((target, index) => (target ? [] : [adopt(word(outValues, index))]));
+    const made = [];
+    for (let index = 0; index < outputs.length; index++)
+      if (!outputs[index]) made.push(adopt(word(outValues, index)));
     return JSON.stringify(made.map((facts, index) => (index < read ? pack(facts, temporary) : facts)));
   } catch (error) {
     throw asError(error);

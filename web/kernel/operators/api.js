@@ -13,6 +13,8 @@ import { FUNCTIONS } from "./ort-api.js";
  */
 
 export const [FLOAT, UINT8, INT32, INT64] = [1, 2, 6, 7];
+/** An input that a node does not have. @type {Tensor} */
+export const ABSENT = { data: 0, dims: [] };
 const INVALID_ARGUMENT = 2;
 const OUT_OF_MEMORY = "There is not enough memory. Try a shorter text or a smaller batch.";
 
@@ -110,19 +112,18 @@ export class Api {
     return this.#answer(this.c.KernelInfoGetAttribute_float(node, this.name(name), this.#out));
   }
 
-  /** @param {number} node @param {number} index */
+  /** @param {number} node @param {number} index @returns {Tensor | undefined} if it is a constant */
   constantInput(node, index) {
     const value = this.#answer(
       this.c.KernelInfoGetConstantInput_tensor(node, index, this.#out + 4, this.#out),
     );
-    if (!this.word(this.#out + 4)) throw new Error(`Input ${index} must be a constant.`);
-    return this.#tensor(value);
+    return this.word(this.#out + 4) ? this.#tensor(value) : undefined;
   }
 
-  /** One that the node does not have has no data and no dims. @param {number} call @param {number} index */
+  /** @param {number} call @param {number} index */
   input(call, index) {
     const value = this.#answer(this.c.KernelContext_GetInput(call, index, this.#out));
-    return value ? this.#tensor(value) : { data: 0, dims: [] };
+    return value ? this.#tensor(value) : ABSENT;
   }
 
   /** @param {number} call @param {number} index @param {number[]} dims @returns {Tensor} */

@@ -14,6 +14,7 @@ export const ATTEND = {
   name: "Attend",
   inputs: [FLOAT, INT64, FLOAT, FLOAT, INT32, FLOAT],
   optional: 1,
+  unread: [1],
   outputs: [FLOAT],
   create(tools, info) {
     const scale = tools.api.floatAttribute(info, "scale");
@@ -35,6 +36,7 @@ export const ATTEND_IN_PLACE = {
   name: "AttendInPlace",
   inputs: [FLOAT, INT64, FLOAT, FLOAT, INT32, INT32, FLOAT, FLOAT, FLOAT],
   optional: 3,
+  unread: [1, 5],
   outputs: [FLOAT, FLOAT, FLOAT],
   create(tools, info) {
     const { api, dispatcher } = tools;

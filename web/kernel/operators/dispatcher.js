@@ -53,11 +53,10 @@ export class Dispatcher {
     const threads = items * cost < WORTH_SHARING ? 1 : Math.min(items, this.threads);
     const bytes = Math.ceil(scratch / CACHE_LINE) * CACHE_LINE;
     this.#api.write(this.#job, [KINDS.indexOf(name), 0, items, this.#reserve(threads * bytes), bytes]);
-    let at = this.#job + 4 * HEADER.length;
-    for (const field of JOBS[name]) {
-      this.#api.setWord(at, fields[/** @type {keyof typeof fields} */ (field)]);
-      at += 4;
-    }
+    const [names, start] = [JOBS[name], this.#job / 4 + HEADER.length];
+    const words = this.#api.words(4 * (start + names.length));
+    for (let index = 0; index < names.length; index++)
+      words[start + index] = fields[/** @type {keyof typeof fields} */ (names[index])];
     if (threads === 1) this.kernel.work(this.#job, 0);
     else
       this.#api.check(this.#api.c.KernelContext_ParallelFor(call, this.kernel.slot, threads, 0, this.#job));

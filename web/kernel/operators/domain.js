@@ -3,7 +3,7 @@
 
 import { CALLBACK_SLOT } from "../install.js";
 import { compile } from "../modules.js";
-import { Api } from "./api.js";
+import { ABSENT, Api } from "./api.js";
 import { ATTEND, ATTEND_IN_PLACE } from "./attention.js";
 import { BEST } from "./best.js";
 import { Dispatcher } from "./dispatcher.js";
@@ -13,10 +13,12 @@ import { QUANTIZE, QUANTIZE_ACTIVATED, QUANTIZE_LAYER_NORM } from "./quantize.js
 /**
  * @typedef {{api: Api, dispatcher: Dispatcher}} Tools
  * @typedef {{compute(inputs: import("./api.js").Tensor[], call: number): void, release?(): void}} Node
+ * @typedef {{node: Node, fixed: (import("./api.js").Tensor | undefined)[]}} Placed
  * @typedef {object} Operator
  * @property {string} name
  * @property {number[]} inputs their element types
  * @property {number} [optional] how many of the last inputs a node may lack
+ * @property {number[]} [unread] the inputs that only its definition needs
  * @property {number[]} outputs
  * @property {(tools: Tools, info: number) => Node} create
  */
@@ -44,7 +46,7 @@ export class Domain {
   #handle;
   /** By the address of their `OrtCustomOp`. @type {Map<number, Operator>} */
   #operators = new Map();
-  /** @type {Map<number, [Operator, Node]>} */
+  /** Each with its inputs that never change, since asking for one costs three calls. @type {Map<number, Placed>} */
   #nodes = new Map();
   #nodeCount = 0;
 
@@ -82,7 +84,7 @@ export class Domain {
     const api = this.#api;
     const operatorAt = (/** @type {number} */ address) =>
       /** @type {Operator} */ (this.#operators.get(address >>> 0));
-    const nodeOf = (/** @type {number} */ key) => /** @type {[Operator, Node]} */ (this.#nodes.get(key));
+    const nodeOf = (/** @type {number} */ key) => /** @type {Placed} */ (this.#nodes.get(key));
     return {
       name: (at) => api.name(operatorAt(at).name),
       provider: () => 0,
@@ -96,22 +98,25 @@ export class Domain {
       create: (at, _, info, out) =>
         api.statusOf(() => {
           const operator = operatorAt(at);
-          this.#nodes.set(++this.#nodeCount, [
-            operator,
-            operator.create({ api, dispatcher: this.dispatcher }, info),
-          ]);
+          const fixed = operator.inputs.map((_, index) =>
+            operator.unread?.includes(index) ? ABSENT : api.constantInput(info, index),
+          );
+          const node = operator.create({ api, dispatcher: this.dispatcher }, info);
+          this.#nodes.set(++this.#nodeCount, { node, fixed });
           api.write(out >>> 0, [this.#nodeCount]);
         }),
       compute: (key, call) =>
         api.statusOf(() => {
-          const [operator, node] = nodeOf(key);
-          node.compute(
-            operator.inputs.map((_, index) => api.input(call, index)),
-            call,
-          );
+          const { node, fixed } = nodeOf(key);
+          const inputs = new Array(fixed.length);
+          for (let index = 0; index < fixed.length; index++) {
+            inputs[index] = fixed[index] ?? api.input(call, index);
+            if (inputs[index] === ABSENT) fixed[index] = ABSENT;
+          }
+          node.compute(inputs, call);
         }),
       destroy: (key) => {
-        nodeOf(key)[1].release?.();
+        nodeOf(key).node.release?.();
         this.#nodes.delete(key);
         this.dispatcher.releaseScratch();
       },

@@ -12,9 +12,10 @@ const repacked = new Map();
 
 /**
  * A session has its own copy of the weights, which only these operators read, so they are repacked in place.
- * @param {import("./domain.js").Tools} tools @param {import("./api.js").Tensor} tiles
+ * @param {import("./domain.js").Tools} tools @param {import("./api.js").Tensor | undefined} tiles
  */
 function takeWeights({ api, dispatcher }, tiles) {
+  if (!tiles) throw new Error("The weights must be a constant.");
   const [count, depth, wide] = tiles.dims;
   expectShapes(
     tiles.dims.length === 3 && sizeOf(tiles.dims) > 0 && !(depth % BLOCK) && !(wide % STRIP),

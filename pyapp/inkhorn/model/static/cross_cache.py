@@ -16,7 +16,8 @@ _LEAST_USED_SHARE = 0.7
 
 
 class CrossCache:
-    def __init__(self, buffers: Buffers, lengths: list[int]) -> None:
+    def __init__(self, engine: Engine, buffers: Buffers, lengths: list[int]) -> None:
+        self._engine = engine
         self._buffers = buffers
         self._lengths = lengths
         self._feeds: dict[str, object] | None = None
@@ -35,7 +36,7 @@ class CrossCache:
             moves = [Move(row, index, 0, 0, lengths[index]) for row, index in enumerate(group)]
             buffers.fill([values[name] for name in names], moves)
             await engine.yield_to_loop()
-        return cls(buffers, lengths)
+        return cls(engine, buffers, lengths)
 
     def __len__(self) -> int:
         return len(self._lengths)
@@ -45,7 +46,7 @@ class CrossCache:
             if max(self._lengths) < _LEAST_USED_SHARE * self._buffers.room:
                 rows = len(self)
                 self._buffers.resize(rows, max(self._lengths), range(rows), self._lengths)
-            mask = _mask(self._lengths, self._buffers.room)
+            mask = self._engine.upload(_mask(self._lengths, self._buffers.room))
             self._feeds = {**self._buffers.named("past", len(self)), "source_mask": mask}
         return self._feeds
 

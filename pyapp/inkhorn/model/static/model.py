@@ -16,6 +16,7 @@ from inkhorn.runtime.interface import Engine
 
 _ROOM_STEP = 16
 _GROWTH = 1.125
+_MOST_FIRST_ROOM = 63
 
 
 class StaticModel(GraphModel):
@@ -25,7 +26,9 @@ class StaticModel(GraphModel):
 
     async def _encode(self, prompts: Sequence[Sequence[int]]) -> Cache:
         cross = await CrossCache.encode(self._plan, self._engine, prompts)
-        return StaticCache(self._plan, self._engine, len(prompts), cross, room=0)
+        # A lone row's room costs little, and growing it costs a third of a step.
+        room = min(len(prompts[0]), _MOST_FIRST_ROOM) if len(prompts) == 1 else 0
+        return StaticCache(self._plan, self._engine, len(prompts), cross, room)
 
     def _empty_cache(self, room: int) -> Cache:
         return StaticCache(self._plan, self._engine, 1, None, room)

@@ -26,6 +26,9 @@ _ELEMENT_TYPES = {dtype: number for number, dtype in _DTYPES.items()}
 _MAX_MODEL_BYTES = 2_500_000_000
 _SECONDS_BETWEEN_BREATHS = 0.04
 _SMALL_BYTES = 2048  # up to this size, an input is cheaper inside the request than as a tensor of its own
+# Every step calls these, and json's own functions spend as long on preparing as on such short texts.
+_to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+_from_json = json.JSONDecoder().raw_decode
 
 
 async def open_engine(threads: int | None) -> Engine:
@@ -169,6 +172,7 @@ class BrowserSession:
         self._pointers = {
             port["name"]: port["pointer"] for port in description["inputs"] + description["outputs"]
         }
+        self._calls: dict[tuple[tuple[str, ...], tuple[str, ...], int], int] = {}
 
     def run(
         self,
@@ -179,27 +183,36 @@ class BrowserSession:
     ) -> dict[str, Any]:
         if self._handle is None:
             raise ModelError("The model is closed. Load it again.")
-        engine, pointers, names = self._engine, self._pointers, [*read, *keep]
-        inputs = [
-            engine.upload(fed) if isinstance(fed, np.ndarray) and fed.nbytes > _SMALL_BYTES else fed
-            for fed in feeds.values()
-        ]
-        request = [
-            [pointers[name] for name in feeds],
-            [fed.handle if isinstance(fed, BrowserTensor) else _packed(cast(Array, fed)) for fed in inputs],
-            [pointers[name] for name in (*names, *into)],
-            [0] * len(names) + [cast(BrowserTensor, tensor).handle for tensor in into.values()],
-            len(read),
-        ]
+        engine, names = self._engine, (*read, *keep)
+        given: list[object] = []
+        uploads = []  # alive until the run is over
+        fed: Any
+        for fed in feeds.values():
+            if type(fed) is BrowserTensor:
+                given.append(fed.handle)
+            elif fed.nbytes <= _SMALL_BYTES:
+                given.append(_packed(fed))
+            else:
+                uploads.append(engine.upload(fed))
+                given.append(uploads[-1].handle)
+        targets = [tensor.handle for tensor in cast("dict[str, BrowserTensor]", into).values()]
+        request = [self._call((*feeds,), (*names, *into), len(read)), given, [0] * len(names) + targets]
         try:
-            answer = engine.run(self._handle, json.dumps(request))
+            answer = engine.run(self._handle, _to_json(request))
         except JsException as error:
             raise ModelError(f"ONNX Runtime failed to run {self._name}: {error.message}") from error
-        made = {name: engine.adopt(*facts) for name, facts in zip(names, json.loads(answer), strict=True)}
-        large = {
-            name: engine.download(found) for name in read if isinstance(found := made[name], BrowserTensor)
-        }
-        return made | large
+        made = {name: engine.adopt(*facts) for name, facts in zip(names, _from_json(answer)[0], strict=True)}
+        for name in read:
+            if type(found := made[name]) is BrowserTensor:
+                made[name] = engine.download(found)
+        return made
+
+    def _call(self, inputs: tuple[str, ...], outputs: tuple[str, ...], read: int) -> int:
+        """A model runs a session in a few ways, and the names of each cross only once."""
+        if (call := self._calls.get(key := (inputs, outputs, read))) is None:
+            pointers = [[self._pointers[name] for name in names] for names in (inputs, outputs)]
+            call = self._calls[key] = self._engine.ort.defineCall(self._handle, _to_json([*pointers, read]))
+        return int(call)
 
     def end_profile(self) -> str:
         return str(self._engine.ort.endProfile(self._handle))
