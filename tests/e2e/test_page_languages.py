@@ -72,6 +72,11 @@ async def test_a_language_is_detected_overridden_and_swapped_and_no_download_com
         assert await languages("error") == ("zh", "ar")
         await expect(visitor.status).to_contain_text("no model that translates Chinese into Arabic")
 
+        await visitor.source.fill("Inkhorn هو برنامج للترجمة يعمل دون اتصال بالإنترنت.")
+        assert await languages() == ("ar", "ar")
+        await expect(visitor.source).to_have_css("direction", "rtl")
+        await expect(visitor.source).not_to_have_css("unicode-bidi", "plaintext")
+
         await origin.select_option("en")
         await visitor.language.select_option("de")
         await visitor.translate("Yes")

@@ -73,11 +73,11 @@ async def test_a_chat_is_streamed_stopped_edited_kept_and_cleared(browser, chat_
         [_, shorter] = await conversation(visitor)
         assert len(shorter) < len(answer)
 
-        # The chat's model has taken the place of the translator's.
+        # The chat's model fits the memory budget beside the translator's.
         await visitor.shown("status")
         await visitor.go_to("Translate")
         assert await visitor.translate("Good morning.") == "Guten Morgen."
-        assert "Loading t5-small…" in await visitor.shown("status")
+        assert "Loading t5-small…" not in await visitor.shown("status")
 
         await visitor.go_to("Chat")
         await visitor.find("#chat-input").fill("And Spain")

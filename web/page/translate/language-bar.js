@@ -111,7 +111,7 @@ export class LanguageBar {
     if (this.source === baseOf(this.to))
       return { note: `This text is in ${from} already. Choose another language.` };
     if (!this.models.length) {
-      const lacking = this.source in routes ? [this.source, baseOf(this.to)] : [this.source];
+      const lacking = [this.source, baseOf(this.to)];
       const note =
         `This site has no model that translates ${from} into ${into}. ` +
         `Its publisher can add one with “inkhorn build --languages ${lacking.filter((code) => code !== PIVOT)}”.`;
