@@ -17,7 +17,17 @@ from onnx import TensorProto
 
 from inkhorn.convert.graph import Graph, WeightFiles
 from inkhorn.convert.nodes import Nodes, Value
-from inkhorn.convert.products import ACTIVATIONS, RELU, Matrix, Products, activated, describe_best, rms_norm
+from inkhorn.convert.products import (
+    ACTIVATIONS,
+    RELU,
+    Affine,
+    Balance,
+    Matrix,
+    Products,
+    activated,
+    describe_best,
+    rms_norm,
+)
 from inkhorn.model.interface import Floats
 from inkhorn.runtime.interface import Array
 
@@ -37,6 +47,17 @@ def hadamard(width: int) -> Floats:
 
 def rotated(weight: Floats, block: Floats) -> Floats:
     return (weight.reshape(-1, len(block)) @ block).reshape(weight.shape)
+
+
+def balanced(table: Floats, norm: Affine) -> Balance:
+    """A table's rounding errors are multiplied by the size of its input, which a few channels can make huge.
+
+    So the norm's shift is multiplied beforehand, exactly, and most of a large gain moves into the table
+    (the idea of SmoothQuant, Xiao et al., 2023).
+    """
+    sizes = np.abs(norm.gain)
+    factors = np.clip((sizes / max(np.median(sizes), 1e-30)) ** 0.75, 1, 16).astype(np.float32)
+    return Balance(norm.shift, factors, table @ norm.shift)
 
 
 def tile_width(outputs: int) -> int:
@@ -68,9 +89,11 @@ class Int8Products(Products):
         self._products: dict[Value, Callable[..., Value]] = {}
 
     @staticmethod
-    def store_table(weight: Floats, files: WeightFiles) -> Matrix:
+    def store_table(weight: Floats, files: WeightFiles, last_norm: Affine | None) -> Matrix:
+        balance = last_norm and balanced(weight, last_norm)
+        weight = weight * balance.factors if balance else weight
         tensors = quantize_in_tiles(rotated(weight, hadamard(weight.shape[1])), _quantized_max(signed=True))
-        return Matrix([files.add(tensor) for tensor in tensors], *weight.shape)
+        return Matrix([files.add(tensor) for tensor in tensors], len(weight), weight.shape[1], balance)
 
     def lookup(self, table: Matrix, ids: Value) -> Value:
         g, width = self.graph, table.inputs
@@ -79,11 +102,13 @@ class Int8Products(Products):
             lookup, ids, tiles, fits=_fits(width), width=width, tile=tile_width(table.outputs)
         )
         scales = g("Gather", g("Reshape", scales, [-1, 1]), ids)
-        return _rotate(
-            g, g("Mul", quantized, g("Mul", scales, np.float32(_quantized_max(signed=True)))), width
-        )
+        x = _rotate(g, g("Mul", quantized, g("Mul", scales, np.float32(_quantized_max(signed=True)))), width)
+        return g("Div", x, table.balance.factors) if table.balance else x
 
     def unembed(self, x: Value, table: Matrix, bias: Floats | None) -> Value:
+        if balance := table.balance:
+            x = self.graph("Div", self.graph("Sub", x, balance.shift), balance.factors)
+            bias = balance.bias if bias is None else bias + balance.bias
         return self._multiply(self._quantize(x, table.inputs), table, bias)
 
     def linear(
@@ -96,7 +121,7 @@ class Int8Products(Products):
             self.graph.store(each) for each in quantize_in_tiles(weight, _quantized_max(signed=not relu))
         ]
         rows = self._quantize(x, inputs, rotate=rotate, signed=not relu)
-        return self._multiply(rows, Matrix(tensors, *weight.shape), bias, signed=not relu)
+        return self._multiply(rows, Matrix(tensors, len(weight), inputs), bias, signed=not relu)
 
     def activate(self, x: Value, activation: str, up: Value | None = None) -> Value:
         y = super().activate(x, activation, up)

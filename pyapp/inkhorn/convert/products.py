@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from onnx import TensorProto
@@ -17,6 +18,21 @@ ACTIVATIONS = {"relu": RELU, "gelu": GELU, "gelu_new": GELU_TANH, "gelu_pytorch_
 ACTIVATIONS |= {"silu": SILU, "swish": SILU}
 
 
+class Affine(NamedTuple):
+    """What a LayerNorm ends with. Both are [width]."""
+
+    gain: Floats
+    shift: Floats
+
+
+class Balance(NamedTuple):
+    """The output head reads `(x - shift) / factors`, and its table and bias make up for that."""
+
+    shift: Floats  # [width]
+    factors: Floats
+    bias: Floats  # [vocab]
+
+
 @dataclass(frozen=True)
 class Matrix:
     """A stored weight. A tied embedding table is one Matrix for the lookups and the output head."""
@@ -24,6 +40,7 @@ class Matrix:
     tensors: Sequence[TensorProto]
     outputs: int
     inputs: int
+    balance: Balance | None = None
 
 
 class Products:
@@ -33,8 +50,9 @@ class Products:
         self.graph = graph
 
     @staticmethod
-    def store_table(weight: Floats, files: WeightFiles) -> Matrix:
-        return Matrix([files.add(weight.T)], *weight.shape)
+    def store_table(weight: Floats, files: WeightFiles, last_norm: Affine | None) -> Matrix:
+        """`last_norm` is the one before the output head."""
+        return Matrix([files.add(weight.T)], len(weight), weight.shape[1])
 
     def lookup(self, table: Matrix, ids: Value) -> Value:
         columns = self.graph("Gather", self.graph.use(table.tensors[0]), ids, axis=1)

@@ -12,7 +12,7 @@ from inkhorn.convert.int8 import Int8Products
 from inkhorn.convert.layers import Attention, Decoder, Encoder, HeadNorms, Layers, Linear
 from inkhorn.convert.nodes import Value
 from inkhorn.convert.positions import Absolute, Relative, Rotary
-from inkhorn.convert.products import Matrix, Products
+from inkhorn.convert.products import Affine, Matrix, Products
 from inkhorn.convert.shards import ShardWriter
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 from inkhorn.model.manifest import Precision, Variant
@@ -132,9 +132,16 @@ class TransformerBuilder:
         weight = np.ascontiguousarray(self._checkpoint.tensor(f"{name}.weight", vocab, self._spec.width))
         if (digest := hashlib.sha256(weight.data).digest()) not in self._tables:
             files = WeightFiles(self._writer, f"table{len(self._tables)}-{self._precision}")
-            self._tables[digest] = self._products.store_table(weight, files)
+            self._tables[digest] = self._products.store_table(weight, files, self._last_norm())
             files.flush()
         return self._tables[digest]
+
+    def _last_norm(self) -> Affine | None:
+        spec, decoder = self._spec, self._spec.decoder
+        if spec.norm != "layer" or spec.head_scale != 1:
+            return None
+        name = decoder.final_norm or decoder.layer.format(decoder.layer_count - 1) + decoder.feed_forward.norm
+        return Affine(*(self._checkpoint.tensor(f"{name}.{part}", spec.width) for part in ("weight", "bias")))
 
     def _graph(self, name: str) -> Products:
         return self._products(Graph(name, self._writer, self._precision))

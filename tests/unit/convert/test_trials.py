@@ -65,7 +65,7 @@ async def test_a_model_that_fails_the_rest_translates_without_and_says_so(tmp_pa
 def test_an_int8_that_is_far_off_is_refused_with_the_advice_to_use_fp32(tmp_path):
     def add_outlier(tensors):
         """One huge channel that the head does not read. It takes up all of int8's range."""
-        tensors["model.decoder.layers.1.final_layer_norm.bias"][0] = 2000
+        tensors["model.decoder.layers.1.final_layer_norm.weight"][0] = 100_000
         tensors["model.shared.weight"][:, 0] = np.float32(0)
 
     checkpoint = str(write_checkpoint("marian", tmp_path / "in", edit=add_outlier))
