@@ -7,6 +7,8 @@ as de-en/flores-dev.de and de-en/flores-dev.en, and a system's translation as de
 """
 
 import argparse
+import html
+import re
 from pathlib import Path
 from unicodedata import category
 
@@ -31,7 +33,13 @@ COLUMNS = (
 
 
 def read_lines(path):
-    return path.read_text(encoding="utf-8").removesuffix("\n").split("\n") if path.is_file() else []
+    lines = path.read_text(encoding="utf-8").removesuffix("\n").split("\n") if path.is_file() else []
+    # Google's output has HTML's entities, and some of the references have the quoting of a CSV file.
+    lines = list(map(html.unescape, lines))
+    return [
+        line[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]*""){1,9}[^"]*"', line) else line
+        for line in lines
+    ]
 
 
 def loses_a_letter(sentence, code):

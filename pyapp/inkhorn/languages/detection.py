@@ -127,6 +127,8 @@ def _shows(prose: _Prose, language: str, rival: str) -> bool:
         needed = _CONVINCING * 1.5
     elif _has_function_word(prose, language):
         needed = _CONVINCING / 2
+    elif len(telling) == 2 and prose.text.isascii():  # one of them may be a name
+        needed = _CONVINCING * 1.5
     else:
         needed = _CONVINCING if len(telling) > 1 else math.inf
     return (lead + _lead(prose.text, language, rival)) / 2 >= needed

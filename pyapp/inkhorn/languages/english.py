@@ -41,6 +41,8 @@ ENGLISH = Language(
             **dict.fromkeys(words("decade decades"), (10, 20, 30, 40, 50)),
             "half": (6, 30, 50),
             "fortnight": (2, 14, 15),
+            **{"twenties": (20,), "thirties": (30,), "forties": (40,), "fifties": (50,), "sixties": (60,)},
+            **{"seventies": (70,), "eighties": (80,), "nineties": (90,)},
             "century": (100,),
             "clock": (24,),
             "other": (2,),
@@ -49,7 +51,7 @@ ENGLISH = Language(
         counting_one=r"(?<!\bno )(?<!\bthe )(?<!this )(?<!that )(?<!which )(?<!any )(?<!every )(?<!each )"
         r"one (?!(?:of|another|day|to|that|who|which|in|on|at|by|for|with|and|or|is|was|has|had|can|could"
         r"|must|should|would|will|may|might|does|thing|way|time|more|last|point|side|i|you|we|they"
-        r"|\w*[^su\W]s|\w+ to (?:another|the next|the other))\b)[a-z]",
+        r"|\w*[^su\W]s|\w+ (?:to|or) (?:another|the next|the other))\b)[a-z]",
         ordinal_suffix="st|nd|rd|th",
         labels=words(
             "version versions release build update firmware section sections subsection sec clause clauses "
@@ -225,7 +227,8 @@ ENGLISH = Language(
     ),
     negation=(
         r"not(?! (?:only|just|least|to mention)\b)(?<!or not)|\w+n't|cannot|never|nobody|nothing|none"
-        r"|nowhere|neither|no(?=[ -][a-z])(?! (?:doubt|matter|later|sooner|less|fewer|more than|wonder)\b)"
+        r"|nowhere|neither"
+        r"|no(?=[ -][a-z])(?! (?:doubt|matter|later|sooner|less|fewer|(?:more|\w+er) than|wonder)\b)"
     ),
     implied_negation=(
         r"no|not|nor|non\w*|without|un(?!der|i[tovqf])\w{3,}|\w+less|dis\w{4,}|mis\w+|fail\w*|lack\w*"

@@ -178,7 +178,8 @@ GERMAN = Language(
         r"|spätestens|höchstens"
     ),
     senses={
-        "included": r"inklusive|inkl|einschließlich|inbegriffen|enth[aä]lt\w*|beinhalt\w+|umfass\w+",
+        "included": r"inklusive|inkl|einschließlich|inbegriffen|enth[aä]lt\w*|beinhalt\w+|umfass\w+"
+        r"|gehör\w+|zähl\w+",
         "excluded": (
             r"exklusive|exkl|ohne|zuzüglich|zzgl|ausgeschlossen|ausgenommen|ausschlie\w+|außer|nicht|aus"
         ),
@@ -186,7 +187,7 @@ GERMAN = Language(
         "after": r"nach|nachdem|danach|später\w*|anschließend|folgend\w*",
         "left": r"link(?:s|e[mnrs]?)",
         "right": r"recht(?:s|e[mnrs]?)",
-        "more": r"mehr|über|mindest\w+|\w+er als|weiter\w*",
+        "more": r"mehr|über|(?:zu)?mindest\w*|\w+er als|weiter\w*",
         "less": r"weniger|unter|höchst\w+|maximal\w*",
         "open": r"\w*öffn\w+|offen\w{0,2}",
         "closed": r"geschlossen\w*|schlie(?:ß|ss)\w+|schloss\w*",
@@ -218,6 +219,7 @@ GERMAN = Language(
         "yesterday": r"gestern|gestrig\w+|(?:letzte|vergangene)n? (?:nacht|abend)",
     },
     sure_senses={
+        "included": r"inklusive|inkl|einschließlich|inbegriffen|enth[aä]lt\w*",
         "excluded": r"exklusive|exkl|zuzüglich|zzgl|ausgeschlossen|ausgenommen",
         "before": r"vor(?! (?:allem|ort)\b)(?= )|bevor|vorher|zuvor",
         "more": r"mehr als|über(?= \W)|mindestens",

@@ -11,18 +11,20 @@ ITALIAN = Language(
     numbers=Numbers(
         minus="meno",
         point="virgola",
+        joiners=words("e"),
         range_words=words("a o e - –"),
         between="tra",
         and_a_half=r" e mezz[oa]\b",
         scales={"dozzina": 12, "dozzine": 12, "cent": 100},
         ambiguous=words("sei venti zero"),
         implied=dict.fromkeys(words("entrambi entrambe doppio paio coppia"), (2,))
+        | {"sedicenne": (16,), "diciottenne": (18,), "ventenne": (20,), "trentenne": (30,), "triplo": (3,)}
         | {"decina": (10,), "decennio": (10,), "ventina": (20,), "trentina": (30,), "centinaio": (100,)},
         compounds=True,
         times=("una volta", "due volte", "{} volte"),
         unit_links=words("di"),
         units={"times": "volta|volte", "percent": "per cento", "USD": "dollaro|dollari"},
-        unit_stems={"times": "volt|doppi", "day": "giorn|quotidian", "month": "mes|mensil", "year": "ann"}
+        unit_stems={"times": "volt|doppi", "day": "giorn|quotidian", "month": "mes|mensil", "year": "[ae]nn"}
         | {"USD": "dollar", "GBP": "sterlin", "pound": "libbr|sterlin"},
     ),
     clock=Clock(
@@ -34,9 +36,11 @@ ITALIAN = Language(
         date_in_words="{d} {month} {y}",
     ),
     doubles_negation=True,
-    negation=r"non(?! solo\b)|nessun[oa]?|niente",
+    negation=r"non(?! (?:solo|soltanto|appena)\b)|nessun[oa]?|niente",
     implied_negation=r"no|non|né|mai|nulla|senza|i[nm]\w+|vietat\w+|manca\w*"
-    r"|poc[oa]|poch[ie]|evit\w+|priv[oaie]|sol[oa]|ignor\w+|ille\w+|irr\w+|neanche|nemmeno|neppure",
+    r"|poc[oa]|poch[ie]|evit\w+|priv[oaie]|sol[oa]|ignor\w+|ille\w+|irr\w+|neanche|nemmeno|neppure"
+    r"|almeno|dis\w{4,}|scars\w+|imped\w+|esclu\w+"
+    r"|assen\w+|rifiut\w+|neg(?:a|are|at\w+)|difficil\w+|ricord\w+",
     incoming={
         "(?:gentili|egregi) signori": "Dear Sir or Madam",
         "(?:gentile|egregio) (?:signor|sig\\.) {}": "Dear Mr {}",

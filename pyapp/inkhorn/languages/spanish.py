@@ -15,7 +15,7 @@ SPANISH = Language(
         between="entre",
         and_a_half=r" y medi[oa]\b",
         scales={"docena": 12, "docenas": 12, "ciento": 100},
-        ambiguous=words("cero cuarto cuartos"),
+        ambiguous=words("cero cuarto cuartos tercero tercera terceros"),
         implied={"ambos": (2,), "ambas": (2,), "doble": (2,), "par": (2,), "triple": (3,), "cuádruple": (4,)}
         | {"década": (10,), "decena": (10,), "veintena": (20,), "treintena": (30,), "centenar": (100,)},
         times=("una vez", "dos veces", "{} veces"),
@@ -36,9 +36,11 @@ SPANISH = Language(
     inflection=Inflection(singulars=((r"(?<=\w[aeiou])s$", ""), (r"(?<=\w[dlrn])es$", ""), ("ones$", "ón"))),
     names=Names(addressees=words("señor señora señores cliente amigo amiga mamá papá")),
     doubles_negation=True,
-    negation=r"no(?! (?:s[oó]lo|solamente|obstante|menos)\b)(?= )|nunca|jamás|nadie|ning[uú]n[oa]?|tampoco",
+    negation=r"no(?! (?:s[oó]lo|solamente|obstante|menos)\b|[^.;]*\bsino\b)(?= )"
+    r"|nunca|jamás|nadie|ning[uú]n[oa]?|tampoco",
     implied_negation=r"no|ni|nada|sin|i[nm]\w+|des\w+|prohib\w+|falta\w*"
-    r"|poc[oa]s?|apenas|evit\w+|carec\w+|s[oó]lo|ignor\w+|dej\w+ de|il[ei]\w+|irr\w+",
+    r"|poc[oa]s?|apenas|evit\w+|carec\w+|s[oó]lo|ignor\w+|dej\w+ de|il[ei]\w+|irr\w+"
+    r"|al menos|escas\w+|exclu\w+|ausen\w+|rechaz\w+|neg(?:ó|ar\w*|ad\w+)|nieg\w+|difícil\w*|recuerd\w+",
     incoming={
         "estimad[oa]s señor[ea]s|muy señores míos": "Dear Sir or Madam",
         "estimado (?:señor|sr\\.) {}": "Dear Mr {}",

@@ -73,7 +73,7 @@ def _signs_of_invention(
 ) -> Iterator[Finding]:
     text = attempt.text
     ours, theirs = find_words(sentence), find_words(text)
-    if (repeats := _repeats(text)) > 2 and repeats > _repeats(sentence) + 1:
+    if (repeats := _repeats(text)) > 2 and repeats > _repeats(sentence) + 1 and not _is_list(text, repeats):
         yield Finding("the model repeated itself", "kept")
     if not attempt.is_complete:
         yield Finding("the translation reached the length limit", "kept")
@@ -146,6 +146,13 @@ def _repeats(text: str) -> int:
     if has_joining_letters(text):
         counts += (len(loop[0]) // len(loop[1]) for loop in re.finditer(r"(\D{2,40}?)\1{2,}", text))
     return max(counts, default=0)
+
+
+def _is_list(text: str, repeats: int) -> bool:
+    """Three words may well come three times in a long sentence, each time before another word."""
+    words = find_words(text.lower())
+    longer = Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
+    return repeats == 3 and len(words) > 27 and max(longer.values()) < 3
 
 
 def _keeps_its_script(theirs: list[str], source: Language, target: Language) -> bool:

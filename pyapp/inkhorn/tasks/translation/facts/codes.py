@@ -16,7 +16,8 @@ from inkhorn.tasks.translation.facts.units import CURRENCY_CODES
 CODE = re.compile(
     rf"(?<![\w.,])(?:(?!{CURRENCY_CODES})(?:[A-Z]+-?|v)\d[A-Z\d]*(?:[-./][A-Z\d]+)*"  # AB-20931-7, v2.1
     r"|\d+(?:-\d+){2,}|\d{3}-(?!\d+00\b)\d{4}|\d{3,}-[A-Z\d]*[A-Z]"  # 2025-03-07, 555-0199, 48213-B
-    r"|(?:\+\d{1,3}[ -]?(?:\(\d{1,4}\) ?)?|\(\d{3,5}\) ?|(?=0\d))\d{1,5}(?:[ -]\d{2,8}){1,5}"  # phone numbers
+    r"|(?:\+\d{1,3}[ -]?(?:\(\d{1,4}\) ?)?|\(\d{3,5}\) ?|(?<!\d\s)(?=0\d))"  # phone numbers
+    r"\d{1,5}(?:[ -]\d{2,8}){1,5}"
     r"|\d{1,2}\.\d{4,}, ?-?\d{1,3}\.\d{4,}"  # coordinates
     r"|\d{4}(?: \d{4}){2,})(?!\w|[.,:]\d)"  # cards and accounts
 )
@@ -30,6 +31,8 @@ def read_code(text: str, span: Span, language: Language) -> Fact:
     others: list[Meaning] = [*numbers(*parts), *(("month", part - 1) for part in parts if part <= 12)]
     if re.fullmatch(r"\d\d?[.,]\d\d", written):
         others.append(("time", 60 * parts[0] + parts[1]))
+    if re.fullmatch(r"0\d[0-5]\d", written):  # "0230 UTC"
+        others.append(("time", 60 * (parts[0] // 100) + parts[0] % 100))
     if found := _DATE.fullmatch(written):
         known = notation(language.code)
         is_day_first = known is not None and known.date.startswith("{d") and parts[1] <= 12

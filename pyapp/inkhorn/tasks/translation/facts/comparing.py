@@ -61,7 +61,8 @@ def _is_carried(
     fact: Fact, shown: str, theirs: Sequence[Fact], translation: str, source: Language, target: Language
 ) -> bool:
     if fact.kind == "name":
-        return shown in translation or not _has_words(target)  # which may have another script
+        is_recased = not shown.istitle() and shown.lower() in translation.lower()  # "Paypal"
+        return shown in translation or is_recased or not _has_words(target)  # which may have another script
     if fact.kind == "code":
         is_time = any(("time", each.value) in fact.other_meanings for each in theirs if each.kind == "time")
         is_number = not _has_words(source) and any(fact.quantity == each.value for each in theirs)

@@ -136,6 +136,11 @@ class _Reader:
                 others += numbers(value % 100, value // 100 + 1)
             if self._table.century and re.compile(self._table.century).match(self._folded, found.end()):
                 others += numbers(value // 100 + 1)
+            years = re.search(
+                r"(?<!\d)(\d\d)\d\d[-–]\Z", self._text[max(0, found.start() - 6) : found.start()]
+            )
+            if years and len(written) == 2 and written.isdigit():  # "1995-96"
+                others += numbers(years[1] + written)
             if self._table.era and written.isdigit() and 1000 < value - self._table.era < 2200:
                 others += numbers(value - self._table.era)
             has_both_separators = len(set(re.findall(r"\D", written))) > 1

@@ -93,6 +93,7 @@ def test_facts_alone_need_no_model(source, text, expected):
         ("de", "Wir haben keine Hunde.", "We have no dogs.", "We have some dogs."),
         ("de", "Fragen Sie Herrn Bäcker.", "Please ask Mr Bäcker.", "Please ask Mr Baker."),
         ("fr", "Venez à 11\xa0h\xa020.", "Come at 11:20.", "Come at 11:30."),
+        ("fr", "Il a 5 000 000 fans.", "He has 5,000,000 fans.", "He has 5,000 fans."),
         ("fr", "Au XVe siècle, oui.", "In the 15th century.", "In the 16th century."),
         ("it", "Non ho visto niente ieri.", "I did not see a thing.", "I saw a thing then."),
         ("es", "De dos a tres millones.", "Two million to three million.", "Two million to four million."),
