@@ -82,6 +82,7 @@ def prepare_all():
     """What the tables of the manual need."""
     prepare_peers()
     prepare_ctranslate2(TRANSLATE)
+    prepare_marian()
     for model in (TRANSLATE, CHAT, PROMPT):
         prepare_optimum(model)
     prepare_site()

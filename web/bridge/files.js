@@ -102,15 +102,37 @@ async function alone(key, signal, job) {
   return usable ? navigator.locks.request(downloadLock(key), { signal }, job) : job();
 }
 
+/** Stored files that are being read before Python asks for them, by key. @type {Map<string, Promise<Bytes | null>>} */
+export const ahead = new Map();
+
+/** @param {Wanted[]} files */
+export function readAhead(files) {
+  /** @type {Promise<Bytes | null>} */
+  let last = Promise.resolve(null);
+  // One by one, because checking a file takes a copy of it.
+  for (const file of files)
+    ahead.set(store.keyOf(file), (last = last.then(() => readIfWhole(file).catch(() => null))));
+}
+
 /**
  * The browser may have evicted or damaged the file since it was stored.
+ * @param {Wanted} file
+ */
+async function readIfWhole(file) {
+  const buffer = await (await store.find(store.keyOf(file)))?.read().catch(() => null);
+  return buffer && !(await findDamage(new Uint8Array(buffer), file)) ? new Uint8Array(buffer) : null;
+}
+
+/**
  * @param {Wanted} file
  * @param {string | undefined} edition
  */
 async function readStored(file, edition) {
   const key = store.keyOf(file);
-  const buffer = await (await store.find(key))?.read().catch(() => null);
-  if (buffer && !(await findDamage(new Uint8Array(buffer), file))) return new Uint8Array(buffer);
+  const early = ahead.get(key);
+  ahead.delete(key);
+  const stored = (await early) ?? (await readIfWhole(file));
+  if (stored) return stored;
   const bytes = await download(file);
   await store.save(key, bytes, edition || "unknown");
   return bytes;

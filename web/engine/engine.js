@@ -7,7 +7,7 @@ import { startMeter, toProgress } from "./meter.js";
 import { keptSite, PENDING, SiteWatcher } from "./offline.js";
 import { DEFAULT_THREADS, DOWNLOADS_CHANNEL } from "./protocol.js";
 import { keepAwake } from "./service.js";
-import { fetchModel, ModelStorage } from "./storage.js";
+import { fetchModel, filesOf, ModelStorage } from "./storage.js";
 
 // How long Python code has to heed an abort before its worker is replaced.
 const GRACE_MS = 2000;
@@ -54,7 +54,7 @@ export class Engine extends EventTarget {
     const downloads = new BroadcastChannel(DOWNLOADS_CHANNEL);
     downloads.onmessage = (event) => count(event.data);
     const letSleep = keepAwake();
-    const first = model && { model: model.id, threads: this.threads };
+    const first = model && { files: filesOf(model), threads: this.threads };
     const link = (this.#link = new Link(count, (error) => this.#tell("crash", error), first));
     try {
       // The page's thread downloads the model, because the worker's is busy starting Python.

@@ -14,7 +14,7 @@ export interface Start {
   /** Whether the service worker checks the site's files. */
   checked: boolean;
   /** The site's model that Python will load first, which the worker gets ready meanwhile. */
-  preload?: { model: string; threads: number };
+  preload?: { files: import("../bridge/download.js").Wanted[]; threads: number };
 }
 
 export interface Download {

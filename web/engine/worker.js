@@ -1,5 +1,6 @@
 // Starts Python, and passes messages between it and the page.
 import { DownloadError, explain } from "../bridge/download.js";
+import { ahead, readAhead } from "../bridge/files.js";
 import { versionUrl } from "../bridge/site.js";
 import { contentType, downloadStatic, splitStatic } from "../bridge/static.js";
 import { unsaved } from "../bridge/store.js";
@@ -18,9 +19,10 @@ self.addEventListener("message", (event) => {
   const message = event.data;
   if ("start" in message) start(message.start).catch(die);
   else if ("unsaved" in message) for (const [key, file] of message.unsaved) unsaved.set(key, file);
-  else if ("lull" in message)
+  else if ("lull" in message) {
+    ahead.clear();
     fetchLaterFiles().catch(() => {}); // Python asks again when it needs one.
-  else passToPython(message);
+  } else passToPython(message);
 });
 
 /** @param {any} error */
@@ -63,7 +65,10 @@ async function start({ lock, checked, preload }) {
   for (const name of ["ort", "tokenizers"]) {
     import(`../bridge/${name}.js`).then((bridge) => bridge.prepare()).catch(() => {});
   }
-  if (preload) import("../bridge/ort.js").then((ort) => ort.start(preload.threads)).catch(() => {});
+  if (preload) {
+    import("../bridge/ort.js").then((ort) => ort.start(preload.threads)).catch(() => {});
+    readAhead(preload.files);
+  }
   const pyodide = await startPython(checked);
   /** @type {any} */ (pyodide)._api.on_fatal = die;
   pyodide.registerJsModule("inkhorn_worker", { versionUrl, importModule, post });
