@@ -17,7 +17,9 @@ pieces = SentencePieceProcessor(f"{folder}/spiece.model")
 
 def translate(sentences, batch=0):
     """Greedy. It sorts by length itself."""
-    prompts = [[*pieces.encode(f"translate English to German: {each}", str), "</s>"] for each in sentences]
+    prompts = [
+        [*pieces.encode(f"translate English to German: {each}", out_type=str), "</s>"] for each in sentences
+    ]
     longest = 2 * max(map(len, prompts))
     results = translator.translate_batch(
         prompts, max_batch_size=batch, beam_size=1, max_decoding_length=longest
