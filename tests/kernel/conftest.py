@@ -52,10 +52,11 @@ def run_kernel(request, native):
     if kernel == "pairs" and platform.machine().lower() not in ("x86_64", "amd64"):
         pytest.skip("Only x86 multiplies signed by unsigned bytes.")
 
-    def run(graph, cases):
+    def run(graph, cases, compared=slice(None)):
         found = runtime.run(graph, kernel, cases)
         if kernel != "words":
-            np.testing.assert_equal(found, native.run(graph, "words", cases))
+            for own, expected in zip(found, native.run(graph, "words", cases), strict=True):
+                np.testing.assert_equal(own[compared], expected[compared])
         return found
 
     return run

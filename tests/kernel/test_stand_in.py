@@ -40,9 +40,13 @@ def product_case(chance, dtype, number):
     weight_zeros = np.full(columns if number % 2 else 1, least + 128, dtype)
     if number % 5 == 0:
         weight_zeros[-1] += 3
+    weights = chance.choice(levels, (depth, columns))
+    if number % 7:  # the signed kernel passes on the columns from where it meets the lowest weight
+        start = columns if number % 7 > 1 else columns // 2
+        weights[:, :start] = np.maximum(weights[:, :start], 1)
     return {
         "left": chance.choice(levels, (rows, depth)).astype(np.uint8),
-        "weights": (chance.choice(levels, (depth, columns)) + least).astype(dtype),
+        "weights": (weights + least).astype(dtype),
         "left_zero": np.array(chance.choice([0, 128, 255, 77]), np.uint8),
         "weight_zeros": weight_zeros,
         "scales": 2 ** chance.integers(-3, 3, len(weight_zeros)).astype(np.float32),

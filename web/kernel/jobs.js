@@ -9,7 +9,7 @@ export const JOBS = /** @type {const} */ ({
     ...["x", "gain", "shift", "normed", "epsilon", "activation", "up"],
     ...["activations", "rowScales", "width", "signed", "rotate"],
   ],
-  repack: ["tiles", "totals", "depth", "wide"],
+  repack: ["tiles", "totals", "hasLowest", "depth", "wide"],
   product: [
     ...["activations", "rowScales", "zero", "weights", "totals", "scales", "bias", "residual", "y"],
     ...["rows", "depth", "columns", "span", "skips"],

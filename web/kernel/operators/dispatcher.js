@@ -3,6 +3,8 @@
 import { SWITCH } from "../install.js";
 import { CACHE_LINE, HEADER, JOBS } from "../jobs.js";
 
+/** @typedef {import("../install.js").Kernel} Kernel */
+
 const KINDS = Object.keys(JOBS);
 /** The ranks of stand-ins that each choice switches off. "stock" is ONNX Runtime's own code. @type {Record<string, number>} */
 const SKIPPED_RANKS = { stock: 2, words: 1, pairs: 1, bytes: 0, signed: 0 };
@@ -16,7 +18,7 @@ export class Dispatcher {
   #job;
   #scratch = { at: 0, bytes: 0 };
 
-  /** @param {import("./api.js").Api} api @param {import("../install.js").Kernel[]} kernels @param {number} threads */
+  /** @param {import("./api.js").Api} api @param {Kernel[]} kernels @param {number} threads */
   constructor(api, kernels, threads) {
     this.#api = api;
     this.threads = threads;
@@ -42,14 +44,19 @@ export class Dispatcher {
     return true;
   }
 
+  /** @param {boolean} hasLowest whether a weight is -128, which "signed" cannot take: see src/simd.h */
+  kernelFor(hasLowest) {
+    return hasLowest && this.kernel.name === "signed" ? this.#kernels[0] : this.kernel;
+  }
+
   /**
    * @template {keyof typeof JOBS} Name
    * @param {Name} name
-   * @param {{call?: number, items: number, cost?: number, scratch?: number}} plan the operator's call, which
-   *   has the threads; an item's cost in operations on vectors; and the bytes of scratch space for a thread
+   * @param {{call?: number, items: number, cost?: number, scratch?: number, kernel?: Kernel}} plan the operator's
+   *   call, which has the threads; an item's cost in operations on vectors; and a thread's bytes of scratch space
    * @param {Record<typeof JOBS[Name][number], number>} fields
    */
-  run(name, { call = 0, items, cost = 0, scratch = 0 }, fields) {
+  run(name, { call = 0, items, cost = 0, scratch = 0, kernel = this.kernel }, fields) {
     const threads = items * cost < WORTH_SHARING ? 1 : Math.min(items, this.threads);
     const bytes = Math.ceil(scratch / CACHE_LINE) * CACHE_LINE;
     this.#api.write(this.#job, [KINDS.indexOf(name), 0, items, this.#reserve(threads * bytes), bytes]);
@@ -57,9 +64,8 @@ export class Dispatcher {
     const words = this.#api.words(4 * (start + names.length));
     for (let index = 0; index < names.length; index++)
       words[start + index] = fields[/** @type {keyof typeof fields} */ (names[index])];
-    if (threads === 1) this.kernel.work(this.#job, 0);
-    else
-      this.#api.check(this.#api.c.KernelContext_ParallelFor(call, this.kernel.slot, threads, 0, this.#job));
+    if (threads === 1) kernel.work(this.#job, 0);
+    else this.#api.check(this.#api.c.KernelContext_ParallelFor(call, kernel.slot, threads, 0, this.#job));
   }
 
   releaseScratch() {

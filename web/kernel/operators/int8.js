@@ -7,7 +7,7 @@ import { FLOAT, INT64, UINT8, expectShapes, has, sizeOf } from "./api.js";
 
 const ITEMS_PER_THREAD = 8; // long enough to read ahead in, and enough to make up for a slow thread
 
-/** By address: the sum of each column, and how many nodes use them. @type {Map<number, {totals: number, users: number}>} */
+/** By address: the sum of each column with a flag after them, and how many nodes use them. @type {Map<number, {totals: number, users: number}>} */
 const repacked = new Map();
 
 /**
@@ -21,8 +21,9 @@ function takeWeights({ api, dispatcher }, tiles) {
     tiles.dims.length === 3 && sizeOf(tiles.dims) > 0 && !(depth % BLOCK) && !(wide % STRIP),
     tiles,
   );
-  const shared = repacked.get(tiles.data) ?? { totals: api.runtime.allocate(4 * count * wide), users: 0 };
+  const shared = repacked.get(tiles.data) ?? { totals: api.runtime.allocate(4 * count * wide + 4), users: 0 };
   const { totals } = shared;
+  const hasLowest = totals + 4 * count * wide;
   shared.users++;
   repacked.set(tiles.data, shared);
   const release = () => {
@@ -31,17 +32,19 @@ function takeWeights({ api, dispatcher }, tiles) {
     repacked.delete(tiles.data);
   };
   try {
-    if (shared.users === 1)
+    if (shared.users === 1) {
+      api.setWord(hasLowest, 0);
       dispatcher.run(
         "repack",
         { items: count, scratch: depth * wide },
-        { tiles: tiles.data, totals, depth, wide },
+        { tiles: tiles.data, totals, hasLowest, depth, wide },
       );
+    }
   } catch (error) {
     release();
     throw error;
   }
-  return { depth, columns: count * wide, totals, release };
+  return { depth, columns: count * wide, totals, hasLowest: Boolean(api.word(hasLowest)), release };
 }
 
 /** @type {Operator} */
@@ -54,7 +57,13 @@ export const PRODUCT = {
     const { api, dispatcher } = tools;
     const zero = api.wholeAttribute(info, "zero");
     const unpadded = api.wholeAttribute(info, "columns", 0);
-    const { depth, columns: stored, totals, release } = takeWeights(tools, api.constantInput(info, 2));
+    const {
+      depth,
+      columns: stored,
+      totals,
+      hasLowest,
+      release,
+    } = takeWeights(tools, api.constantInput(info, 2));
     const columns = unpadded || stored;
     const span = STRIP * Math.ceil(columns / (STRIP * ITEMS_PER_THREAD * dispatcher.threads));
     return {
@@ -79,10 +88,11 @@ export const PRODUCT = {
         if (!rows) return;
         const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
         const skips = Number(!zero && dispatcher.skipsZeros);
-        const scratch = CACHE_LINE + rows * (Math.max(2 * skips, dispatcher.kernel.scratch) * depth + 16);
+        const kernel = dispatcher.kernelFor(hasLowest);
+        const scratch = CACHE_LINE + rows * (Math.max(2 * skips, kernel.scratch) * depth + 16);
         dispatcher.run(
           "product",
-          { call, items, cost, scratch },
+          { call, items, cost, scratch, kernel },
           {
             activations: activations.data,
             rowScales: rowScales.data,

@@ -45,6 +45,7 @@ typedef struct {
   Job job;
   uint8_t *tiles;  // [tiles, depth, wide]
   int32_t *totals; // [tiles * wide], for the sum of each column
+  u32 *has_lowest; // set if a weight is -128
   u32 depth, wide;
 } Repack;
 

@@ -25,7 +25,7 @@ INLINE int32_t lane_of(int32_t weight, int32_t activation) {
 // Relaxed instructions differ between processors: some saturate or wrap, and some read both sides as signed.
 // The caller gives the 0, so that no compiler works the answer out itself.
 EXPORT("isExact") bool is_exact(int32_t zero) {
-  const int32_t weight = zero + (KERNEL == PAIRS ? 255 : -128);
+  const int32_t weight = zero + (KERNEL == PAIRS ? 255 : KERNEL == SIGNED ? -127 : -128);
   const int32_t lowest = zero + (KERNEL == PAIRS ? -64 : KERNEL == SIGNED ? -128 : 0);
   const int32_t highest = zero + (KERNEL == PAIRS ? 64 : KERNEL == SIGNED ? 127 : 255);
   const int32_t depth = lane_depth(KERNEL);

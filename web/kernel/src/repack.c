@@ -9,8 +9,13 @@ void repack(Repack *job, void *scratch) {
   uint8_t *copy = scratch;
   EACH_ITEM(tile, job) {
     uint8_t *to = job->tiles + tile * depth * wide;
-    for (u32 k = 0; k < depth * wide; k += 16)
-      wasm_v128_store(copy + k, wasm_v128_load(to + k) ^ wasm_u8x16_const_splat(128));
+    ints lowest = {};
+    for (u32 k = 0; k < depth * wide; k += 16) {
+      const ints weights = wasm_v128_load(to + k) ^ wasm_u8x16_const_splat(128);
+      wasm_v128_store(copy + k, weights);
+      lowest = wasm_i8x16_min(lowest, weights);
+    }
+    if (has_lowest(lowest)) *job->has_lowest = true;
     for (u32 n = 0; n < wide; n += STRIP) {
       ints totals[4] = {}, rows[4], columns[4];
       for (u32 k = 0; k < depth; k += 4, to += STEP_BYTES) {

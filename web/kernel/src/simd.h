@@ -45,3 +45,7 @@ INLINE floats sum_of_lanes(floats four) {
   four += SWAP_HALVES(four);
   return four + SWAP_NEIGHBOURS(four);
 }
+
+// The signed kernel never gets a weight of -128. On older ARM chips, and in V8's first compilation, pairs of
+// products are added in 16 bits, and twice -128 * -128 does not fit. Our own weights end at -127.
+INLINE bool has_lowest(ints bytes) { return wasm_v128_any_true(wasm_i8x16_eq(bytes, wasm_i8x16_const_splat(-128))); }

@@ -30,9 +30,11 @@ INLINE ints load_activations(const uint8_t *from) {
 
 // Reads each weight once, in the order of memory, and leaves minus the zero point's share in `sums`. It either
 // lays the weights out in strips at `panel`, or adds their product with `row`, which needs no such copy.
-INLINE void sweep(bool packs, const uint8_t *weights, u32 stride, u32 wide, u32 deep, uint8_t sign, uint8_t zero,
+// Gives whether this kernel could take these weights.
+INLINE bool sweep(bool packs, const uint8_t *weights, u32 stride, u32 wide, u32 deep, uint8_t sign, uint8_t zero,
                   int32_t *sums, uint8_t *panel, const uint8_t *row) {
   const ints signs = wasm_u8x16_splat(sign), zeros = general_activations(wasm_u8x16_splat(zero));
+  ints lowest = {};
   __builtin_memset(sums, 0, wide * sizeof *sums);
   for (u32 k = 0; k < deep; k += BAND) {
     for (u32 n = 0; n < wide; n += STRIP) {
@@ -42,6 +44,7 @@ INLINE void sweep(bool packs, const uint8_t *weights, u32 stride, u32 wide, u32 
       UNROLL(i, 4) products[i] = wasm_v128_load(sums + n + 4 * i);
       UNROLL(step, BAND / DEPTH) {
         UNROLL(r, DEPTH) rows[r] = wasm_v128_load(from) ^ signs, from += stride;
+        if (GENERAL == SIGNED) UNROLL(r, DEPTH) lowest = wasm_i8x16_min(lowest, rows[r]);
         (DEPTH == 2 ? interleave_two : interleave_four)(rows, columns);
         const ints x = packs ? zeros : load_activations(row + k + step * DEPTH);
         UNROLL(i, 4) {
@@ -55,18 +58,19 @@ INLINE void sweep(bool packs, const uint8_t *weights, u32 stride, u32 wide, u32 
       UNROLL(i, 4) wasm_v128_store(sums + n + 4 * i, products[i] - shares[i]);
     }
   }
+  return !has_lowest(lowest);
 }
 
-SEPARATE void pack(const uint8_t *weights, u32 stride, u32 wide, u32 deep, uint8_t sign, uint8_t zero,
+SEPARATE bool pack(const uint8_t *weights, u32 stride, u32 wide, u32 deep, uint8_t sign, uint8_t zero,
                    int32_t *sums, uint8_t *panel) {
   for (u32 k = 0; k < deep; k += 4)
     for (u32 n = 0; n < wide; n += CACHE_LINE) UNROLL(r, 4) prefetch(weights + (k + r) * stride + n);
-  sweep(true, weights, stride, wide, deep, sign, zero, sums, panel, 0);
+  return sweep(true, weights, stride, wide, deep, sign, zero, sums, panel, 0);
 }
 
-SEPARATE void one_row(const uint8_t *weights, u32 stride, u32 wide, u32 deep, uint8_t sign, uint8_t zero,
+SEPARATE bool one_row(const uint8_t *weights, u32 stride, u32 wide, u32 deep, uint8_t sign, uint8_t zero,
                       int32_t *results, const uint8_t *row) {
-  sweep(false, weights, stride, wide, deep, sign, zero, results, (uint8_t *)results, row);
+  return sweep(false, weights, stride, wide, deep, sign, zero, results, (uint8_t *)results, row);
 }
 
 // Rows times one packed strip, two at a time; a last odd row is its own partner. The results start from
@@ -123,10 +127,12 @@ void multiply(const Shape *shape, const Data *data, u32 first_row, u32 rows, u32
   for (u32 n = first_column; n < end; n += PANEL_COLUMNS) {
     const u32 wide = least(end - n, PANEL_COLUMNS), most = PANEL_BYTES / WEIGHT_BYTES / wide / BAND * BAND;
     int32_t *results = data->results + first_row * data->results_stride + n;
-    if (rows == 1) one_row(data->weights + n, stride, wide, depth, sign, zero, results, left);
+    if (rows == 1 && !one_row(data->weights + n, stride, wide, depth, sign, zero, results, left))
+      return fallback(shape, data, first_row, rows, n, end - n);
     for (u32 k = 0; rows > 1 && k < depth; k += most) {
       const u32 deep = least(depth - k, most);
-      pack(data->weights + k * stride + n, stride, wide, deep, sign, zero, starts, panel);
+      if (!pack(data->weights + k * stride + n, stride, wide, deep, sign, zero, starts, panel))
+        return fallback(shape, data, first_row, rows, n, end - n);
       for (u32 strip = 0; strip < wide; strip += STRIP)
         many_rows(left + k, data->left_stride, rows, panel + strip * deep * WEIGHT_BYTES, deep, starts + strip,
                   results + strip, data->results_stride, k > 0);
