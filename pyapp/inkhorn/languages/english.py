@@ -10,6 +10,15 @@ _NUMBERED_THING = (
     r"(?:invoice|order|ticket|receipt|case|account|policy|claim|contract|lot|batch|group|task|question|issue"
     r"|project|document|file|form|unit|lesson|module|phase|requirement|booking|serial|reference|product)s?"
 )
+_MEASURE = r"(hour|day|week|month|year|mile|yard|pound|ounce|pint|cup|lit(?:re|er)|tablet|t(?:ea|able)spoon)"
+_ENDS_MEASURE = r"(?=[.,;:!?)]|$| (?:and|or|but|to|by|x|at|in|on|from|between|when|with|before|after)\b)"
+_DIMENSION = r"(?:wide|long|tall|high|deep|thick|across|apart)"
+_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_DATE_IN_DIGITS = r"(?:\d\d?/\d\d?/\d{2,4}|\d\d?\.\d\d?\.\d{4}|\d{4}-\d\d-\d\d)"
+_AMOUNT = (
+    r"(?:[$€£]?\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|once|twice|an? (?:hour|day|week|month|year))\b)"
+)
 
 ENGLISH = Language(
     "en",
@@ -27,6 +36,10 @@ ENGLISH = Language(
         between="between",
         articles=words("a"),
         and_a_half=r"[ -]and[ -]a[ -]half\b",
+        and_quarters={
+            1: r"[ -]and[ -](?:a|one)[ -]quarter\b(?! (?:of|to|past)\b)",
+            3: r"[ -]and[ -]three[ -]quarters?\b(?! of\b)",
+        },
         scales={"dozen": 12, "grand": 10**3, "bn": 10**9, "tn": 10**12},
         money_scales={"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9},
         counted_scale=r"(?:\d+\.\d+k|(?!(?:4|8|401)k)\d+k(?= (?!runs|races)(?:[a-z]{3,}s|people)\b)|[\d.]+m"
@@ -39,6 +52,7 @@ ENGLISH = Language(
             **dict.fromkeys(words("a an single once"), (1,)),
             **dict.fromkeys(words("quarter quarters"), (4, 3, 15, 25)),
             **dict.fromkeys(words("decade decades"), (10, 20, 30, 40, 50)),
+            **{"fifths": (5,), "sixths": (6,), "sevenths": (7,), "eighths": (8,), "tenths": (10,)},
             "half": (6, 30, 50),
             "fortnight": (2, 14, 15),
             **{"twenties": (20,), "thirties": (30,), "forties": (40,), "fifties": (50,), "sixties": (60,)},
@@ -127,6 +141,24 @@ ENGLISH = Language(
             (r"[Ee]very fortnight|fortnightly(?=[.,;!?]|$| (?:on|in|at|by|from|and)\b)", "every two weeks"),
             (r"(?<!half )a fortnight(?!')", "two weeks"),
             (r"(\d+) ?st(?= \d+ ?lbs?\b)", r"\1 stone"),
+            (rf"(?:[Aa]n?|[Oo]ne) {_MEASURE} and a quarter{_ENDS_MEASURE}", r"1.25 \1s"),
+            (rf"(?:[Aa]n?|[Oo]ne) {_MEASURE} and three[ -]quarters{_ENDS_MEASURE}", r"1.75 \1s"),
+            (rf"{_MEASURE}s (and (?:a quarter|three[ -]quarters)){_ENDS_MEASURE}", r"\2 \1s"),
+            (r"(\d+) and a quarter(?= [a-z]+s\b)", r"\1.25"),
+            (r"(\d+) and three[ -]quarters?(?= [a-z]+s\b)", r"\1.75"),
+            # Models take the "in" of inches for the preposition.
+            (rf"(\d+) ?in\.?(?= {_DIMENSION}{_ENDS_MEASURE}| (?:x|by) \d)", r"\1 inches"),
+            (
+                rf"((?:(?:ft|feet|foot|inches x|inches by) |\dft ?|\d ?x ?)[\d.]+) ?in{_ENDS_MEASURE}",
+                r"\1 inches",
+            ),
+            (
+                rf"((?:gap|width|length|height|depth|diameter) (?:of|is) [\d.]+) ?in{_ENDS_MEASURE}",
+                r"\1 inches",
+            ),
+            (r"(\d+)in", r"\1 inches"),
+            (r"(?<![\d][.,/])1 inches", "1 inch"),
+            (rf"[Bb]y(?= {_DATE_IN_DIGITS}\b)", "no later than"),  # or its stand-in is taken for who does it
             (r"(?<=\d )pcm", "per month"),
             (r"(?<=[\d%] )p\.a(?:\.(?= [a-z]|,)|(?=\.?$))", "per year"),
         ),
@@ -168,6 +200,7 @@ ENGLISH = Language(
             *("seven", "eight", "nine", "ten", "eleven", "twelve"),
         ),
         date_in_words="{d} {month} {y}",
+        spelled_day=rf"(?<=\b[Tt]he )[a-z-]+ of (?:{_MONTH})\b(?!'s)",
         on_weekday="on {}",
         before_month=words("in of until till since by from to before after last next early late mid"),
         before_weekday=words("on until till by next last this every"),
@@ -266,5 +299,12 @@ ENGLISH = Language(
         "two_days_ago": r"day before yesterday",
         "tomorrow": r"tomorrow",
         "yesterday": r"yesterday|last night",
+    },
+    sure_qualifiers={
+        "at_least": rf"at least(?= {_AMOUNT})",
+        "at_most": rf"at most(?= {_AMOUNT})",
+        "deadline": r"(?<=\w )by (?:noon|midday|midnight|\d\d?(?:[:.]\d\d)? ?[ap]\.?m|\w+ o'clock)"
+        rf"|no later than(?= {_DATE_IN_DIGITS})",
+        "stop": r"(?<!the )(?<!\ba )(?<!bus )(?<!-)stop (?!during|\w*thing)\w{2,}ing",
     },
 )

@@ -179,6 +179,12 @@ FRENCH = Language(
         "tomorrow": r"demain",
         "yesterday": r"hier|nuit dernière",
     },
+    qualifiers={
+        "at_least": r"moins|minim\w+|plus tard|ou plus|partir",
+        "at_most": r"plus|maxim\w+|jusqu|dépass\w+|excéd\w+",
+        "deadline": r"avant|ici|plus tard|pour|jusqu|dès|déjà",
+        "stop": r"arrêt\w*|cess\w+|interr[ou]\w+|plus|fin|terme|empêch\w+|stopp\w+|renon\w+|suspen\w+",
+    },
     sure_senses={
         "excluded": r"exclu\w*|hors (?:taxes?|charges|tva)|ht",
         "before": r"avant(?!-)|auparavant",

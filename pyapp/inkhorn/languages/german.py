@@ -90,7 +90,7 @@ GERMAN = Language(
             (r"<m> nach halb <h>(?: uhr)?", -30),
             (r"<to> vor halb <h>(?: uhr)?", -30),
             (r"halb <h>(?: uhr)?", -30),
-            (r"(?:dreiviertel|0*3 viertel) <h>(?: uhr)?", -15),
+            (r"(?:dreiviertel|0*3 viertel) (?!00001)<h>(?: uhr)?", -15),  # not "drei Viertel einer Tasse"
             (r"viertel nach <h>(?: uhr)?", 15),
             (r"viertel vor <h>(?: uhr)?", -15),
             (r"(?<=um )<m> nach <h>", 0),
@@ -217,6 +217,13 @@ GERMAN = Language(
         "tomorrow": r"(?<!guten )(?<!heute )(?<!am )(?<!jeden )(?<!nächsten )(?<!frühen )"
         r"(?<!diesen )morgen|morgig\w+",
         "yesterday": r"gestern|gestrig\w+|(?:letzte|vergangene)n? (?:nacht|abend)",
+    },
+    qualifiers={
+        "at_least": r"\w*mindest\w*|wenigstens|minim\w+|mind|spätestens|ab|mehr|nicht (?:weniger|unter)",
+        "at_most": r"höchst\w+|maxim\w+|max|bis|nicht (?:mehr|länger|über)",
+        "deadline": r"bis|spätestens|vor|schon|bereits",
+        "stop": r"\w*(?:hör|stopp|beend|br[eio]ch|hinder|verzicht|unterlass|unterbind)\w*|mehr|länger|schluss"
+        r"|ende|einhalt|ab(?:ge|zu)?setz\w+|ein(?:ge|zu)?stell\w+|setz\w+ .*\bab|stell\w+ .*\bein",
     },
     sure_senses={
         "included": r"inklusive|inkl|einschließlich|inbegriffen|enth[aä]lt\w*",

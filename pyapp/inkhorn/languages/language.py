@@ -23,6 +23,7 @@ class Numbers:
     between: str = ""  # after this, a joiner parts two numbers
     articles: frozenset[str] = frozenset()  # "a hundred"
     and_a_half: str = ""  # pattern
+    and_quarters: Mapping[int, str] = field(default_factory=dict)  # patterns, by how many quarters
     scales: Mapping[str, int] = field(default_factory=dict)  # beside CLDR's
     spellings: Mapping[str, int] = field(default_factory=dict)  # number words beside CLDR's
     century: str = ""  # pattern: what makes a century of the year before it
@@ -76,6 +77,7 @@ class Clock:
     hours: tuple[str, ...] = ()  # from one to twelve
     date_in_words: str = ""  # with {d}, {month} and {y}
     first_day: str = "1"
+    spelled_day: str = ""  # pattern, at an ordinal in words: where it is a day of the month
     dateline: str = ""  # pattern, for text as it stands, with the groups "place" and "date"
     yearless_date: str = ""  # pattern, with the day and the month as its groups
     numbered_month: str = ""  # pattern, where months have numbers for names
@@ -156,6 +158,9 @@ class Language:
         default_factory=dict
     )  # patterns for the words that `meaning.py` follows
     sure_senses: Mapping[str, str] = field(default_factory=dict)  # narrower ones, for a source
+    # Patterns for words that limit what stands beside them: any way to say each, and where a source does.
+    qualifiers: Mapping[str, str] = field(default_factory=dict)
+    sure_qualifiers: Mapping[str, str] = field(default_factory=dict)
     # Set phrases, under their English wordings with | between. {} is a name.
     greetings: Mapping[str, str] = field(default_factory=dict)
     buttons: Mapping[str, str] = field(default_factory=dict)

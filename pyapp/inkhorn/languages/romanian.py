@@ -61,6 +61,12 @@ ROMANIAN = Language(
     doubles_negation=True,
     negation=r"nu(?! (?:numai|doar)\b)(?<!sau nu)|n(?=-)|niciodată|nimeni|nimic|niciun|nicio",
     implied_negation=r"nu|nici\w*|fără|ne\w{4,}|non\w*|i[nm]\w+bil\w*|interzi\w+|lips\w+|refuz\w*",
+    qualifiers={
+        "at_least": r"pu[țţt]in|minim\w*|m[aă]car",
+        "at_most": r"mult|maxim\w*|p[âa]n[aă]",
+        "deadline": r"p[âa]n[aă]|[îi]nainte|t[âa]rziu|deja",
+        "stop": r"opr\w+|[îi]ncet\w+|[îi]ntrerup\w+|renun\w+|mai|cap[aă]t|[îi]mpiedic\w+",
+    },
     senses={
         "included": r"inclu\w+",
         "excluded": r"exclu\w+|fără|nu",

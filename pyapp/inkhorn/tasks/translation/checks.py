@@ -21,7 +21,7 @@ from inkhorn.tasks.translation.facts.fact import Fact, blank
 from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.reading import read_facts
 from inkhorn.tasks.translation.facts.times import spoken
-from inkhorn.tasks.translation.meaning import changes_of_meaning
+from inkhorn.tasks.translation.meaning import changes_of_meaning, lost_qualifiers
 from inkhorn.tasks.translation.pitfalls import find_pitfall
 from inkhorn.tasks.translation.quotes import has_lost_quotes
 
@@ -110,6 +110,8 @@ def _changes(sentence: str, text: str, source: Language, target: Language) -> It
     # The "half" of "half past eight" has been looked at.
     rest = reduce(blank, (fact.span for fact in read_facts(sentence, source) if fact.is_firm), sentence)
     for reason in changes_of_meaning(rest, text, source, target):
+        yield Finding(reason, "doubtful")
+    for reason in lost_qualifiers(sentence, text, source, target):
         yield Finding(reason, "doubtful")
     if has_lost_quotes(sentence, text):
         yield Finding("a quotation mark has lost its partner", "doubtful")

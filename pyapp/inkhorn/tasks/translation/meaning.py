@@ -40,6 +40,14 @@ def changes_of_meaning(sentence: str, translation: str, source: Language, target
             yield f"the translation may say the opposite of “{found[0]}”"
 
 
+def lost_qualifiers(sentence: str, translation: str, source: Language, target: Language) -> Iterator[str]:
+    """Without them a number is still right, but "at least 5" and "by noon" say something else."""
+    for name, pattern in source.sure_qualifiers.items():
+        found = name in target.qualifiers and _whole_words(pattern).search(fold(sentence))
+        if found and not _count(target.qualifiers[name], fold(translation)):
+            yield f"“{found[0]}” is missing from the translation, or has changed"
+
+
 def _denials(text: str, language: Language) -> int:
     if not language.doubles_negation:
         return _count(language.negation, text)

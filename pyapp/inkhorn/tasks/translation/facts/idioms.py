@@ -24,6 +24,18 @@ def put_plainly(sentence: str, language: Language) -> str:
                 number = in_digits(fact, sentence, language) if sentence[start].isalpha() else None
                 kept = sentence[:start].removesuffix(f"{table.minus} ")
                 sentence = f"{kept}-{number or sentence[start:end]}{sentence[end:]}"
+    return _with_days_in_digits(sentence, language)
+
+
+def _with_days_in_digits(sentence: str, language: Language) -> str:
+    """Of "the second of May", a model makes the second month."""
+    if not (pattern := language.clock.spelled_day):
+        return sentence
+    starts = {found.start() for found in re.finditer(pattern, sentence)}
+    for fact in reversed(read_facts(sentence, language)) if starts else ():
+        start, end = fact.span
+        if fact.is_ordinal and start in starts:
+            sentence = sentence[:start] + in_digits(fact, sentence, language) + sentence[end:]
     return sentence
 
 

@@ -54,7 +54,11 @@ class NumberReader:
         found.reverse()
         while found:
             number = found.pop()
-            yield number if number.is_ordinal else self._extended(number, found, folded)
+            if not number.is_ordinal:
+                number = self._extended(number, found, folded)
+                while found and found[-1].span[0] < number.span[1]:  # the "three" of "and three quarters"
+                    found.pop()
+            yield number
 
     def _extended(self, number: NumberWords, later: list[NumberWords], folded: str) -> NumberWords:
         """With "and a half", "point five" or the rest of a year, which is taken off the end of `later`."""
@@ -64,9 +68,11 @@ class NumberReader:
             is_number = later and not (later[-1].is_ordinal or later[-1].is_scale_alone)
             return bool(is_number) and folded[end : later[-1].span[0]] == gap
 
-        if self._table.and_a_half and (half := re.compile(self._table.and_a_half).match(folded, end)):
-            value, end = value + Decimal(number.last_scale) / 2, half.end()
-        elif follows(gap := f" {self._table.point} "):
+        for quarters, pattern in {2: self._table.and_a_half, **self._table.and_quarters}.items():
+            if pattern and (fraction := re.compile(pattern).match(folded, end)):
+                value += Decimal(number.last_scale * quarters) / 4
+                return number._replace(value=value, span=(start, fraction.end()))
+        if follows(gap := f" {self._table.point} "):
             decimals, scale = "", 1
             while scale == 1 and follows(gap):
                 digit = later.pop()

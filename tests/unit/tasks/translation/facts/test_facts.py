@@ -83,6 +83,16 @@ def test_numbers_are_read_with_what_belongs_to_them(text, values):
         ("Every other Friday suits me.", "Every second Friday suits me."),
         ("It opens on every other day of the week.", "It opens on every other day of the week."),
         ("We are paid fortnightly.", "We are paid every two weeks."),
+        ("It takes an hour and a quarter.", "It takes 1.25 hours."),
+        ("It takes two hours and three quarters.", "It takes 2.75 hours."),
+        ("Add two and a quarter cups.", "Add 2.25 cups."),
+        ("It took a year and a quarter of our money.", "It took a year and a quarter of our money."),
+        ("He is 5 ft 11 in tall.", "He is 5 ft 11 inches tall."),
+        ("Leave a gap of 1 in between them.", "Leave a gap of 1 inch between them."),
+        ("We have 27 in high schools.", "We have 27 in high schools."),
+        ("Come on the second of May.", "Come on the 2nd of May."),
+        ("It is the second of three.", "It is the second of three."),
+        ("Pay it by 12/25/2025.", "Pay it no later than X1."),
         ("It pays 3% p.a.", "It pays 3% per year."),
         ("It fell to minus five degrees.", "It fell to -5 degrees."),
         ("Take ten minus five.", "Take ten minus five."),
@@ -221,6 +231,21 @@ async def test_a_changed_name_is_tried_again_and_a_name_alone_needs_no_model():
     ],
 )
 async def test_a_lost_or_changed_day_gets_a_warning(text, good, bad):
+    assert not (await translated(text, good))[1]
+    assert (await translated(text, bad))[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "good", "bad"),
+    [
+        ("Wait at least two days.", "Warte mindestens zwei Tage.", "Warte bitte zwei Tage."),
+        ("Take at most 8 kg.", "Nimm maximal 8 kg.", "Nimm bitte 8 kg."),
+        ("Be here by 5 pm.", "Sei bis 17 Uhr hier.", "Sei um 17 Uhr hier."),
+        ("Do not stop taking it.", "Setzen Sie es nicht ab.", "Nehmen Sie es nicht auf."),
+        ("Add three quarters of a cup.", "Nimm drei Viertel einer Tasse.", "Nimm ein Viertel einer Tasse."),
+    ],
+)
+async def test_a_lost_limit_or_share_gets_a_warning(text, good, bad):
     assert not (await translated(text, good))[1]
     assert (await translated(text, bad))[1]
 
