@@ -92,6 +92,7 @@ async def test_a_correction_gets_its_marks_on_its_own_words(t5_int8):
     [
         ("fr", ["", "Red", " wine is served cold."], "Le vin ROUGE est"),
         ("fr", ["He bought a red ", "car"], "une VOITURE rouge"),
+        ("de", ["You must clean the ", "kitchen. ", "It is dirty."], "KÜCHE "),
         ("de", ["", "Rent is due", ". Pay it."], "DIE MIETE IST FÄLLIG. "),
         (
             "de",
@@ -104,6 +105,15 @@ async def test_bold_at_a_word_paragraphs_start_or_end_follows_its_words(t5_int8,
     body = paragraph(*(run(text, "<w:b/>" * (index % 2)) for index, text in enumerate(runs) if text))
     output = await inkhorn.translate_file(t5_int8, word_file(body), "a.docx", to)
     assert expected in shown(output)
+
+
+async def test_formatting_within_other_formatting_at_a_paragraphs_edge_follows_its_words(t5_int8):
+    both, bold = "<w:b/><w:i/>", "<w:b/>"
+    body = paragraph(run("European", both), run(" law", bold), run(" applies to this contract."))
+    body += paragraph(run("We have sold the "), run("old ", bold), run("house", both))
+    output = shown(await inkhorn.translate_file(t5_int8, word_file(body), "a.docx", "de"))
+    assert output.startswith("Für diesen Vertrag gilt") and "EUROPÄISCHE RECHT" in output
+    assert "das ALTE HAUS verkauft" in output
 
 
 async def test_a_link_that_starts_an_opendocument_paragraph_follows_its_words(t5_int8):

@@ -39,6 +39,7 @@ _FILLER = " …"  # for a subtitle that a short translation has no word for
 # Scores count words: one that stands on the right side of a mark adds up to 1.
 _OUTSIDE_WEIGHT = 0.5  # below 1, so that a compound goes into the range of either of its parts
 _ENTRY_COST = 0.05  # of each word in a range, so that a word which renders nothing stays outside
+_SIGN_GAIN = 0.15  # at most, so that a bold "kitchen." follows its word and not its full stop
 _JOINT_COST = 0.3  # of a mark at a hyphen or an apostrophe
 _NEIGHBOUR_BONUS = 0.5  # for staying beside the same word, as a footnote's mark must
 _EXACT_BONUS = 20.0  # for staying in the same place of a word that came through unchanged
@@ -249,7 +250,7 @@ class _Placer:
         inside = self._shares((own.opening.start, own.closing.start))
         outside = self._weights.sum(axis=1) - inside
         gains: Scores = inside - _OUTSIDE_WEIGHT * outside - _ENTRY_COST
-        return gains
+        return np.where(self._is_wordlike, gains, np.minimum(gains, _SIGN_GAIN))
 
     def _shares(self, span: Span) -> Scores:
         """How much of each word of the translation comes from this span of the source."""

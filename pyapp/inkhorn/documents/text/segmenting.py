@@ -42,8 +42,9 @@ def split_passage(
     edges.append(len(text))
 
     marks: list[list[Mark]] = [[] for _ in edges[1:]]
-    for mark, index in zip(passage.marks, _piece_indices(passage.marks, edges), strict=True):
-        marks[index].append(mark._replace(offset=mark.offset - edges[index]))
+    for mark, index in zip(passage.marks, _piece_indices(passage, edges), strict=True):
+        offset = min(max(mark.offset, edges[index]), edges[index + 1])
+        marks[index].append(mark._replace(offset=offset - edges[index]))
     pieces, line = [], passage.line
     for index, own in enumerate(marks):
         pieces.append(Passage(text[edges[index] : edges[index + 1]], tuple(own), passage.atoms, line))
@@ -51,19 +52,21 @@ def split_passage(
     return pieces
 
 
-def _piece_indices(marks: Sequence[Mark], edges: Sequence[int]) -> list[int]:
+def _piece_indices(passage: Passage, edges: Sequence[int]) -> list[int]:
     """What stands at a sentence's edge stays there, unless it encloses a part of the sentence."""
-    indices = []
+    marks, indices = passage.marks, []
     for mark in marks:
         index = min(bisect_right(edges, mark.offset), len(edges) - 1) - 1
         indices.append(index - (index % 2 and mark.offset == edges[index]))
     for first, last in pair_marks(marks).items():
         left, right = indices[first], indices[last]
         if right == left + 1:
-            is_in_sentence = (
-                marks[last].offset == edges[right] if left % 2 else marks[first].offset == edges[right]
+            start, end = sorted((edges[right], marks[last if left % 2 else first].offset))
+            # A double click selects the space after a word too, so its formatting often has that.
+            is_spare = passage.text[start:end] == " " and not any(
+                mark.is_break and mark.offset == start for mark in marks[first : last + 2]
             )
-            if is_in_sentence:
+            if start == end or is_spare:
                 indices[first : last + 1] = [left if left % 2 else right] * (last + 1 - first)
     return indices
 

@@ -73,8 +73,10 @@ class XmlPart:
         start = end = texts[0].start
         if lead := leading_range(self.xml, kinds, texts[0]):
             start = end = lead.edge
-            enter, pending = self._empty_run(lead.plain)
-            builder.mark("loose", enter)
+            for depth, plain in enumerate(reversed(lead.plains)):
+                enter, leave = self._empty_run(plain)
+                builder.mark("open" if depth else "loose", pending + enter)
+                pending = leave
             kinds[texts[0]] = "open"
         for text in texts:
             opening, closing = self._tags(text, names_run=bool(pieces))
@@ -95,9 +97,12 @@ class XmlPart:
         if pending:
             builder.mark("edge", pending)
         elif trail := trailing_range(self.xml, kinds, texts[-1]):
-            enter, leave = self._empty_run(trail.plain)
-            builder.mark("close", _copy(end, trail.edge) + enter)
-            builder.mark("loose", leave)
+            pending = _copy(end, trail.edge)
+            for plain in trail.plains:
+                enter, leave = self._empty_run(plain)
+                builder.mark("close", pending + enter)
+                pending = leave
+            builder.mark("loose", pending)
             end = trail.edge
         self.passages.append(builder.build(line, start, end))
         if is_aside:

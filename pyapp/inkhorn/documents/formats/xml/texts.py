@@ -1,8 +1,9 @@
 """The stretches of a paragraph, and which changes of formatting between them enclose a range."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from inkhorn.documents.formats.xml.dialect import Role
@@ -10,6 +11,7 @@ from inkhorn.documents.formats.xml.parser import Attributes
 from inkhorn.documents.formats.xml.tags import start_tag
 from inkhorn.documents.text.passage import MarkKind
 
+_DEEPEST = 4  # ranges within each other at a passage's edge
 _END_TAG = re.compile(rb"</[^>]+>")
 _END_TAG_AFTER_SPACE = re.compile(rb"\s*</[^>]+>")
 
@@ -56,7 +58,7 @@ class OuterRange(NamedTuple):
     """Formatting that a passage starts or ends in. Its words may stand elsewhere in a translation."""
 
     edge: int  # where its first tag starts, or its last one ends
-    plain: Text  # the nearest text outside it
+    plains: list[Text]  # the nearest text outside it, and outside each range around that one
 
 
 def kinds_of_change(texts: Sequence[Text]) -> dict[Text, MarkKind]:
@@ -86,8 +88,8 @@ def _kind_of_change(last: Text | None, text: Text, between: set[Role]) -> MarkKi
 
 def leading_range(xml: bytes, kinds: Mapping[Text, MarkKind], first: Text) -> OuterRange | None:
     texts = [*kinds]
-    count = _until_unpaired(kinds.items(), "close")
-    if count is None or not _can_move(first, texts[count:]):
+    plains = _plains(first, (texts[count:] for count in _unpaired(kinds.items(), "close")))
+    if not plains:
         return None
     heads = [start_tag(xml, start).span() for start in first.spans]
     heads += [(first.run.start, first.run.head_end)] if first.run else []
@@ -95,32 +97,38 @@ def leading_range(xml: bytes, kinds: Mapping[Text, MarkKind], first: Text) -> Ou
     # Anything else in there, such as a tab or another passage, must stay where it is.
     if any(xml[end:start].strip() for (_, end), start in zip(heads, starts[1:], strict=True)):
         return None
-    return OuterRange(starts[0], texts[count])
+    return OuterRange(starts[0], plains)
 
 
 def trailing_range(xml: bytes, kinds: Mapping[Text, MarkKind], last: Text) -> OuterRange | None:
     texts = [*reversed([*kinds])]
-    count = _until_unpaired(((text, kinds[text]) for text in texts[:-1]), "open")
-    if count is None or not _can_move(last, texts[count + 1 :]):
+    counts = _unpaired(((text, kinds[text]) for text in texts[:-1]), "open")
+    plains = _plains(last, (texts[count + 1 :] for count in counts))
+    if not plains:
         return None
     edge = last.end
     for _ in range(len(last.spans) + (2 if last.run else 0)):
         if not (tag := (_END_TAG_AFTER_SPACE if last.run else _END_TAG).match(xml, edge)):
             return None
         edge = tag.end()
-    return OuterRange(edge, texts[count + 1])
+    return OuterRange(edge, plains)
 
 
-def _until_unpaired(marks: Iterable[tuple[Text, MarkKind]], wanted: MarkKind) -> int | None:
-    """How many marks come before the first `wanted` one that has no partner, if they all can move."""
+def _unpaired(marks: Iterable[tuple[Text, MarkKind]], wanted: MarkKind) -> Iterator[int]:
+    """How many marks come before each `wanted` one that has no partner, as long as they all can move."""
     depth = 0
     for count, (text, kind) in enumerate(marks):
         if kind == "edge" or text.is_seamless:
             break
         depth += -1 if kind == wanted else kind != "loose"
         if depth < 0:
-            return count
-    return None
+            depth = 0
+            yield count
+
+
+def _plains(outermost: Text, outsides: Iterable[Sequence[Text]]) -> list[Text]:
+    movable = takewhile(lambda outside: _can_move(outermost, outside), islice(outsides, _DEEPEST))
+    return [outside[0] for outside in movable]
 
 
 def _can_move(outermost: Text, outside: Sequence[Text]) -> bool:
