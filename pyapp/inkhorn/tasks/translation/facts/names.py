@@ -6,7 +6,7 @@ from functools import cache
 
 from inkhorn.languages.language import Language
 from inkhorn.languages.proper_names import ALWAYS_NAMES, WORD_PRODUCTS
-from inkhorn.tasks.translation.facts.fact import Fact
+from inkhorn.tasks.translation.facts.fact import Fact, numbers
 from inkhorn.tasks.translation.facts.times import calendar_names
 
 _NAME = r"[A-ZÀ-Þ][a-zß-ÿ]+(?:['-]?[A-Z][a-zß-ÿ]+)?"
@@ -28,7 +28,8 @@ def read_citations(text: str, language: Language) -> Iterator[Fact]:
 def read_addresses(text: str, language: Language) -> Iterator[Fact]:
     """A letter to "Garden Street 14" does not arrive."""
     for found in re.finditer(rf"(?<![\w-])(?:{language.names.address or '(?!)'})", text):
-        yield Fact("name", found[0], found.span(), is_fragile=True)
+        house = numbers(*re.findall(r"\d+", found[0]))  # on the other side, it may be read as a number
+        yield Fact("name", found[0], found.span(), other_meanings=house, is_fragile=True)
 
 
 @cache

@@ -250,6 +250,11 @@ async def test_a_lost_limit_or_share_gets_a_warning(text, good, bad):
     assert (await translated(text, bad))[1]
 
 
+async def test_a_house_number_is_found_in_the_translations_address():
+    assert not (await translated("We live at Goethestraße 44.", "Wir wohnen in der Goethestraße 44."))[1]
+    assert (await translated("We live at Goethestraße 44.", "Wir wohnen in der Goethestraße 4."))[1]
+
+
 async def test_a_fact_streams_as_itself_and_not_as_its_stand_in():
     chunks = []
     await translated("You owe $1,850.00 now.", "Sie schulden jetzt X1.", on_token=chunks.append)
