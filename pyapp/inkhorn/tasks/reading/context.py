@@ -5,15 +5,15 @@ from functools import cached_property
 
 from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.discourse import cue, discourse_of
+from inkhorn.tasks.reading.frames import Frames
 from inkhorn.tasks.reading.outline import Outline, Sentence
 
 _LEAD = re.compile(r"\W*+(?:\d+(?:\.\d+)*\.?\s+)?")
 _WORD = re.compile(r"[^\W\d_]+")
-_CAPITALISED = re.compile(r"(?<=[\w,;] )[^\W\d_a-z][^\W\d_]+")
 _OPENS_SPEECH = re.compile(r"(?:^|(?<=[\s(:]))[\"“„«»‘'](?=\s?\w)|[「『]")
 _CLOSES_SPEECH = re.compile(r"(?<=\S)[\"”“«»](?!\w)|(?<=[.,!?])[’']|\s»(?!\w)|[」』]")
 _AFTER_SPEECH = re.compile(r"[,!?][\"”’'] |[\"”“«»], ")
-_LONGEST_LIST = 30
+_LONGEST_BARE = 4  # words of a decision that does not say what was decided
 _FURTHEST = 12  # sentences between a proposal and what became of it
 
 
@@ -21,6 +21,7 @@ class Context:
     def __init__(self, outline: Outline) -> None:
         self._sentences = outline.sentences
         self._discourse = discourse_of(outline.language)
+        self.frames = Frames(outline)
         self._capitalises_nouns = outline.language == "de"
         self._needs: dict[int, list[int]] = {}
 
@@ -50,48 +51,33 @@ class Context:
                 is_open = max(starts, default=-1) > max(ends, default=-1)
         return found
 
-    @cached_property
-    def lead_ins(self) -> dict[int, int]:
-        """For each item of a list, the sentence that opens it, such as "The tenant must not:"."""
-        found: dict[int, int] = {}
-        sentences = self._sentences
-        for lead_in in (
-            each for each in sentences if each.kind == "prose" and each.text.endswith((":", "："))
-        ):
-            items = sentences[lead_in.index + 1 : lead_in.index + 1 + _LONGEST_LIST]
-            for item in items:
-                is_alone = all(
-                    each.paragraph != item.paragraph for each in sentences[item.index + 1 : item.index + 2]
-                )
-                if item.kind != "prose" or (item is not items[0] and _shape(item) != _shape(items[0])):
-                    break
-                found[item.index] = lead_in.index
-                if not is_alone:
-                    break
-        return found
-
-    @cached_property
-    def _names(self) -> set[str]:
-        """The words that have a capital in mid-sentence, and are never written small."""
-        prose = [each.text for each in self._sentences if each.kind == "prose"]
-        small = {word for text in prose for word in _WORD.findall(text) if word.islower()}
-        words = (word for text in prose for word in _CAPITALISED.findall(text))
-        return {word for word in words if word[0].isupper() and word.lower() not in small}
+    def restricts(self, sentence: Sentence) -> bool:
+        """Whether it limits the one before it, as "This does not apply to children" does."""
+        before = self._neighbour(sentence, -1)
+        is_beside = before is not None and before.paragraph == sentence.paragraph
+        return is_beside and cue(self._discourse.restriction).match(_opening(sentence)) is not None
 
     def _find_needs(self, sentence: Sentence) -> list[int]:
+        needs = self.frames.of(sentence.index)
         if sentence.kind != "prose":
-            return []
-        needs = [*self._verdict(sentence)]
-        if sentence.index in self.lead_ins:
-            needs.append(self.lead_ins[sentence.index])
-        elif (topic := self._topic(sentence)) is not None:
+            return needs
+        needs += self._verdict(sentence)
+        if (after := self._neighbour(sentence, 1)) and self.restricts(after):
+            needs.append(after.index)
+        before = self._neighbour(sentence, -1)
+        is_first = before is None or before.paragraph != sentence.paragraph
+        if is_first and sentence.index in self.frames.lead_ins:
+            return needs
+        if is_first and (topic := self._topic(sentence)) is not None:
             needs.append(topic)
         elif self._goes_on(sentence):
             needs.append(sentence.index - 1)
-        elif (proposal := self._proposal(sentence)) is not None:
-            needs.append(proposal)
-        elif (before := self._neighbour(sentence, -1)) and self._leans(sentence, before):
+        elif proposal := self._proposal(sentence):
+            needs += proposal
+        elif before and self._leans(sentence, before):
             needs.append(before.index)
+        elif not before and sentence.index > 1 and self._has_loose_pronoun(sentence):
+            needs.append(sentence.index - 1)  # a heading or a row says who
         return needs
 
     def _neighbour(self, sentence: Sentence, step: int) -> Sentence | None:
@@ -111,19 +97,26 @@ class Context:
         words, text, after = self._discourse, sentence.text.lower(), self._neighbour(sentence, 1)
         if not after:
             return []
-        if cue(words.claim).search(text) or cue(words.denial).match(_opening(after)):
+        if cue(words.denial).match(_opening(after)) or text.endswith((":", "：")):
             return [after.index]
-        if text.endswith((":", "：")):
-            return [after.index]
+        if cue(words.claim).search(text):
+            later = self._paragraph_from(sentence, 1)
+            refusals = [each.index for each in later if cue(words.refusal).search(each.text.lower())]
+            return [after.index, *refusals[:1]]
         if cue(words.proposal).search(text) and not cue(words.decision).search(text):
             later = self._paragraph_from(sentence, 1)
             return [each.index for each in later if cue(words.decision).search(each.text.lower())][:1]
         return []
 
+    def _is_note(self, sentence: Sentence) -> bool:
+        """Whether it gives a decision without its subject, as "Deferred to May" does."""
+        opening, decision = _opening(sentence), cue(self._discourse.decision)
+        is_bare = sentence.words <= _LONGEST_BARE and decision.search(opening)
+        return bool(is_bare or decision.match(opening)) and ":" not in sentence.text[:20]
+
     def _topic(self, sentence: Sentence) -> int | None:
-        """A note such as "Deferred to May" is about the heading above it."""
-        opening = _opening(sentence)
-        is_note = cue(self._discourse.decision).match(opening) and ":" not in opening[:20]
+        """The heading that a note is about."""
+        is_note = self._is_note(sentence)
         earlier = self._sentences[max(0, sentence.index - _FURTHEST) : sentence.index] if is_note else []
         return next((each.index for each in reversed(earlier) if each.kind == "heading"), None)
 
@@ -139,15 +132,15 @@ class Context:
             and before.text[-1] != ","
         )
 
-    def _proposal(self, sentence: Sentence) -> int | None:
-        """The one that "The motion was carried" speaks of."""
-        words = self._discourse
-        if not cue(words.the_proposal).search(sentence.text.lower()):
-            return None
+    def _proposal(self, sentence: Sentence) -> list[int]:
+        """What "The motion was carried" or "This was refused" speaks of."""
+        words, opening = self._discourse, _opening(sentence)
+        is_loose = cue(words.decision).search(opening) and cue(words.pointing).match(opening)
+        if not (is_loose or self._is_note(sentence) or cue(words.the_proposal).search(opening)):
+            return []
         earlier = self._paragraph_from(sentence, -1)
-        proposals = (each for each in earlier if cue(words.proposal).search(each.text.lower()))
-        found = next(proposals, earlier[-1] if earlier else None)
-        return found.index if found else None
+        proposals = [each for each in earlier if cue(words.proposal).search(each.text.lower())]
+        return [each.index for each in proposals[:1] or earlier[:2]]
 
     def _leans(self, sentence: Sentence, before: Sentence) -> bool:
         words, opening = self._discourse, _opening(sentence)
@@ -155,7 +148,9 @@ class Context:
         if sentence.index in self.speech:
             parts = _AFTER_SPEECH.split(sentence.text, maxsplit=1)
             speaker = " ".join(parts[1].split()[:3]) if parts[1:] else ""
-            return self.speech[sentence.index] or not self._has_name(speaker)
+            return self.speech[sentence.index] or not self.frames.names_in(speaker)
+        if self.restricts(sentence):
+            return True
         if cue(words.leaning).match(opening) or cue(words.denial).match(opening):
             return True
         if not is_first and cue(words.claim).search(before.text.lower()):
@@ -165,7 +160,7 @@ class Context:
         if words.keeps_subjects or is_first:
             return False
         first_word = "".join(_WORD.findall(sentence.text)[:1])
-        return not (first_word in self._names or cue(words.openers, whole=True).match(opening))
+        return not (first_word in self.frames.names or cue(words.openers, whole=True).match(opening))
 
     def _has_loose_pronoun(self, sentence: Sentence) -> bool:
         """One that comes before anything in the sentence that it could stand for."""
@@ -177,24 +172,15 @@ class Context:
         before = sentence.text[start : start + found.start()]
         if self._capitalises_nouns and before and sentence.text[start + found.start() :][:1].isupper():
             return False  # the polite "Sie"
-        count = len(before.split())
+        count, opens_with_name = len(before.split()), self.frames.names.intersection(before.split()[:1])
         if count <= 2 and "," not in before:
-            return not any(word in self._names for word in before.split()[:1])
+            return not opens_with_name
         # "Last year it" and "In the end, she" have only an adverbial before the subject.
         is_subject = before.rstrip().endswith(",") or count <= 3 or before.split()[-1].isdigit()
-        return is_subject and count <= 8 and not any(word in self._names for word in before.split()[:1])
-
-    def _has_name(self, text: str) -> bool:
-        return any(word in self._names for word in _WORD.findall(text))
+        return is_subject and count <= 8 and not opens_with_name
 
 
 def _opening(sentence: Sentence) -> str:
     """In lower case, without a clause's number or a quotation mark."""
     lead = _LEAD.match(sentence.text)
     return sentence.text[lead.end() if lead else 0 :].lower()
-
-
-def _shape(item: Sentence) -> tuple[bool, bool]:
-    """The items of one list look alike."""
-    is_small = item.text[0].islower()
-    return is_small, is_small or ends_sentence(item.text)

@@ -140,7 +140,7 @@ class Inquiry:
 
     def _in_place(self, sentence: Sentence) -> str:
         """An item of a list reads on from what opens the list."""
-        lead_in = self._context.lead_ins.get(sentence.index)
+        lead_in = self._context.frames.lead_ins.get(sentence.index)
         return (
             sentence.labelled
             if lead_in is None
@@ -264,7 +264,7 @@ class Inquiry:
         found = set(sentences)
         for each in sentences:
             around = self._context.around(each.index, _MOST_CONTEXT) or []
-            lead_in = self._context.lead_ins.get(each.index)
+            lead_in = self._context.frames.lead_ins.get(each.index)
             found.update(
                 other
                 for other in excerpt

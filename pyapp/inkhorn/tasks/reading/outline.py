@@ -210,9 +210,15 @@ def _with_headings(paragraphs: Sequence[_Paragraph]) -> list[_Paragraph]:
             above.text.endswith((":", "："))
             or (index > 1 and bare[index - 1] and found[index - 1].kind == "prose")
         )
+        if index > 1 and found[index - 1].kind == "heading":
+            after = paragraphs[index + 1 : index + 3]
+            is_listed |= all(bare[at] or each.kind == "heading" for at, each in enumerate(after, index + 1))
         is_brief = count_words(paragraph.block.text) <= 4
         is_over_prose = not bare[index + 1] and paragraphs[index + 1].kind != "heading"
-        if bare[index] and (not index or (is_brief if is_listed else is_brief or is_over_prose)):
+        if paragraph.block.place.startswith("slide"):  # all of whose lines may be bare
+            is_title = bare[index] and (above is None or above.place != paragraph.block.place)
+            found[index] = paragraph._replace(kind="heading") if is_title else paragraph
+        elif bare[index] and (not index or (is_brief if is_listed else is_brief or is_over_prose)):
             is_item = is_listed and not is_over_prose
             found[index] = paragraph if is_item else paragraph._replace(kind="heading")
     return found

@@ -84,6 +84,7 @@ class _Ranking:
         headings = {each.heading for each in sentences if each.kind == "prose"} - {"", outline.title}
         self.has_sections = len(headings) >= 3
         self._title = outline.title
+        self._earlier = self._context.frames.earlier_messages
 
         candidates = self._candidates()
         decisions = [each for each in candidates if self._has(words.decision, each)]
@@ -91,6 +92,7 @@ class _Ranking:
         has_label = cue(words.meeting).search(opening.lower()) is not None
         is_minutes = len(decisions) >= (2 if has_label else max(3, len(candidates) / 5))
         is_letter = any(self._has(words.routine, each) and each.text[-1] in ",:" for each in sentences[:15])
+        is_letter = is_letter or bool(self._earlier)
         is_contract = sum(self._has(words.demand, each) for each in candidates) >= max(
             3, len(candidates) / 10
         )
@@ -114,16 +116,16 @@ class _Ranking:
         best = nlargest(_MOST_CANDIDATES, self._priors, key=lambda index: self._worth(index, set()))
         groups = {index: group for index in best if (group := self._context.around(index, _MOST_CONTEXT))}
         chosen: set[int] = set()
-        while len(chosen) < wanted:
+        while self._count(chosen) < wanted:
             covered = {term for index in chosen for term in self._terms[index]}
             sections = Counter(self._sentences[index].heading for index in chosen if self.has_sections)
             room = most_words - self._words(chosen)
             gains: dict[int, float] = {}
             for index, group in groups.items():
                 new = set(group) - chosen
-                fits = new and len(chosen | new) <= most and self._words(new) <= room
+                fits = new and self._count(chosen | new) <= most and self._words(new) <= room
                 if fits and not self._repeats(index, chosen):
-                    worths = [self._worth(each, covered) for each in new]
+                    worths = [self._worth(each, covered) for each in new & self._priors.keys() or new]
                     gains[index] = (
                         (max(worths) + sum(worths) / len(new))
                         / 2
@@ -135,6 +137,10 @@ class _Ranking:
         if not chosen and best:  # nothing is that short
             chosen.update(min(list(groups.values())[:3] or [best[:1]], key=self._words))
         return [self._sentences[index] for index in sorted(chosen)]
+
+    def _count(self, indexes: set[int]) -> int:
+        """A heading that only comes with a sentence is no further one."""
+        return len(indexes & self._priors.keys())
 
     def _words(self, indexes: set[int] | list[int]) -> int:
         return sum(self._sentences[index].words for index in indexes)
@@ -150,7 +156,8 @@ class _Ranking:
             if (each.kind == "prose" or (each.kind == "row" and self._has(words.decision, each)))
             and not self._has(words.routine, each)
         ]
-        rows = [each for each in distinct if each.kind != "heading"]
+        headers = set(self._context.frames.column_headings.values())
+        rows = [each for each in distinct if each.kind != "heading" and each.index not in headers]
         return prose if sum(each.words for each in prose) > len(rows) else rows or distinct
 
     def _weigh_terms(self, has_title: bool) -> dict[str, float]:
@@ -212,6 +219,7 @@ class _Ranking:
         letters = sum(map(str.isalpha, text))
         flaws = (
             (is_speech, 0.6),
+            (index in self._earlier, 0.4),
             (sentence.words < 6 and not (is_decision or is_key), 0.5),
             (sentence.words > 60, 0.7),
             (not (ends_sentence(text) or is_decision or is_key), 0.5),

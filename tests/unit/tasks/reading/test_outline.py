@@ -1,7 +1,7 @@
 import pytest
 
 from inkhorn.tasks.reading.outline import read_outline
-from tests.support.office_files import SHEET, excel_file, open_file, open_sheet
+from tests.support.office_files import SHEET, excel_file, line, open_file, open_sheet, shape, slides_file
 from tests.support.pdf_files import lines, pdf_file
 from tests.support.translating import paragraph, run, word_file
 
@@ -70,6 +70,14 @@ async def test_a_pdf_has_headings_rows_and_pages():
         ("The rent is due on Monday.", "prose", "page 1"),
         ("Deposit | 1,900", "row", "page 2"),
     ]
+
+
+async def test_only_the_first_line_of_a_slide_is_its_heading():
+    slides = (
+        shape("".join(map(line, each))) for each in (["Review"], ["Plan", "Hire two"], ["End", "Thanks"])
+    )
+    outline = await read_outline(slides_file(*slides), "a.pptx")
+    assert [each.text for each in outline.sentences if each.kind == "heading"] == ["Review", "Plan", "End"]
 
 
 async def test_a_sentence_of_a_wrapped_paragraph_has_its_own_line():

@@ -104,10 +104,33 @@ async def test_a_report_gives_its_conclusion():
             [0, 1],
         ),
         ("诺文公司的销售额下降了百分之七。它预计今年将出现亏损。", 1, [0, 1]),
+        ("Repairs are free. This does not apply to glass.", 0, [0, 1]),
+        ("Die Reparatur ist für Sie kostenlos. Das gilt nicht für Schäden am Glas.", 0, [0, 1]),
+        ("We hoped for growth. It did not happen.", 0, [0, 1]),
+        ("Police made their case. Zhao took bribes, they said.", 1, [0, 1]),
+        ("You said that we owe £90. We checked. We cannot repay you.", 0, [0, 1, 2]),
+        ("Ann moved that fees rise. Bo spoke against. The motion fell.", 0, [0, 2]),
+        ("Ann suggested a ban. Bo spoke against. This was withdrawn.", 2, [0, 2]),
+        ("Der Beitrag steigt im Juli um fünf Euro. Einstimmig angenommen.", 1, [0, 1]),
+        ("Terms\n\nExclusions\n\nFlood\n\nWar\n\nTheft\n\nClaims\n\nWrite to us.", 3, [1, 3]),
+        ("You must not:\n\n- Smoke. Vapes count too.\n- Keep pets.", 3, [0, 1, 3]),
+        ("Help\n\nIs parking free?\n\nOnly on Sundays.", 2, [1, 2]),
+        ("Sales\n\nOutlook for 2031\n\nPrices rise.\n\nOutlook for 2032\n\nPrices fall.", 4, [3, 4]),
+        ("Ann: Hello there.\n\nBo: Well. Prices will fall.\n\n" * 3, 2, [1, 2]),
+        ("We meet at two.\n\nSent: 3 May\nTo: Bo\n\nHello. We meet at noon.", 4, [1, 4]),
+        ("Item    Cost    Due\nRent    950    May\nGas    40    June", 2, [0, 2]),
     ],
 )
 async def test_a_sentence_comes_with_those_that_it_leans_on(text, index, needed):
     assert Context(await read_outline(text)).around(index, 5) == needed
+
+
+async def test_a_mail_gives_its_newest_message_without_the_small_print():
+    newest = "The launch moves to Friday, because the hall is taken."
+    footer = "This e-mail is confidential. If you received this e-mail in error, delete this e-mail."
+    earlier = "From: Ann\nSent: 3 May\n\nThe launch is on Monday in the hall. The hall holds the guests."
+    mail = "\n\n".join(["Hi Ann,", newest, footer, earlier, footer])
+    assert await summarize(None, mail, length="short") == newest
 
 
 async def test_a_summary_is_whole_sentences_in_order_and_within_its_share():

@@ -31,6 +31,7 @@ from inkhorn.documents.text.passage import Passage
 from inkhorn.errors import DocumentError
 from inkhorn.languages.codes import base_code, describe_language
 
+_BOOKMARKS = Omission(1, "the titles of the bookmarks.")
 _OTHER_SCRIPTS = (
     "am ar bn bo dv fa gu he hi hy ja ka km kn ko lo ml mr my ne or pa ps si ta te th ti ur yi zh"
 )
@@ -47,7 +48,7 @@ class _Pdf(Document):
         with open_pdf(data) as pdf:
             self._is_signed = raw.FPDF_GetSignatureCount(pdf) > 0 and b"/ByteRange" in data
             if raw.FPDFBookmark_GetFirstChild(pdf, None):
-                omissions.append(Omission(1, "the titles of the bookmarks."))
+                omissions.append(_BOOKMARKS)
             for number in range(1, len(pdf) + 1):
                 with closing(pdf[number - 1]) as page:
                     content = read_page(page, number)
@@ -95,6 +96,9 @@ class _Pdf(Document):
 
     def running_text(self) -> Iterator[TextBlock]:
         return running_text(self._paragraphs, self.passages, self._gaps, self.place)
+
+    def unread(self) -> Sequence[Omission]:
+        return [each for each in self.omissions if each != _BOOKMARKS]  # they repeat the headings
 
     def prose(self) -> str:
         return text_of(self, self.passages).strip()
