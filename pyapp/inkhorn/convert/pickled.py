@@ -5,6 +5,7 @@ followed here, as data: nothing that it names is imported or called.
 """
 
 import io
+import math
 import pickletools
 import zipfile
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from inkhorn.errors import ModelError
 from inkhorn.runtime.interface import Array
 
 _MOST_PICKLE_BYTES = 4 * 10**6  # a tensor takes about 150
+_MOST_REUSE = 8  # of the file's bytes by its tensors. A tied table has four names.
 _LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
 _FLOATS = {"Double": np.float64, "Float": np.float32, "Half": np.float16, "BFloat16": ml_dtypes.bfloat16}
 _OTHERS = {"Long": "i8", "Int": "i4", "Short": "i2", "Char": "i1", "Byte": "u1", "Bool": "?"}
@@ -55,6 +57,11 @@ class _Tensor:
     shape: tuple[int, ...]
     strides: tuple[int, ...]
 
+    @property
+    def size(self) -> int:
+        """In bytes, once it is copied."""
+        return math.prod(self.shape) * self.storage.dtype.itemsize
+
 
 class PickledTensors:
     def __init__(self, path: Path) -> None:
@@ -62,6 +69,8 @@ class PickledTensors:
         with self._explained(), path.open("rb") as file:
             start = file.read(_MOST_PICKLE_BYTES)
             self._tensors, read = _open_zip(path) if start.startswith(b"PK") else _open_legacy(path, start)
+            if sum(tensor.size for tensor in self._tensors.values()) > _MOST_REUSE * path.stat().st_size:
+                raise ValueError("its tensors are far larger than the file")
         self._read_storage = lru_cache(1)(read)  # all tensors may be views of one
         self.shapes = {name: tensor.shape for name, tensor in self._tensors.items()}
 
@@ -229,7 +238,8 @@ def _call(function: _Global, arguments: tuple[Any, ...]) -> object:
         return {}
     if function.name == _PARAMETER:
         return arguments[0]
-    if function.name not in _TENSORS or any(arguments[6:]):  # a flag there would negate its numbers
+    # A flag in the seventh argument would negate its numbers.
+    if function.name not in _TENSORS or len(arguments) > 7 or any(arguments[6:]):
         raise _NotTensorsError(f"it calls {function.name.replace(' ', '.')} in an unknown way")
     storage, offset, shape, strides = arguments[:4]
     if len(shape) > 8 or len(strides) != len(shape) or not isinstance(storage, _Storage):
