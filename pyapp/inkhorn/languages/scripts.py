@@ -67,6 +67,13 @@ def size_in_letters(text: str) -> int:
     return len(text) + sum(2 - (each < "\u3100") for each in text if "\u3040" < each < "\uff00")
 
 
+def count_words(text: str) -> int:
+    """Where a script leaves no spaces, a word is taken to have the size of six letters."""
+    return sum(
+        max(size_in_letters(each) // 6, 1) if any(map(is_unspaced, each)) else 1 for each in text.split()
+    )
+
+
 def ascii_digits(text: str) -> str:
     """With 0 to 9 in the place of other scripts' digits."""
     return text if text.isascii() else _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)

@@ -11,7 +11,7 @@ from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.codes import script
 from inkhorn.languages.language import Language
 from inkhorn.languages.others import usual_ratio
-from inkhorn.languages.scripts import MARKS, find_words, has_joining_letters, size_in_letters
+from inkhorn.languages.scripts import MARKS, count_words, find_words, has_joining_letters, size_in_letters
 from inkhorn.model.calibration import Calibration
 from inkhorn.model.sureness import Sureness
 from inkhorn.tasks.translation.cache import Level
@@ -121,7 +121,7 @@ def _changes(sentence: str, text: str, source: Language, target: Language) -> It
 def _doubts(
     sentence: str, attempt: Attempt, source: Language, target: Language, calibration: Calibration
 ) -> Iterator[Finding]:
-    least = calibration.least_confidence - calibration.few_words_allowance / (len(sentence.split()) + 1)
+    least = calibration.least_confidence - calibration.few_words_allowance / (count_words(sentence) + 1)
     if not ends_sentence(sentence):
         least -= calibration.unended_allowance
     # Pushed, a model that has failed once invents in the target language, and only its doubt shows that.

@@ -3,6 +3,8 @@ import pytest
 from inkhorn.languages.tables import find_language
 from inkhorn.model.calibration import Calibration
 from inkhorn.model.manifest import Tasks
+from inkhorn.model.sureness import Sureness
+from inkhorn.tasks.translation.checks import Attempt, check_attempt
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from inkhorn.tasks.translation.meaning import changes_of_meaning
 from inkhorn.tasks.translation.pitfalls import find_pitfall
@@ -64,6 +66,20 @@ def test_a_pitfall_is_found_in_any_form_and_by_whole_words(sentence, words):
     found = find_pitfall(sentence, ENGLISH)
     assert (found and found.words) == words
     assert find_pitfall(sentence, find_language("tr")) is None
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "is_doubted"),
+    [
+        ("zh", "谢谢你。", False),
+        ("zh", "我的房东说，房子的租金下个月会上涨，所以我们决定搬到别的地方去住。", True),
+        ("ja", "大家さんは来月から家賃が上がると言ったので、私たちは引っ越すことにしました。", True),
+    ],
+)
+def test_only_a_short_sentence_without_spaces_gets_the_allowance_for_few_words(language, text, is_doubted):
+    attempt = Attempt("We will move.", -0.92, Sureness(0), True, False, False)
+    findings = check_attempt(text, attempt, find_language(language), ENGLISH, Calibration())
+    assert ("the model is unsure of it" in [each.reason for each in findings]) == is_doubted
 
 
 async def test_the_thresholds_are_the_models_own():
