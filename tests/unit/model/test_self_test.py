@@ -39,6 +39,7 @@ def test_thresholds_that_a_person_has_stated_come_first():
         "{name} has sent you a letter!",
     ],
 )
+@pytest.mark.filterwarnings("ignore::inkhorn.ModelWarning")
 async def test_a_model_that_loses_stand_ins_translates_the_text_around_them(text):
     async def translate(copies):
         model = FunctionModel(lambda sentence: backwards(re.sub(r"X\d+|\[\d+\]", "it", sentence)))
@@ -49,3 +50,14 @@ async def test_a_model_that_loses_stand_ins_translates_the_text_around_them(text
 
     assert await translate(False) == (await inkhorn.translate(FunctionModel(), text, "de"), 0)
     assert await translate(True) == (text, 1)
+
+
+async def test_the_short_forms_warn_of_what_a_model_lacks(recwarn):
+    model = FunctionModel()
+    await inkhorn.translate(model, "The door is open.", "de")
+    assert not recwarn
+    model.manifest.tasks = replace(model.manifest.tasks, self_test=SelfTest((), aligns_words=False))
+    with pytest.warns(inkhorn.ModelWarning, match="function does not align words"):
+        await inkhorn.translate(model, "The door is open.", "de")
+    with pytest.warns(inkhorn.ModelWarning, match="function does not align words"):
+        await inkhorn.translate_file(model, b"The door is open.", "note.md", "de")

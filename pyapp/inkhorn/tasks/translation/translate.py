@@ -1,13 +1,17 @@
 """`translate` and `translate_file`: a `Translator` of one model, which gives only the text or the bytes."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from typing import Unpack
 
 from inkhorn.api import Model
 from inkhorn.decoding.options import Options
+from inkhorn.errors import ModelWarning
+from inkhorn.model.self_test import shortcomings
 from inkhorn.runtime.progress import OnProgress
 from inkhorn.tasks.arguments import check_model
+from inkhorn.tasks.translation.results import Translation
 from inkhorn.tasks.translation.translator import Translator
 from inkhorn.tasks.warning import OnWarning
 
@@ -36,6 +40,7 @@ async def translate(
         on_warning=on_warning,
         **options,
     )
+    _warn_of_shortcomings(model, result)
     return result.text
 
 
@@ -67,4 +72,11 @@ async def translate_file(
         on_warning=on_warning,
         **options,
     )
+    _warn_of_shortcomings(model, result)
     return result.data
+
+
+def _warn_of_shortcomings(model: Model, result: Translation) -> None:
+    """A string has no place for notes. Python shows each of these once, not for every call."""
+    for shortcoming in shortcomings(model.manifest, (result.source, result.to)) if result.models else ():
+        warnings.warn(ModelWarning(shortcoming), stacklevel=3)
