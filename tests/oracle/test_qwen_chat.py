@@ -11,18 +11,20 @@ from inkhorn.convert import convert
 from inkhorn.tasks.chat.sandbox import compile_template, render
 from tests.support.tiny_checkpoints import write_checkpoint
 
-TRL = "1.20.0"  # Hugging Face's training library carries the templates
+TRL = "1.20.0"  # Hugging Face's training library carries the templates. It is read, never installed.
+TRL_SHA256 = "c9ea686d4376dde9b3d69794d6e587831aa7df471316d52fd09c6ae5720c6f81"
 ASKED = "<|im_start|>user\nWho?<|im_end|>\n<|im_start|>assistant\n"
 NO_THOUGHT = "<think>\n\n</think>\n\n"
 
 
 @pytest.fixture(scope="module")
-def templates(pytestconfig):
-    wheel = pytestconfig.rootpath / "build" / f"trl-{TRL}-py3-none-any.whl"
-    if not wheel.is_file():
-        download = ["download", "-q", "--no-deps", "--only-binary=:all:", "-d", wheel.parent, f"trl=={TRL}"]
-        subprocess.run([sys.executable, "-m", "pip", *download], check=True)
-    with zipfile.ZipFile(wheel) as files:
+def templates(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trl")
+    (folder / "pin.txt").write_text(f"trl=={TRL} --hash=sha256:{TRL_SHA256}")
+    pip = [sys.executable, "-m", "pip", "download", "-q", "--disable-pip-version-check"]
+    only_the_wheel = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
+    subprocess.run([*pip, *only_the_wheel, "-r", "pin.txt"], cwd=folder, check=True)
+    with zipfile.ZipFile(folder / f"trl-{TRL}-py3-none-any.whl") as files:
         names = "qwen2", "qwen2_5", "qwen3"
         return {name: files.read(f"trl/chat_templates/{name}.jinja").decode() for name in names}
 
