@@ -53,19 +53,22 @@ async def references(model, sentences, positions=1000):
     """A translating model translates the sentences; any other model continues them."""
     prefix = model.manifest.tasks.translate.get("de", "")
     ends = np.atleast_1d(model.manifest.generation["eos_token_id"])
+    first = model.manifest.generation.get("forced_bos_token_id")
     found = []
     for at in range(0, len(sentences), BATCH):
         prompts = [model.tokenizer.encode(prefix + sentence) for sentence in sentences[at : at + BATCH]]
-        seen = [[] for _ in prompts]
+        seen, written = [[] for _ in prompts], [[] for _ in prompts]
 
-        def greedy(index, logprobs, seen=seen):
+        def greedy(index, logprobs, seen=seen, written=written):
+            scores = logprobs.copy()
+            if first is not None:  # left to itself, BART repeats it or writes nonsense without it
+                scores[first] = -np.inf if written[index] else np.inf
             seen[index].append(logprobs)
-            token = int(logprobs.argmax())
+            written[index].append(token := int(scores.argmax()))
             return None if token in ends or len(seen[index]) == MOST_NEW_TOKENS else token
 
         await walk(model, prompts, greedy)
-        for prompt, rows in zip(prompts, map(np.array, seen), strict=True):
-            found.append(Reference(prompt, rows.argmax(axis=1).tolist(), rows))
+        found += map(Reference, prompts, written, map(np.array, seen))
         if sum(len(reference.tokens) for reference in found) >= positions:
             break
     return found
@@ -81,7 +84,7 @@ async def compare(model, expected, batch):
             reference, place = group[index], places[index]
             truth = reference.logprobs[place]
             distances.append(float(np.exp(truth) @ (truth - logprobs)))
-            agreements.append(logprobs.argmax() == reference.tokens[place])
+            agreements.append(logprobs.argmax() == truth.argmax())
             places[index] += 1
             return reference.tokens[place] if places[index] < len(reference.tokens) else None
 

@@ -22,7 +22,7 @@ Head = tuple[int, int]  # a decoder layer, and a head of its cross-attention
 
 _MOST_HEADS = 8
 _LEAST_OF_BEST = 1 / 3  # of the best head's score; weaker heads only blur
-_LEAST_BEST_SCORE = 0.25  # chance gives about 0.11
+_LEAST_PRECISION = 0.25  # chance gives about 0.13
 # By the checkpoint's origin: those with the lowest error rate on gold alignments.
 _MEASURED = {T5_SMALL_ORIGIN: [(0, 1), (0, 3), (1, 5), (1, 6), (2, 5), (2, 6), (2, 7)]}
 
@@ -85,14 +85,15 @@ async def choose_heads(opened: OpenModel, every: Sequence[Head]) -> tuple[list[H
     """The best heads of a translation model whose stage has `every` one, and whether they align at all."""
     if opened.manifest.origin in _MEASURED:
         return _MEASURED[opened.manifest.origin], True
-    scores = await _copying_scores(opened)
+    scores, on_words = await _copying_scores(opened)
     best = np.argsort(-scores, kind="stable")[:_MOST_HEADS]
     chosen = sorted(every[index] for index in best if not scores[index] < scores.max() * _LEAST_OF_BEST)
-    return chosen, bool(scores.max() >= _LEAST_BEST_SCORE)
+    # A head may rest on the end token most of the time, as Marian's do. Alignment leaves that part out.
+    return chosen, bool(scores[best[0]] > _LEAST_PRECISION * on_words[best[0]])
 
 
 async def _copying_scores(opened: OpenModel) -> Floats:
-    """How much each head looks at a word of a list, when the decoder reads the list in another order."""
+    """[2, heads]: how much each looks at the right word of a list, and at any, as it reads them shuffled."""
     tokenizer, model, chance = opened.tokenizer, opened.language_model, random.Random(0)
     *prefix, end = tokenizer.encode(next(iter(opened.manifest.tasks.translate.values())).strip(), plain=True)
     found = []
@@ -108,6 +109,9 @@ async def _copying_scores(opened: OpenModel) -> Floats:
         tokens = np.array([[model.traits.decoder_start_id, *(token for _, token in read)]], np.int64)
         cache = await model.start([[*prompt, end]])
         attention = cache.run(tokens, ("attention",), last=0)["attention"][0, 1:]
-        found += [each[:, places[word]].sum(axis=1) for (word, _), each in zip(read, attention, strict=True)]
+        for (word, _), each in zip(read, attention, strict=True):
+            found.append(
+                [each[:, part].sum(axis=1) for part in (places[word], slice(len(prefix), len(prompt)))]
+            )
     scores: Floats = np.mean(found, axis=0)
     return scores

@@ -93,6 +93,11 @@ class Checkpoint:
             raise ModelError(f"Tensor '{name}' holds NaN or infinite values: the checkpoint is damaged.")
         return tensor
 
+    def tied_weight(self, modules: Sequence[str], *shape: int) -> Floats:
+        """That of the first module which has its own in the file."""
+        names = [f"{module}.weight" for module in modules]
+        return self.tensor(next(filter(self.has, names), names[0]), *shape)
+
 
 def read_json(path: Path) -> Json:
     check_file_size(str(path), path.stat().st_size)

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from inkhorn.convert.layers import Heads
 from inkhorn.convert.positions import Positions
+from inkhorn.model.interface import Floats
 
 
 class Sublayer(NamedTuple):
@@ -46,4 +47,4 @@ class TransformerSpec(NamedTuple):
     transposed: bool = False  # the layers' weights are stored as [inputs, outputs]
     embedding_scale: float = 1.0
     head_scale: float = 1.0
-    head_bias: str | None = None  # a tensor's whole name; used if the checkpoint has it
+    head_bias: Floats | None = None  # [1, vocab]

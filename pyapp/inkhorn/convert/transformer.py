@@ -37,10 +37,7 @@ class TransformerBuilder:
             encoder.heads = spec.decoder.heads  # all that is left for it to compute is cross-attention
         decoder = Decoder(self._graph("decoder"), spec.decoder.heads)
         x = self._stack(decoder, spec.decoder, source)
-        bias = None
-        if spec.head_bias and self._checkpoint.has(spec.head_bias):
-            bias = self._checkpoint.tensor(spec.head_bias, 1, vocab)
-        decoder.head(x, self._table(spec.head, vocab), scale=spec.head_scale, bias=bias)
+        decoder.head(x, self._table(spec.head, vocab), scale=spec.head_scale, bias=spec.head_bias)
         if source is None:
             return Variant((decoder.graph.save("always"),), tuple(decoder.caches), "in_place")
         stages = encoder.graph.save("once"), decoder.graph.save("always")
@@ -128,8 +125,7 @@ class TransformerBuilder:
 
     def _table(self, names: list[str], vocab: int) -> Matrix:
         """An embedding table, in a file of its own that several graphs can share. Equal tables are one."""
-        name = next((name for name in names if self._checkpoint.has(f"{name}.weight")), names[0])
-        weight = np.ascontiguousarray(self._checkpoint.tensor(f"{name}.weight", vocab, self._spec.width))
+        weight = np.ascontiguousarray(self._checkpoint.tied_weight(names, vocab, self._spec.width))
         if (digest := hashlib.sha256(weight.data).digest()) not in self._tables:
             files = WeightFiles(self._writer, f"table{len(self._tables)}-{self._precision}")
             self._tables[digest] = self._products.store_table(weight, files, self._last_norm())
@@ -137,10 +133,10 @@ class TransformerBuilder:
         return self._tables[digest]
 
     def _last_norm(self) -> Affine | None:
-        spec, decoder = self._spec, self._spec.decoder
-        if spec.norm != "layer" or spec.head_scale != 1:
+        """None for a post-norm model, whose head rounds well as it is."""
+        spec, name = self._spec, self._spec.decoder.final_norm
+        if name is None or spec.norm != "layer" or spec.head_scale != 1:
             return None
-        name = decoder.final_norm or decoder.layer.format(decoder.layer_count - 1) + decoder.feed_forward.norm
         return Affine(*(self._checkpoint.tensor(f"{name}.{part}", spec.width) for part in ("weight", "bias")))
 
     def _graph(self, name: str) -> Products:

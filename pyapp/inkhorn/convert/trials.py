@@ -16,7 +16,7 @@ import numpy as np
 from inkhorn.errors import ModelError
 from inkhorn.languages.codes import base_code, spaces_its_words
 from inkhorn.model.calibration import Calibration, Trial
-from inkhorn.model.directions import Direction, directions_of
+from inkhorn.model.directions import Direction, directions_of, find_direction
 from inkhorn.model.interface import Floats
 from inkhorn.model.loading import OpenModel
 from inkhorn.model.manifest import Manifest
@@ -52,11 +52,12 @@ def _plain_sentences(language: str) -> list[str]:
 
 
 def _directions_to_try(manifest: Manifest) -> list[Direction]:
-    """One for each target, the widely spoken first."""
+    """One for each target, with the token that its bare code gets. Rare languages are a last resort."""
     known, by_target = _sentences(), dict[str, Direction]()
-    for each in sorted(directions_of(manifest), key=lambda each: base_code(each.target) not in known):
-        if each.source in known:
-            by_target.setdefault(base_code(each.target), each)
+    readable = [each for each in directions_of(manifest) if each.source in known]
+    for each in [each for each in readable if base_code(each.target) in known] or readable:
+        if (target := base_code(each.target)) not in by_target:
+            by_target[target] = find_direction(manifest, each.source, target) or each
     return list(by_target.values())[:_MOST_TRIALS]
 
 
@@ -151,7 +152,7 @@ async def _translate(
     prompts = [ids[-manifest.max_prompt_tokens :] for ids in encoded]
     limits = [min(2 * len(ids), manifest.max_positions - 1) for ids in prompts]
     ends = np.atleast_1d(manifest.generation.get("eos_token_id", []))
-    # Marian's padding token was never trained, and its configs ban it.
+    # Marian's configs ban the padding token.
     banned = [ids[0] for ids in manifest.generation.get("bad_words_ids", ()) if ids == [manifest.pad_id]]
     found = [_Translation([], [], []) for _ in prompts]
     cache, running = await decoder.start(prompts), list(range(len(prompts)))

@@ -10,6 +10,7 @@ from inkhorn.runtime.interface import Folder
 
 _DEFAULT_CONTEXT = 512
 _ENCODER_DECODERS = ("t5", "bart", "marian")
+_ENGLISH = {"en", "eng"}
 _NOT_OPTIONS = ("transformers_version", "bos_token_id", "pad_token_id", "decoder_start_token_id", "use_cache")
 # Before generation_config.json, these stood in config.json.
 _OPTIONS_IN_CONFIG = (
@@ -97,4 +98,6 @@ async def _marian_tasks(folder: Folder, name: str, tokenizer: TokenizerDescripti
     codes = sorted(code.decode() for code in re.findall(rb'">>([\w-]+)<<"\s*:', vocab))
     if pair := re.search(r"opus-mt-(?:tc-\w+-)?(\w+)-(\w+)$", name):  # some uploads lack the two fields
         source, target = source or pair[1], target or pair[2]
+    if target in _ENGLISH and _ENGLISH.isdisjoint(codes):  # a vocabulary may serve the way back too
+        codes = []
     return Tasks(source, {code: f">>{code}<< " for code in codes} or ({target: ""} if target else {}))

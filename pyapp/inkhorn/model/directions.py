@@ -16,7 +16,8 @@ class Direction(NamedTuple):
 
 
 # Codes of Opus-MT's that are no standard's, or that name one variety of a language.
-_VARIETIES = {"pob": "pt-BR", "jap": "ja", "zsm": "ms", "lvs": "lv", "ekk": "et", "zht": "zh-Hant"}
+_VARIETIES = {"pob": "pt-BR", "mol": "ro-MD", "zht": "zh-Hant"}
+_VARIETIES |= {"jap": "ja", "zsm": "ms", "lvs": "lv", "ekk": "et"}
 # Opus-MT names a model with several source languages by their group, mostly as in ISO 639-5.
 _GROUPS = {
     "roa romance itc": "fr es it pt ro ca gl",

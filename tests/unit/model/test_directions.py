@@ -32,6 +32,7 @@ def manifest(source, targets, name="opus", family="marian", **tasks):
         (CHINESE, "yue_Hans", "yue_Hans"),
         ("cmn_Hans", "zh-Hant", None),
         ("acm ara_Latn arq ara", "ar", "ara"),
+        ("mol ron", "ro", "ron"),
         ("bul_Latn", "bg", None),
         ("srp_Latn srp_Cyrl", "sr", "srp_Cyrl"),
         ("srp_Cyrl srp_Latn", "sr-Latn", "srp_Latn"),

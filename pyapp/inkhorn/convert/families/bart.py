@@ -6,9 +6,11 @@ from inkhorn.convert.positions import Absolute, sinusoids
 from inkhorn.convert.products import ACTIVATIONS
 from inkhorn.convert.spec import Stack, Sublayer, TransformerSpec
 from inkhorn.model.config import context_length
+from inkhorn.model.interface import Floats
 
 _BART_POSITION_OFFSET = 2
 _WIDEST = 4096
+_RULED_OUT = -1000.0  # as a logit
 
 
 def bart_spec(checkpoint: Checkpoint) -> TransformerSpec:
@@ -61,10 +63,26 @@ def bart_spec(checkpoint: Checkpoint) -> TransformerSpec:
         stack("encoder"),
         decoder,
         head=head,
-        head_bias="final_logits_bias",
+        head_bias=_head_bias(checkpoint, head, decoder.vocab, width),
         activation=config.choice("activation_function", ACTIVATIONS, "gelu"),
         norm="layer",
         epsilon=1e-5,
         pre_norm=False,
         embedding_scale=width**0.5 if config.switch("scale_embedding", False) else 1.0,
     )
+
+
+def _head_bias(checkpoint: Checkpoint, head: list[str], vocab: int, width: int) -> Floats | None:
+    """Marian knows no padding token. transformers gives it zeros beside the trained rows, so its logit is 0.
+
+    In about half of the Opus-MT models, that takes much of the probability (transformers' pull request 4290).
+    Banned only after the softmax, it would make every sentence look unsure, and mislead beams.
+    """
+    if not checkpoint.has("final_logits_bias"):
+        return None
+    config, bias = checkpoint.config, checkpoint.tensor("final_logits_bias", 1, vocab).copy()
+    if config.get("model_type") == "marian" and bias.any():
+        pad = config.count("pad_token_id", vocab, least=0)
+        if pad < vocab and not checkpoint.tied_weight(head, vocab, width)[pad].any():
+            bias[0, pad] = _RULED_OUT
+    return bias
