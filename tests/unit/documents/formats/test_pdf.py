@@ -11,7 +11,7 @@ import pytest
 
 from inkhorn.documents.formats.pdf.document import read_pdf
 from inkhorn.documents.formats.pdf.reading import read_page
-from inkhorn.documents.formats.pdf.writing import change_between
+from inkhorn.documents.formats.pdf.rewriting import change_between
 from inkhorn.errors import DocumentError
 from inkhorn.tasks.translation.translator import Translator
 from tests.support.pdf_files import PICTURE, lines, pdf_file
@@ -138,6 +138,87 @@ def test_a_picture_that_pdfium_cannot_write_is_still_to_be_seen():
     assert "now a picture" in document.flaws[0].reason
 
 
+def color_at(data, x, y):
+    return pdfium.PdfDocument(data)[0].render(rev_byteorder=True).to_numpy()[842 - y, x, :3].tolist()
+
+
+@pytest.mark.parametrize("color", ["0 0.1 0.4 0", "0 0 0 0"], ids=["tinted", "white"])
+def test_a_printers_colours_are_kept_without_a_picture(color):
+    data = pdf_file(f"{color} k 50 600 300 150 re f 0 g " + lines(60, 700, "On the colour"))
+    written, document = rewrite(data)
+    assert color_at(written, 200, 620) == color_at(data, 200, 620)
+    assert not document.flaws
+
+
+def test_a_page_whose_state_goes_on_from_stream_to_stream_stays_whole():
+    first = lines(60, 700, "Some words") + "1 0 0 rg q 1 0 0 1 50 300 cm"
+    second = "0 0 99 99 re f Q 200 300 99 99 re f"
+    data = pdf_file(first, second).replace(b"/Contents 5 0 R", b"/Contents[5 0 R 7 0 R]")
+    written, document = rewrite(data)
+    assert color_at(written, 100, 350) == color_at(written, 250, 350) == [255, 0, 0]
+    assert not document.flaws
+
+
+def test_figures_that_are_placed_by_their_letter_spacing_stay_in_their_columns():
+    data = pdf_file(lines(60, 700, "Some words") + "BT /F 10 Tf 60 Tc 60 600 Td (123) Tj ET")
+    written, document = rewrite(data)
+    places = [[round(run.left) for run in runs(each) if run.text.isdigit()] for each in (data, written)]
+    assert places[0] == places[1] == [60, 126, 191]
+    assert not document.flaws
+
+
+@pytest.mark.parametrize("cover", ["0 g 143 696 40 13 re f", "1 g 50 690 300 30 re f"], ids=["word", "line"])
+def test_what_was_painted_over_does_not_come_to_light(cover):
+    data = pdf_file(lines(60, 700, "The witness is Mrs Hidden") + lines(60, 500, "Seen") + cover)
+    written, _ = rewrite(data, lambda text: f"{'Very long ' * 4}{text}")
+    hidden = {run.text: run.style.is_hidden for run in runs(written)}
+    assert (hidden["Hidden"], hidden["Seen"]) == (True, False)
+
+
+def test_text_under_a_scans_picture_is_taken_for_recognised_text():
+    assert "recognition missed" in read_pdf(pdf_file(lines(60, 700, *LEFT) + PICTURE)).omissions[0].reason
+
+
+def test_a_scan_keeps_a_word_that_looks_like_a_misread_bullet():
+    words = ["Paolo", "e", "Maria"]
+    hidden = "".join(lines(x, 700, f"{word} ") for x, word in zip((60, 89, 98), words, strict=True))
+    assert texts(pdf_file(f"{PICTURE}3 Tr {hidden}")) == ["Paolo e Maria"]
+
+
+@pytest.mark.parametrize("rest", ["14. Mai auf unser Konto.", "\xa7 35 genannte Konto."])
+def test_a_sentence_may_wrap_before_what_looks_like_a_marker(rest):
+    start = "Bitte zahlen Sie den Betrag ohne jeden Abzug bis zum"
+    data = pdf_file(lines(60, 700, start, rest)).replace(
+        b"/Helvetica>>", b"/Helvetica/Encoding/WinAnsiEncoding>>"
+    )
+    assert texts(data) == [f"{start} {rest}"]
+
+
+def test_a_cells_lines_are_one_paragraph_and_numbered_rows_are_not():
+    cell = "57 680 88 32 re S " + lines(60, 700, "Standard Variable", "Interest Rate")
+    rows = (
+        "Taxable refunds, credits, or offsets of local taxes",
+        "Scholarship and fellowship grants for a year",
+    )
+    data = pdf_file(cell + lines(60, 600, "11", "12") + lines(85, 600, *rows))
+    assert texts(data) == ["Standard Variable Interest Rate", *rows]
+
+
+def test_a_pale_background_bounds_the_text_and_a_date_stays_at_the_right():
+    page = "1 0.98 0.9 rg 50 300 100 99 re f 0 g " + lines(60, 380, "Pale") + lines(60, 600, *RIGHT)
+    page += lines(300, 300, "Far out at the side") + lines(211.8, 700, "Today")
+    written, _ = rewrite(pdf_file(page), lambda text: f"{text} " * (9 if text == "Pale" else 2))
+    assert max(run.right for run in runs(written) if run.text == "Pale") < 150
+    assert max(run.right for run in runs(written) if run.text == "Today") < 240
+
+
+def test_a_font_that_only_claims_a_fixed_pitch_is_no_typewriter():
+    claim = b"/Avenir/FirstChar 101/LastChar 109/Widths[550 300 600 550 240 240 500 240 850]"
+    claim += b"/FontDescriptor<</Flags 33>>>>"
+    [run] = runs(pdf_file(lines(60, 700, "film")).replace(b"/Helvetica>>", claim))
+    assert run.style.face.family == "sans"
+
+
 def test_a_thin_line_that_is_lost_is_damage_but_one_that_moved_by_a_pixel_is_not():
     blank = np.full((9, 9, 3), 255, np.uint8)
     ruled = blank.copy()
@@ -181,18 +262,19 @@ def test_a_scans_translation_is_printed_over_its_picture_in_its_colours():
     written, document = rewrite(data, lambda text: "Wann?")
     assert "recognition missed" in document.omissions[0].reason
     [style] = [run.style for run in runs(written) if run.text == "Wann?"]
-    assert (style.is_hidden, style.color) == (False, (0, 0, 0x80, 255))
+    assert style.color == (0, 0, 0x80, 255)
     picture = pdfium.PdfDocument(written)[0].render(rev_byteorder=True).to_numpy()
     assert np.abs(picture[135:145, 195:235, :3].astype(int) - (0xF0, 0xE0, 0xC0)).max() < 3
+    assert picture[135:145, 80:110, 0].min() < 0x80  # the new print
 
 
 async def test_figures_in_a_table_get_the_targets_notation_but_sections_keep_their_numbers():
-    rows = [("Rent", "1,250.50"), ("Rate", "3.5"), ("Year", "2027")]
+    rows = [("Rent", "1,250.50"), ("Rate", "3.5"), ("Year", "2027"), ("1.00", "9.95")]
     table = "".join(lines(60, 680 - 30 * n, a) + lines(200, 680 - 30 * n, b) for n, (a, b) in enumerate(rows))
     data = pdf_file(lines(60, 740, "2.4", font="B") + lines(90, 740, "Costs", font="B") + table)
     result = await Translator([FunctionModel(str)]).translate_file(data, "a.pdf", "de", on_warning=id)
     figures = [run.text for run in runs(result.data) if run.text[0].isdigit()]
-    assert sorted(figures) == ["1.250,50", "2.4", "2027", "3,5"]
+    assert sorted(figures) == ["1,00", "1.250,50", "2.4", "2027", "3,5", "9,95"]
 
 
 async def test_another_script_is_refused_or_kept_with_a_warning_but_can_be_text():

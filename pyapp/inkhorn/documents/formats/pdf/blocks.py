@@ -18,7 +18,13 @@ SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’»)\]\d]*$")
 _MARKER = re.compile(
     r"[^\w\s\"'“‘„«(\[{<$€£&#/=+]|o|\(?(\d{1,2}|[a-z]|[ivx]{1,4})\)|(\d{1,2}|[a-z])\.(\d{1,2}\.?)*"
 )
+_ROW_NUMBER = re.compile(r"\d{1,3}[a-z]?")
+_DATE = re.compile(r"\d\d?\. [JFMASOND][a-zä]{2,8} (?:19|20)\d\d\b")
 _LEADER = re.compile(r"(?:[.·_…] ?){5,}")
+_UNFINISHED = re.compile(
+    r"-$| (?:and|or|of|the|for|to|with|und|oder"
+    r"|de[mnrs]?|die|das|für|von|vom|zu[mr]?|mit|et|ou|du|les?|la|à)$"
+)
 _MENDING_ROUNDS = 5
 _NARROW = 45  # characters; in narrower text, such as an address or a table, a line often stands alone
 
@@ -29,6 +35,7 @@ class Line:
     starts_item: bool = False
     leader: list[Run] = field(default_factory=list)  # the dots that lead on to a page number
     rules: list[Key] = field(default_factory=list)  # underlines and fraction bars, which go with the text
+    starts_row: bool = False  # it has a number or a marker at a tab's distance before it
 
     @cached_property
     def box(self) -> Box:
@@ -70,7 +77,7 @@ class Block:
 def _usual_style(runs: list[Run]) -> Style:
     counts: Counter[Style] = Counter()
     for run in runs:
-        counts[run.style] += 1 if run.is_formula else 4 * len(run.text)
+        counts[run.style] += 1 if run.is_formula or run.style.is_hidden else 4 * len(run.text)
     return counts.most_common(1)[0][0]
 
 
@@ -86,8 +93,15 @@ class _Paths:
     def part_columns(self, left: float, right: float, text: Box) -> bool:
         """A low, wide box is no cell: it is the background of a few words."""
         has_edge = (self._left > left) & (self._left < right) | (self._right > left) & (self._right < right)
-        is_wall = (self._right - self._left < 3) | (self._bottom - self._top > 2 * text.height)
+        is_wall = (self._right - self._left < 3) | (self._bottom - self._top > 1.55 * text.height)
         return bool((has_edge & is_wall & (self._top < text.middle) & (self._bottom > text.middle)).any())
+
+    def cell_width(self, text: Box) -> float:
+        """Infinite, unless there is a wall on each side."""
+        is_level = (self._top < text.top + 1) & (self._bottom > text.bottom - 1)
+        edges = np.concatenate([self._left[is_level], self._right[is_level]])
+        after, before = edges[edges > text.right - 1], edges[edges < text.left + 1]
+        return float(after.min(initial=np.inf) - before.max(initial=-np.inf))
 
     def has_bullet(self, text: Box) -> bool:
         """Whether a dot or a box is drawn just before the text, as browsers draw a list's markers."""
@@ -146,16 +160,33 @@ def find_blocks(content: PageContent, turn: int) -> list[Block]:
                 run.style = run.style._replace(link=(content.number, index))
     pieces = _rejoin([piece for row in _rows(runs) for piece in _cells(row, paths)])
     lines = [line for piece in pieces for line in _lines(piece)]
+    _note_rows(lines)
     for line in lines if content.paths else ():
         line.starts_item = line.starts_item or paths.has_bullet(line.box)
         line.rules = paths.take_rules(line)
     for _ in range(_MENDING_ROUNDS):
         stacks = _stacks(sorted(lines, key=lambda line: line.baseline), paths)
-        blocks = [Block(content.number, turn, own) for stack in stacks for own in _split_stack(stack)]
+        blocks = [Block(content.number, turn, own) for stack in stacks for own in _split_stack(stack, paths)]
         count, lines = len(lines), _mended(blocks)
         if len(lines) == count:
             break
     return blocks
+
+
+def _note_rows(lines: list[Line]) -> None:
+    """Before a small letter, a bare number only counts the lines, as in a court's records."""
+    markers: dict[int, list[Line]] = defaultdict(list)
+    for line in (each for each in lines if len(each.runs) < 3):
+        if _MARKER.fullmatch(line.text) or _ROW_NUMBER.fullmatch(line.text):
+            markers[round(line.baseline / 2)].append(line)
+    for line in lines if markers else ():
+        level, size = round(line.baseline / 2), line.style.size
+        line.starts_row = any(
+            0.9 * size < line.box.left - marker.box.right < 3 * size
+            and not (marker.text.isdigit() and line.text[0].islower())
+            and not (marker.runs[0].is_formula and line.runs[0].is_formula)
+            for marker in (*markers[level - 1], *markers[level], *markers[level + 1])
+        )
 
 
 def _mended(blocks: list[Block]) -> list[Line]:
@@ -242,7 +273,7 @@ def _lines(runs: list[Run]) -> Iterator[Line]:
     """A list's marker, and the page number after a row of dots, are lines of their own."""
     second = next((index for index in range(1, len(runs)) if is_spaced(runs[index - 1], runs[index])), 0)
     marker = "".join(run.text for run in runs[:second])
-    is_item = bool(_MARKER.fullmatch(marker))
+    is_item = bool(_MARKER.fullmatch(marker)) and not _DATE.match(Line(runs).text)
     if is_item and marker == "o":  # a word, unless it is in a font of its own
         is_item = runs[0].style.face != runs[second].style.face
     if (
@@ -336,7 +367,15 @@ def _stands_below(stack: list[Line], line: Line, paths: _Paths) -> bool:
     )
 
 
-def _split_stack(stack: list[Line]) -> Iterator[list[Line]]:
+def _is_wrapped(line: Line, below: Line, next_word: float, paths: _Paths) -> bool:
+    """Whether a short line goes on in the one below, whose first word is `next_word` points wide."""
+    if _UNFINISHED.search(line.text):
+        return True
+    is_full = line.box.width + next_word + line.style.size > paths.cell_width(union([line.box, below.box]))
+    return is_full and not SENTENCE_END.search(line.text) and not line.text[-1].isdigit()
+
+
+def _split_stack(stack: list[Line], paths: _Paths) -> Iterator[list[Line]]:
     box, longest = union(line.box for line in stack), max(len(line.text) for line in stack)
     block, is_list = [stack[0]], 3 * sum(line.text[0].islower() for line in stack) < len(stack)
     for last, line in pairwise(stack):
@@ -351,12 +390,17 @@ def _split_stack(stack: list[Line]) -> Iterator[list[Line]]:
         is_lower = line.text[0].islower()
         if (
             line.starts_item
+            or line.starts_row
             or last.leader
             or room > first_word + (3 if is_lower else 1) * size
             or (
                 is_list
                 and not is_lower
-                and (SENTENCE_END.search(last.text) if longest > _NARROW else last.text[-1] != "-")
+                and (
+                    SENTENCE_END.search(last.text)
+                    if longest > _NARROW
+                    else not _is_wrapped(last, line, first_word, paths)
+                )
             )
             or (not is_flush and not is_ragged_left and (len(block) > 1 or abs(shift) > 12 * size))
         ):

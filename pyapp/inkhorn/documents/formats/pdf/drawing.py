@@ -77,7 +77,8 @@ class Canvas:
             x += self._fonts.width(part, face) * style.size * squeeze
 
     def rule(self, style: Style, left: float, right: float, top: float, turn: int) -> None:
-        self.fill(Box(left, top, right, top + 0.05 * style.size), style.color, turn)
+        if not style.is_hidden:
+            self.fill(Box(left, top, right, top + 0.05 * style.size), style.color, turn)
 
     def fill(self, box: Box, color: tuple[int, ...], turn: int) -> None:
         x0, y0, x1, y1 = bounds_of(box, turn)
@@ -109,7 +110,7 @@ class Canvas:
 
     def unpack_changed_forms(self) -> None:
         """Put what is left of each on the page itself, since PDFium would write a form with its old text."""
-        index = 0
+        index, has_changed_forms = 0, bool(self._changed_forms)
         while self._changed_forms and index < raw.FPDFPage_CountObjects(self._page):
             form = raw.FPDFPage_GetObject(self._page, index)
             if address(form) not in self._changed_forms:
@@ -124,6 +125,10 @@ class Canvas:
                 _transform(child, matrix)
                 raw.FPDFPage_InsertObjectAtIndex(self._page, child, index + offset)
             raw.FPDFPageObj_Destroy(form)
+        if has_changed_forms:
+            current = {address(each.handle): each for each in page_objects(self._page)}
+            for objects in self._objects.values():
+                objects[:] = [current[address(each.handle)] for each in objects]
 
     def close(self) -> None:
         while self._removed:

@@ -16,7 +16,7 @@ from inkhorn.documents.text.passage import ATOMS, Passage
 
 _TOKEN = re.compile(rf"[{ATOMS}]|[ \t\r\n]+|[^ \t\r\n{ATOMS}]+")
 _ATOM = re.compile(f"[{ATOMS}]")
-_BREAK = re.compile(r"(?<=\w\w[-/])(?=\w\w)")
+_BREAK = re.compile(r"(?<=\w\w[-/])(?=\w\w)|(?<=\S{4})(?=%[\dA-F]{2})")
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200c\u200d\u2060\ufeff"))
 _PLAINER = str.maketrans("\xa0\u202f\u2009\u2010\u2011", "   --") | _INVISIBLE
 _SHRINK = 0.97  # at each try

@@ -28,8 +28,10 @@ _SERIF = re.compile(
     r"serif|times|roman|georgia|garamond|cambria|caladea|palat|pallad|minion|book(man| ?antiqua)|century"
     r"|baskerv|caslon|charter|libertin|utopia|tinos|nimbusrom|termes|pagella|constantia|^(cm|sf|ec)[rbtcs]"
 )
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|^(cm|sf|ec)(bx|b\d|ssbx|sx)")
-_ITALIC = re.compile(r"ital|obli|slant|-(bold)?it$|^(cm|sf|ec)(bx)?(ti|sl)")
+_BOLD = re.compile(
+    r"bold|black|heavy|demi|-medi(?!um)|-(bd|blk|hv|smbd)|(neue|roboto).*-(medium|md)|^(cm|sf|ec)(bx|b\d|ssbx|sx)"
+)
+_ITALIC = re.compile(r"ital|obli|slant|-(bold|semibold|bd|lt|md)?it$|^(cm|sf|ec)(bx)?(ti|sl)")
 _FIXED_PITCH_FLAG, _SERIF_FLAG, _ITALIC_FLAG, _BOLD_FLAG = 1, 2, 1 << 6, 1 << 18
 
 
@@ -39,11 +41,11 @@ class Face(NamedTuple):
     is_italic: bool
 
 
-def face_like(name: str, flags: int) -> Face:
+def face_of(font: Any, name: str) -> Face:
     """The name counts first, since producers set the flags carelessly."""
-    name = name.rpartition("+")[2].lower()
+    name, flags = name.rpartition("+")[2].lower(), max(0, raw.FPDFFont_GetFlags(font))
     family: Family = "sans"
-    if _MONO.search(name) or flags & _FIXED_PITCH_FLAG:
+    if _MONO.search(name) or (flags & _FIXED_PITCH_FLAG and _has_even_widths(font)):
         family = "mono"
     elif not _SANS.search(name) and (_SERIF.search(name) or flags & _SERIF_FLAG):
         family = "serif"
@@ -52,6 +54,15 @@ def face_like(name: str, flags: int) -> Face:
         bool(_BOLD.search(name) or flags & _BOLD_FLAG),
         bool(_ITALIC.search(name) or flags & _ITALIC_FLAG),
     )
+
+
+def _has_even_widths(font: Any) -> bool:
+    """A letter that the font lacks may give a second width."""
+    width, widths = ctypes.c_float(), set()
+    for letter in "eimnrstwEIMT.,1":
+        raw.FPDFFont_GetGlyphWidth(font, ord(letter), 1, width)
+        widths.add(round(width.value, 2))
+    return len(widths) <= 2
 
 
 def _font_file(face: Face) -> bytes:

@@ -18,6 +18,9 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _SPACED_OUT = re.compile(r"(?:[^\W\d_] ){3}[^\W\d_]")
 _PUNCTUATED_NUMBER = re.compile(r"\d[.,/]\d")
 _SECTION_NUMBER = re.compile(r"\(?(?:[A-Z]\.)?\d{1,2}(?:\.\d{1,2})+[.)]?")
+_AMOUNT = re.compile(r"\d\.\d\d\b")
+_QUANTITY = re.compile(r"\d+\.(?:00?|[257]5|50)")  # at the start of an invoice's row, where "1.2" is an item
+_ROW = 10  # cells
 _COMPOUND = re.compile(r"\w+-\w+")
 _CODE = re.compile(r"[{}]|\w\(|[a-z]_[a-z]|</|:=|\w ?= ?[\w\"]|^\$ | --\w")
 _MARGIN = 0.11  # of the page's height, where headers and footers stand
@@ -56,9 +59,9 @@ def find_paragraphs(blocks: list[Block], pages: Mapping[int, Bounds]) -> list[Pa
     """`blocks` are in reading order. Those with nothing to translate, such as formulas, are in none."""
     paragraphs: list[Paragraph] = []
     unfinished: Paragraph | None = None
-    for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
+    for index, block in enumerate(blocks):
         if not _has_words(block):
-            if _is_figure(before, block, after):
+            if _is_figure(blocks[index - 1] if index else None, block, blocks[index + 1 : index + _ROW]):
                 paragraphs.append(Paragraph([block]))
             continue
         page = box_of(pages[block.page], block.turn)
@@ -103,7 +106,7 @@ def _has_words(block: Block) -> bool:
     return is_spelled_singly or letters > 0.2 * len(words.replace(" ", ""))
 
 
-def _is_figure(before: Block | None, block: Block, after: Block | None) -> bool:
+def _is_figure(before: Block | None, block: Block, later: list[Block]) -> bool:
     """Whether it is a number or a date that another language writes differently, and no section's number."""
     text = block.lines[0].text
     if not _PUNCTUATED_NUMBER.search(text) or any(
@@ -112,10 +115,13 @@ def _is_figure(before: Block | None, block: Block, after: Block | None) -> bool:
         return False
     if not _SECTION_NUMBER.fullmatch(text):
         return True
-    is_near = after and _is_beside(block, after) and after.box.left - block.box.right < 2 * block.style.size
-    if text.startswith("(") or (after and is_near and _has_words(after)):
+    row = [each for each in later if _is_beside(block, each)]
+    is_near = row and row[0].box.left - block.box.right < 2 * block.style.size
+    if text.startswith("(") or (is_near and _has_words(row[0])):
         return False  # an equation's, or a heading's
-    return before is not None and _is_beside(before, block)
+    has_amounts = any(_AMOUNT.search(each.lines[0].text) and not _has_words(each) for each in row)
+    is_quantity = has_amounts and _QUANTITY.fullmatch(text)
+    return bool(is_quantity) or (before is not None and _is_beside(before, block))
 
 
 def _is_beside(before: Block, block: Block) -> bool:
@@ -125,7 +131,12 @@ def _is_beside(before: Block, block: Block) -> bool:
 
 def _continues(last: Block, block: Block, is_margin: bool) -> bool:
     first, end, size = block.lines[0], last.lines[-1], last.style.size
-    if abs(block.style.size - size) > 0.05 * size or first.starts_item or block.page > last.page + 1:
+    if (
+        abs(block.style.size - size) > 0.05 * size
+        or first.starts_item
+        or first.starts_row
+        or block.page > last.page + 1
+    ):
         return False
     if block.turn != last.turn or block.style.face != last.style.face:
         return False
@@ -233,6 +244,8 @@ def _groups(line: Line) -> Iterator[tuple[list[Run], bool]]:
 
 
 def _is_inset(run: Run, line: Line) -> bool:
+    if run.style.is_hidden and not all(each.style.is_hidden for each in line.runs):
+        return True  # blacked out, so no word of the translation may show it
     is_shifted = abs(run.baseline - line.baseline) > 0.12 * line.style.size
     if run.is_formula or (is_shifted and run.style.size < 0.9 * line.style.size and len(run.text) < 8):
         return True

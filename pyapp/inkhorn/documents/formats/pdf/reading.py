@@ -9,13 +9,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from inkhorn.documents.formats.pdf.fonts import Face, face_like
-from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, turned
+from inkhorn.documents.formats.pdf.covered import are_covered, overlaid_texts
+from inkhorn.documents.formats.pdf.fonts import Face, face_of
+from inkhorn.documents.formats.pdf.geometry import Bounds, Box, bounds_of, box_of, turned
 from inkhorn.documents.formats.pdf.pages import (
     Key,
     PageObject,
@@ -96,6 +98,7 @@ def read_page(page: pdfium.PdfPage, number: int) -> PageContent:
     content.paths = [each.key for each in objects if each.kind == raw.FPDF_PAGEOBJ_PATH]
     with closing(page.get_textpage()) as text:
         _read_runs(text.raw, objects, content)
+    _hide_covered(page, objects, content)
     _note_pictures(objects, content)
     _read_annotations(page, content)
     return content
@@ -104,6 +107,7 @@ def read_page(page: pdfium.PdfPage, number: int) -> PageContent:
 def _read_runs(text: object, objects: list[PageObject], content: PageContent) -> None:
     unread = {address(each.handle): each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT}
     sources: dict[int, _Source] = {}
+    fonts: dict[int, tuple[Face, bool]] = {}
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     page_left, page_bottom, page_right, page_top = content.bounds
     run: Run | None = None
@@ -114,7 +118,7 @@ def _read_runs(text: object, objects: list[PageObject], content: PageContent) ->
             run, follows_space = None, follows_space or letters not in "\r\n"
             continue
         if owner in unread:
-            sources[owner] = _source(unread.pop(owner))
+            sources[owner] = _source(unread.pop(owner), fonts)
         if not (source := sources.get(owner)):
             continue
         raw.FPDFText_GetCharOrigin(text, first, x, y)
@@ -180,17 +184,24 @@ def _character(character: str, is_unmapped: bool) -> str:
     return unicodedata.normalize("NFKC", character) if is_ligature else character
 
 
-def _source(text: PageObject) -> _Source:
+def _describe(font: Any) -> tuple[Face, bool]:
+    """And whether it is a font for formulas."""
+    buffer = ctypes.create_string_buffer(256)
+    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
+    name = buffer.value.decode("latin-1")
+    return face_of(font, name), bool(_FORMULA_FONT.search(name))
+
+
+def _source(text: PageObject, fonts: dict[int, tuple[Face, bool]]) -> _Source:
+    """`fonts` remembers what is known of the page's fonts."""
     matrix, size = matrix_of(text.handle, text.to_page), ctypes.c_float()
     raw.FPDFTextObj_GetFontSize(text.handle, size)
     a, b, c, d = (each * size.value for each in matrix.get()[:4])
     quarters, height = math.atan2(b, a) / (math.pi / 2), (a * d - b * c) / (math.hypot(a, b) or 1)
     turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.02 and height > 0 else None
 
-    font, buffer = raw.FPDFTextObj_GetFont(text.handle), ctypes.create_string_buffer(256)
-    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-    name, mode = buffer.value.decode("latin-1"), raw.FPDFTextObj_GetTextRenderMode(text.handle)
-    face = face_like(name, max(0, raw.FPDFFont_GetFlags(font)))
+    font, mode = raw.FPDFTextObj_GetFont(text.handle), raw.FPDFTextObj_GetTextRenderMode(text.handle)
+    face, is_formula = fonts.get(address(font)) or fonts.setdefault(address(font), _describe(font))
     is_sheared = abs(a * c + b * d) > 0.1 * abs(a * d - b * c)
     is_thickened = mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
     face = Face(face.family, face.is_bold or is_thickened, face.is_italic or is_sheared)
@@ -201,7 +212,19 @@ def _source(text: PageObject) -> _Source:
     color = tuple(each.value for each in channels)
     is_hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not color[3]
     style = Style(face, max(round(height, 1), 0.1), color, is_hidden)
-    return _Source(style, text.key, turn, bool(_FORMULA_FONT.search(name)))
+    return _Source(style, text.key, turn, is_formula)
+
+
+def _hide_covered(page: pdfium.PdfPage, objects: list[PageObject], content: PageContent) -> None:
+    keys = overlaid_texts(objects)
+    runs = [(run, turn) for turn, own in content.runs.items() for run in own if run.key in keys]
+    if runs := [(run, turn) for run, turn in runs if not run.style.is_hidden]:
+        texts, words = (
+            [each for each in objects if each.key in keys],
+            [bounds_of(run.box, turn) for run, turn in runs],
+        )
+        for run, _ in compress(runs, are_covered(page, texts, words)):
+            run.style = run.style._replace(is_hidden=True)
 
 
 def _note_pictures(objects: list[PageObject], content: PageContent) -> None:

@@ -8,6 +8,7 @@ import math
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkhorn.documents.formats.pdf.blocks import Block
 from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, union
@@ -15,18 +16,18 @@ from inkhorn.documents.formats.pdf.pages import Pixels
 
 Alignment = Literal["left", "right", "center", "justified"]
 
-_EDGE = 10  # levels of grey between two pixels
+_EDGE = 10  # levels of a colour between two pixels
 _PAGE_MARGIN = 0.05  # of the page
 _COLUMN_WIDTH = 16  # type sizes; a wider paragraph shows the width of its column
 
 
 class Space:
     def __init__(self, background: Pixels, bounds: Bounds, turn: int, blocks: list[Block]) -> None:
-        grey = np.rot90(background[:, :, 1], -turn).astype(np.int16)  # [rows, columns]
+        colors = np.rot90(background, -turn)  # [rows, columns, 3]
         self._page, self._turn = box_of(bounds, turn), turn
-        self._scale = grey.shape[1] / self._page.width
-        self._upright_edges = np.abs(np.diff(grey, axis=1, prepend=grey[:, :1])) > _EDGE
-        self._level_edges = np.abs(np.diff(grey, axis=0, prepend=grey[:1])) > _EDGE
+        self._scale = colors.shape[1] / self._page.width
+        self._upright_edges = np.pad(_differ(colors[:, 1:], colors[:, :-1]), ((0, 0), (1, 0)))
+        self._level_edges = np.pad(_differ(colors[1:], colors[:-1]), ((1, 0), (0, 0)))
         self._blocks = [block for block in blocks if block.turn == turn]
         text, page = union(block.box for block in self._blocks), self._page
         margin = max(min(text.left - page.left, page.right - text.right), _PAGE_MARGIN * page.width)
@@ -53,6 +54,10 @@ class Space:
         box, size = block.box, block.style.size
         left, right = self._reach(box)
         alignment = _alignment(block) if len(block.lines) > 1 else self._line_alignment(block, left, right)
+        if alignment == "center" and self._is_indented(block):
+            alignment = "left"
+        if alignment == "left" and len(block.lines) == 2 and self._fills_justified_column(block):
+            alignment = "justified"
         left = min(box.left, max(left + 0.4 * size, self._area.left))
         right = max(box.right, min(right - 0.4 * size, self._area.right))
         if leader := block.lines[-1].leader:
@@ -68,6 +73,17 @@ class Space:
         else:
             left, right = box.left, min(right, self._column_end(block))
         return Box(left, box.top, right, self._depth(box, left, right, size)), alignment
+
+    def _is_indented(self, block: Block) -> bool:
+        """Two ragged lines can seem centred by chance, but then their column starts where they do."""
+        starts = (each.box.left for each in self._blocks if len(each.lines) > 2)
+        is_set_in = len(block.lines) == 2 and block.lines[0].box.left > block.box.left
+        return is_set_in and any(abs(start - block.box.left) < 0.3 for start in starts)
+
+    def _fills_justified_column(self, block: Block) -> bool:
+        end = block.lines[0].box.right
+        longer = (each for each in self._blocks if len(each.lines) > 2 and abs(each.box.right - end) < 0.5)
+        return any(_alignment(each) == "justified" for each in longer)
 
     def _column_end(self, block: Block) -> float:
         """A heading does not reach into the next column, even where that is empty."""
@@ -96,10 +112,12 @@ class Space:
             each for each in others if abs(each.left - box.left) < 0.5 and abs(each.width - box.width) > 1
         ]
         is_figure = not any(map(str.isalpha, block.lines[0].text))
-        if is_figure and any(
-            abs(each.right - box.right) < 0.5 < abs(each.left - box.left) for each in others
-        ):
+        flush_right = sum(abs(each.right - box.right) < 0.5 < abs(each.left - box.left) for each in others)
+        if is_figure and flush_right >= max(1, len(flush)):
             return "right"
+        is_in_cell = area.left < left and right - left < 0.3 * area.width and box.left - left > size
+        if is_in_cell and abs(box.center - (left + right) / 2) < 0.1 * size:
+            return "center"
         if flush or block.lines[0].starts_item or box.left - area.left < size:
             return "left"
         centers = [(left + right) / 2, self._page.center, area.center]
@@ -111,6 +129,9 @@ class Space:
         if any(abs(box.center - center) < 0.2 * size for center in centers):
             return "center"
         is_at_right = min(right, area.right) - box.right < 0.8 * size
+        is_at_right = is_at_right or any(  # as a letter's date ends where its paragraphs do
+            abs(each.right - box.right) < 1 and each.width > 2 * box.width for each in others
+        )
         return "right" if is_at_right and box.left - left > 2 * size else "left"
 
     def _rows(self, top: float, bottom: float) -> slice:
@@ -121,6 +142,11 @@ class Space:
 
     def _pixels(self, start: float, end: float) -> slice:
         return slice(max(0, math.ceil(start * self._scale)), max(0, math.floor(end * self._scale)))
+
+
+def _differ(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
+    is_far = np.maximum(first, second) - np.minimum(first, second) > _EDGE  # [rows, columns, 3]
+    return is_far[:, :, 0] | is_far[:, :, 1] | is_far[:, :, 2]
 
 
 def _alignment(block: Block) -> Alignment:

@@ -40,11 +40,9 @@ def even_out(content: PageContent, turn: int) -> None:
             after.baseline, after.sag = run.baseline, sag
     # A table's rules and a list's bullets are taken for characters.
     rules = [run for run in hidden if run.text == "|"]
-    bullets = [
-        run
-        for run, after in pairwise(hidden)
-        if run.text in _BULLETS and not run.sag and after.text[0].isupper()
-    ]
+    inside_lines = {after.text for run, after in pairwise(hidden) if after.baseline == run.baseline}
+    signs = _BULLETS - inside_lines  # "e" is an Italian word, and "«" opens a French quotation
+    bullets = [run for run, after in pairwise(hidden) if run.text in signs and after.text[0].isupper()]
     misread = set(map(id, rules + bullets))
     runs[:] = [run for run in runs if id(run) not in misread]
     walls = (run.box._replace(left=run.box.center, right=run.box.center) for run in rules)

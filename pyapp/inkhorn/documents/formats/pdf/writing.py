@@ -1,32 +1,27 @@
-"""Put translations in the place of a page's blocks, and check that the page came to no harm."""
+"""Put translations in the place of a page's blocks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 import pypdfium2 as pdfium
-from numpy.typing import NDArray
 
 from inkhorn.documents.formats.pdf.blocks import Block
-from inkhorn.documents.formats.pdf.drawing import NOT_REMOVED, Canvas
+from inkhorn.documents.formats.pdf.drawing import Canvas
 from inkhorn.documents.formats.pdf.fitting import Piece, Placed, Setting, Word, fit
 from inkhorn.documents.formats.pdf.fonts import Fonts, can_write
-from inkhorn.documents.formats.pdf.geometry import Bounds, Box, bounds_of, box_of, turned
-from inkhorn.documents.formats.pdf.pages import Key, Pixels, page_objects, render
+from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, turned
+from inkhorn.documents.formats.pdf.pages import Key, PageObject, render
 from inkhorn.documents.formats.pdf.paragraphs import Inset
 from inkhorn.documents.formats.pdf.reading import ASCENT, DESCENT, UNREADABLE, Run
+from inkhorn.documents.formats.pdf.rewriting import PICTURE_PIXELS, rewrite
 from inkhorn.documents.formats.pdf.room import Space
 from inkhorn.documents.formats.pdf.scans import Color, Scan
-from inkhorn.errors import DocumentError
 
-_SPACE_PIXELS, _CHECK_PIXELS, _PATCH_PIXELS = 1000, 400, 2400  # along the page's longer side
+_SPACE_PIXELS = 1000  # along the page's longer side
 _SMALL_SIZE, _SMALL_SCALE = 6, 0.6
-_VISIBLE_CHANGE, _FAINT_CHANGE = 32, 8  # levels of a colour
-_STRAY_PIXELS, _PATCH_MARGIN = 12, 2  # pixels of the check
 
 
 class PageLayout(NamedTuple):
@@ -47,57 +42,15 @@ def write_page(
         if not writer.clear(translations):
             return []
         if layout.is_scan:
-            writer.cover(translations, Scan(render(page, _PATCH_PIXELS), layout.bounds))
+            writer.cover(translations, Scan(render(page, PICTURE_PIXELS), layout.bounds))
         background = render(page, _SPACE_PIXELS)
         for turn in sorted({block.turn for block in layout.blocks}):
             writer.fill(translations, Space(background, layout.bounds, turn, layout.blocks), turn)
-        intended = render(page, _CHECK_PIXELS)
-        canvas.unpack_changed_forms()
-        page.gen_content()
-        # PDFium writes the page's instructions anew, and drops patterns, gradients and inline pictures.
-        with closing(pdf[layout.number - 1]) as written:
-            if _count_texts(written) > _count_texts(page):
-                raise DocumentError(f"Page {layout.number}: {NOT_REMOVED}")
-            change = change_between(intended, render(written, _CHECK_PIXELS))
-        if np.count_nonzero(change > _VISIBLE_CHANGE) > _STRAY_PIXELS:
-            _patch(canvas, render(page, _PATCH_PIXELS), change > _FAINT_CHANGE, layout.bounds)
-            page.gen_content()
+        if not rewrite(page, layout.number, canvas, writer.replace):
             writer.flaws.append(
                 "A part could not be written as it was, and is now a picture. Compare the pages."
             )
     return list(dict.fromkeys(writer.flaws))
-
-
-def change_between(first: Pixels, second: Pixels) -> NDArray[np.int16]:
-    """How far each pixel is from all near it in the other picture: rounding can move a thin line."""
-    if np.array_equal(first, second):
-        return np.zeros(first.shape[:2], np.int16)
-    distances: list[NDArray[np.int16]] = []
-    for own, other in ((first, second), (second, first)):
-        padded = np.pad(other, ((1, 1), (1, 1), (0, 0)), "edge").astype(np.int16)
-        near = [padded[y : y + own.shape[0], x : x + own.shape[1]] for y in range(3) for x in range(3)]
-        distances += reduce(np.minimum, near) - own, own - reduce(np.maximum, near)
-    change: NDArray[np.int16] = reduce(np.maximum, np.moveaxis(reduce(np.maximum, distances), 2, 0))
-    return change
-
-
-def _patch(canvas: Canvas, intended: Pixels, is_wrong: NDArray[np.bool_], bounds: Bounds) -> None:
-    """Cover each band of the page that came out wrong with a picture of what was intended."""
-    rows, page = np.flatnonzero(is_wrong.any(axis=1)), box_of(bounds, 0)
-    height, width = intended.shape[:2]
-    zoom = height / len(is_wrong)
-    for band in np.split(rows, np.flatnonzero(np.diff(rows) > 2 * _PATCH_MARGIN) + 1):
-        columns = np.flatnonzero(is_wrong[band].any(axis=0))
-        top, left = (max(0, int((each[0] - _PATCH_MARGIN) * zoom)) for each in (band, columns))
-        bottom = min(height, int((band[-1] + 1 + _PATCH_MARGIN) * zoom))
-        right = min(width, int((columns[-1] + 1 + _PATCH_MARGIN) * zoom))
-        x0, x1 = (page.left + x * page.width / width for x in (left, right))
-        y0, y1 = (page.top + y * page.height / height for y in (top, bottom))
-        canvas.picture(intended[top:bottom, left:right], bounds_of(Box(x0, y0, x1, y1), 0))
-
-
-def _count_texts(page: pdfium.PdfPage) -> int:
-    return sum(each.kind == pdfium.raw.FPDF_PAGEOBJ_TEXT for each in page_objects(page))
 
 
 def _all_runs(block: Block) -> list[Run]:
@@ -167,6 +120,22 @@ class _PageWriter:
                 self._note_size(setting, block)
         self._canvas.move_links(links, turn)
 
+    def replace(self, texts: list[PageObject]) -> bool:
+        """Draw text that stays in our own fonts, where they have its letters. False if none was."""
+        runs: dict[Key, list[tuple[Run, int]]] = defaultdict(list)
+        for block in self._layout.blocks if texts else ():
+            for run in _all_runs(block):
+                runs[run.key].append((run, block.turn))
+        is_replaced = False
+        for text in texts:
+            own = runs[text.key] if self._canvas.has(text.key) and not text.forms else []
+            if own and all(_is_writable(run) and not run.is_formula for run, _ in own):
+                self._canvas.remove([text.key])
+                for run, turn in own:
+                    self._redraw(run, run.left, run.baseline, 1, turn)
+                is_replaced = True
+        return is_replaced
+
     def _draw(self, setting: Setting, block: Block, links: dict[int, list[Box]]) -> None:
         for (content, style), left, right, baseline in _joined(setting.placed):
             style = style._replace(size=style.size * setting.scale)
@@ -198,7 +167,7 @@ class _PageWriter:
             turned(left, baseline, block.turn),
         )
         matrix = pdfium.PdfMatrix(scale, 0, 0, scale, x1 - scale * x0, y1 - scale * y0)
-        own, moved = Counter(run.key for run in inset.runs), set()
+        own, moved = Counter(run.key for run in inset.runs if not run.style.is_hidden), set()
         if inset.block.page == block.page:
             whole = [key for key, count in own.items() if count == self._run_counts[key]]
             moved = {key for key in (*whole, *inset.rules) if self._canvas.put_back(key, matrix)}
@@ -224,9 +193,8 @@ class _PageWriter:
         size = block.style.size * setting.scale
         is_small = setting.scale < _SMALL_SCALE or (size < _SMALL_SIZE and setting.scale < 0.85)
         if is_small and (block in self._inks or not block.style.is_hidden):
-            start = "".join(
-                each.piece.content for each in setting.placed[:12] if isinstance(each.piece.content, str)
-            )
+            pieces = (each.piece.content for each in _joined(setting.placed[:24]))
+            start = " ".join(each.strip() for each in pieces if isinstance(each, str))
             self.flaws.append(f"“{start[:40].strip()}…” had to become very small: {size:.1f} points.")
 
 
