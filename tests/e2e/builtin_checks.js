@@ -322,7 +322,7 @@ export const checks = {
       const other = await kind.create(options);
       const pending = calls(other);
       other.destroy();
-      await failAll([...pending, ...calls(other)], "AbortError");
+      await failAll([...pending, ...calls(other)], kind === LanguageModel ? "InvalidStateError" : "AbortError");
     }
   },
 

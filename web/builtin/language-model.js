@@ -226,7 +226,8 @@ export class LanguageModel extends EventTarget {
   }
 
   destroy() {
-    this.#client.destroy();
+    // The draft has an AbortError. This is Chrome's, which web-platform-tests expects and pages look for.
+    this.#client.destroy(new DOMException("The session has been destroyed.", "InvalidStateError"));
   }
 
   /**

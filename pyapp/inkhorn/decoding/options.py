@@ -1,5 +1,6 @@
 """The options of generation, each declared once. Checks, flags, the page's form and the docs follow."""
 
+import re
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -83,8 +84,8 @@ class Options(TypedDict, total=False):
 
     json_schema: Annotated[dict[str, Any] | bool | None, Option(
         values.SCHEMA, "Write JSON that meets this schema.")]
-    regex: Annotated[str | None, Option(
-        values.TEXT, "Write a text that this regular expression matches as a whole.")]
+    regex: Annotated[str | re.Pattern[str] | None, Option(
+        values.PATTERN, "Write a text that this regular expression matches as a whole.")]
     choices: Annotated[Sequence[str] | None, Option(
         values.CHOICES, "Write exactly one of these.", limit=200_000)]
     grammar_prefix: Annotated[str | None, Option(

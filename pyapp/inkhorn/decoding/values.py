@@ -3,6 +3,7 @@
 import json
 import math
 import numbers
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -123,6 +124,13 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+def _pattern(value: Any) -> str:
+    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        flags = "".join(letter for letter in "aimsx" if value.flags & re.RegexFlag[letter.upper()])
+        value = f"(?{flags}){value.pattern}" if flags else value.pattern
+    return _text(value)
+
+
 def _choices(value: Any) -> tuple[str, ...]:
     choices = _items(value)
     _require(choices and all(isinstance(choice, str) for choice in choices))
@@ -182,6 +190,7 @@ WORD_SETS = ValueKind(
     _word_sets,
 )
 TEXT = ValueKind("string", f"a string of up to {MAX_PATTERN:,} characters", _text)
+PATTERN = ValueKind("string", TEXT.expected, _pattern)
 CHOICES = ValueKind("strings", "a list of one or more strings", _choices)
 SCHEMA = ValueKind(
     "schema",

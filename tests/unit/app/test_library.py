@@ -35,7 +35,16 @@ def test_each_typed_message_names_a_handler_and_its_arguments():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "42", "Hotel", "Thank you very much for the letter.", "これは古い家です。", "Oui. Yes. Sí."]
+    "text",
+    [
+        "",
+        "42",
+        "Hotel",
+        "Thank you very much for the letter.",
+        "これは古い家です。",
+        "Oui. Yes. Sí.",
+        "Hallo",
+    ],
 )
 async def test_detection_gives_falling_confidences_and_then_und(text):
     *languages, (last, unknown) = await detection.detect(None, text)
@@ -43,6 +52,19 @@ async def test_detection_gives_falling_confidences_and_then_und(text):
     assert last == "und" and unknown > 0
     assert confidences == sorted(confidences, reverse=True) and all(each > unknown for each in confidences)
     assert sum(confidences[:-1]) < 0.99 and sum(confidences) + unknown <= 1
+
+
+async def test_a_greeting_is_detected_though_it_is_too_short_for_the_classifier():
+    texts = {
+        "Hi": "en",
+        "HELLO!": "en",
+        "¡Hola, Ana!": "es",
+        "Hallo": "de",
+        " merci\n": "fr",
+        "Ciao 👋": "it",
+    }
+    assert {text: (await detection.detect(None, text))[0][0] for text in texts} == texts
+    assert (await detection.detect(None, "Hi, wie war dein Urlaub in den Bergen?"))[0][0] == "de"
 
 
 @pytest.mark.parametrize("kind", ["key-points", "tldr", "headline"])

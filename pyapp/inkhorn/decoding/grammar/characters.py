@@ -84,5 +84,7 @@ def cased() -> str:
 
 @lru_cache(64)
 def in_category(name: str) -> CharSet:
-    """One of Unicode's general categories, such as L or Lu."""
+    """One of Unicode's general categories, such as L or Lu. Empty for any other name."""
+    if len(name) > 2:
+        return ()
     return chars_of(one for one in _assigned() if unicodedata.category(one).startswith(name))

@@ -42,6 +42,8 @@ class _Compiler:
                     f"{SUBJECTS[option]} cannot be met by a text that starts with {reprlib.repr(prefix)}. "
                     "Change grammar_prefix."
                 )
+            if option == "regex" and re.fullmatch(r"/.*/[a-z]*", json.loads(as_json)):
+                raise OptionError(f"{SUBJECTS[option]} matches no text. Leave out the slashes around it.")
             raise OptionError(
                 f"{SUBJECTS[option]} matches no text that this model can write."
                 + " Its texts never start with a space." * self._vocabulary.drops_first_space

@@ -25,6 +25,9 @@ _WIDEST = 256  # of the best tokens that are tried one by one, where not all can
 _MOST_RESPELT = 2000
 _RELUCTANCE = 10.0  # off the score of a token that is to be a last resort
 _LONGEST_FOREGONE = 32  # bytes
+_LOOP = 128  # tokens of one phrase over and over, after which a model does not find its way out
+_LONGEST_PHRASE = 40  # tokens
+_LOOP_CHECKS = 16  # tokens apart
 _BRACKETS = {b"[": ord("]"), b"{": ord("}")}
 _RULES = (
     *("bad_words", "bad_words_ids", "suppress_tokens", "stop_strings", "no_repeat_ngram_size"),
@@ -38,7 +41,8 @@ class Position:
 
     state: State | None  # None if the machine has lost the plan's reading, so that only the plan is left
     plan: Phrase | None  # None: the state's own closing
-    hurried: bool = False  # whether the length limit has overruled the model
+    hurried: bool = False  # whether the length limit or a loop has overruled the model
+    is_looping: bool = False  # then only the plan may follow
     plans: dict[int, Phrase] = field(default_factory=dict)  # after each token that needed one
 
 
@@ -95,7 +99,7 @@ class GrammarFilter(LogitFilter):
         plan = position.plans.get(token)
         if plan is None and position.plan and position.plan[0] == token:
             plan = position.plan[1:]
-        return Position(state, plan, position.hurried)
+        return Position(state, plan, position.hurried, position.is_looping)
 
     def apply(self, prompt: EncodedPrompt, written: Phrase, position: Position, scores: Floats) -> None:
         if not written and self._option != "json_schema":
@@ -106,7 +110,7 @@ class GrammarFilter(LogitFilter):
             # Where the text is forced, other tokens would only be other spellings of it.
             if self._wanted == 1 or _is_forced(state, self._pieces[favourite]):
                 only = favourite
-        elif state:
+        elif state and not position.is_looping:
             self._note_refusal(prompt, written, position, favourite, scores)
             if self._option == "json_schema":
                 only = self._steer(prompt, written, position, scores)
@@ -119,17 +123,30 @@ class GrammarFilter(LogitFilter):
         """Whether a step may take this token, which spares it `apply`."""
         self._machine.tidy()
         self._planner.tries = _DETOURS_PER_STEP
+        if len(written) >= _LOOP and not len(written) % _LOOP_CHECKS and self._loops(written, position.state):
+            position.hurried = position.is_looping = True
+        if position.is_looping and position.plan is None and position.state:
+            position.plan = position.state.tokens_to_close
         return self._allows(prompt, written, position, token)
+
+    def text_of(self, tokens: Phrase) -> str:
+        text = b"".join(self._pieces[token] for token in tokens).decode(errors="replace")
+        return self._stops.cut(text.removeprefix(" " * self._vocabulary.drops_first_space))
 
     def check(self, tokens: Phrase) -> None:
         """The last line of defence, against a tokenizer that does more than join its pieces."""
-        expected = b"".join(self._pieces[token] for token in tokens).decode(errors="replace")
-        expected = expected.removeprefix(" " * self._vocabulary.drops_first_space)
-        if self._stops.cut(self._tokenizer.decode(tokens)) != self._stops.cut(expected):
+        if self._stops.cut(self._tokenizer.decode(tokens)) != self.text_of(tokens):
             raise ModelError(
                 f"This model's tokenizer changes the text as it decodes it, so {self._option} cannot be "
                 "kept. Use another model."
             )
+
+    def _loops(self, written: Phrase, state: State | None) -> bool:
+        """Whether the model repeats itself, and not because the value needs more of the same."""
+        tail = written[-_LOOP:]
+        size = next((size for size in range(1, _LONGEST_PHRASE + 1) if tail[size:] == tail[:-size]), None)
+        again = size and state and state.after(b"".join(self._pieces[token] for token in tail[-size:]))
+        return bool(state and again and len(again.closing or b"") >= len(state.closing or b""))
 
     def _rules(self) -> str:
         given = [name for name in _RULES if getattr(self._settings, name)]
@@ -144,7 +161,7 @@ class GrammarFilter(LogitFilter):
             )
         if position.plan and token == position.plan[0]:
             return True
-        if state is None or not self._pieces[token]:
+        if state is None or position.is_looping or not self._pieces[token]:
             return False
         if planner.has_stop(written, token):
             return self._may_stop((*written, token))
@@ -187,6 +204,8 @@ class GrammarFilter(LogitFilter):
         plan = position.plan if position.plan is not None or state is None else state.tokens_to_close
         position.plan = plan
         extra = [*passing(self._end_tokens, len(self._end_tokens)), *(plan or ())[:1]]
+        if position.is_looping:
+            return extra
         reach = state and self._machine.reach(state)
         if reach and self._planner.is_simple(prompt, written):
             fits, room = (

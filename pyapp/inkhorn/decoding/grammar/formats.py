@@ -25,6 +25,14 @@ def _groups(least: int, most: int) -> str:
 
 _IPV6 = "|".join([_groups(8, 8), *(f"{_groups(n, n)}::{_groups(0, 7 - n)}" for n in range(8))])
 
+
+def _uuid(version: str = _HEX, variant: str = _HEX) -> str:
+    return f"{_HEX}{{8}}-{_HEX}{{4}}-{version}{_HEX}{{3}}-{variant}{_HEX}{{3}}-{_HEX}{{12}}"
+
+
+_SEXTET = "[A-Za-z0-9+/]"
+_BASE64 = f"(?:{_SEXTET}{{4}})*(?:{_SEXTET}[AQgw]==|{_SEXTET}{{2}}[AEIMQUYcgkosw048]=)?"
+
 _IN_PATH = rf"(?:[\w.~!$&'()*+,;=:@/-]|%{_HEX}{{2}})"
 _QUERY = rf"(?:\?(?:{_IN_PATH}|\?)*)?(?:#(?:{_IN_PATH}|\?)*)?"
 _AUTHORITY = rf"//(?:[\w.~-]+@)?[A-Za-z0-9][\w.-]*(?::\d{{1,4}}|:[1-5]\d{{4}})?(?:/{_IN_PATH}*)?"
@@ -46,8 +54,14 @@ FORMATS: dict[str, tuple[str, int | None]] = {
     **dict.fromkeys(("uri", "iri", "url"), (_URI, None)),
     **dict.fromkeys(("uri-reference", "iri-reference"), (_REFERENCE, None)),
     "uri-template": (r"(?:[\w.~:/?#&=-]|\{[A-Za-z]\w*\})*", None),
-    "uuid": ("-".join(f"{_HEX}{{{count}}}" for count in (8, 4, 4, 4, 12)), None),
+    "uuid": (_uuid(), None),
     "json-pointer": (_POINTER, None),
     "relative-json-pointer": (f"(?:0|[1-9]{{1,3}})(?:#|{_POINTER})", None),
     "regex": (rf"\^?(?:{_ATOM})*(?:\|(?:{_ATOM})+)*\$?", None),
+    # These are pydantic's and OpenAPI's.
+    **{f"uuid{version}": (_uuid(version, "[89abAB]"), None) for version in "1345678"},
+    "ipvanyaddress": (f"{_IPV4}|{_IPV6}", None),
+    **dict.fromkeys(("base64", "byte"), (_BASE64, None)),
 }
+# OpenAPI's formats of numbers: name -> the least and the most
+RANGES = {f"int{bits}": (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for bits in (32, 64)}

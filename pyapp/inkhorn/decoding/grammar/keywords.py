@@ -3,11 +3,12 @@
 import re
 import reprlib
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NoReturn
 from urllib.parse import unquote, urldefrag, urljoin
 
 from inkhorn.decoding.grammar.effort import Effort
-from inkhorn.decoding.grammar.formats import FORMATS
+from inkhorn.decoding.grammar.formats import FORMATS, RANGES
 from inkhorn.decoding.grammar.numerals import is_exact_in_binary
 from inkhorn.decoding.grammar.patterns import Automaton, compile_pattern
 from inkhorn.decoding.values import MAX_PATTERN
@@ -86,8 +87,9 @@ REFUSED = (
     *("$dynamicRef", "$recursiveRef", "extends", "disallow", "divisibleBy"),
     *("formatMinimum", "formatMaximum", "formatExclusiveMinimum", "formatExclusiveMaximum"),
 )
-_FREE_FORMATS = ("password", "binary", "float", "double")  # OpenAPI's hints, which rule nothing out
+_FREE_FORMATS = ("password", "binary", "float", "double", "path")  # hints, which rule nothing out
 _BY_LETTERS = {keyword.lower(): keyword for keyword in (*ENFORCED, *REFUSED)}
+_ANNOTATIONS = ("title", "description", "default", "examples", "id", "definitions", "deprecated")
 _HOLD_DATA = ("enum", "const", "default", "examples")
 _HOLD_NAMES = (*_SUBSCHEMA_MAPS, "dependencies", "definitions", "$defs")
 
@@ -110,6 +112,8 @@ class Document:
                 seen.add(id(schema))
                 self._check(schema)
                 pending += self._subschemas(schema)
+        if isinstance(root, dict):
+            _check_is_schema(root)
 
     def target(self, schema: Part) -> Schema:
         """What its `$ref` points to."""
@@ -149,14 +153,15 @@ class Document:
             if keyword in REFUSED:
                 self.refuse(schema, f"has {keyword}, which Inkhorn does not enforce. Leave it out.")
             if keyword not in ENFORCED:
-                meant = _BY_LETTERS.get(re.sub(r"(?<=[a-z])[-_ ]", "", keyword.lower().strip()))
-                if meant:
+                if meant := _meant_by(keyword):
                     self.refuse(schema, f"has {keyword!r}, which is no keyword. Did you mean {meant}?")
             elif not ENFORCED[keyword][0](value):
                 self.refuse(schema, f"needs {ENFORCED[keyword][1]} for {keyword}, not {reprlib.repr(value)}.")
             elif keyword in _COUNTS and keyword.startswith("min") and value > MAX_LEAST:
                 self.refuse(schema, f"has a {keyword} of {value:,}, and the limit is {MAX_LEAST:,}.")
-        if "format" in schema and schema["format"] not in (*FORMATS, *_FREE_FORMATS):
+        may_be_string = "string" in schema.get("type", TYPES)
+        known = (*FORMATS, *_FREE_FORMATS, *(() if may_be_string else RANGES))
+        if "format" in schema and schema["format"] not in known:
             self.refuse(
                 schema,
                 f"has the format {reprlib.repr(schema['format'])}, which Inkhorn does not enforce. "
@@ -166,7 +171,8 @@ class Document:
             self.refuse(
                 schema,
                 f"has a multipleOf of {schema['multipleOf']}, on which validators disagree, since it is not "
-                "exact in binary. Count in a smaller unit, such as cents, or leave it out.",
+                "exact in binary. Leave it out, count in a smaller unit such as cents, or ask for a string "
+                r"with a pattern such as ^\d+\.\d\d$.",
             )
         for source in (schema.get("pattern"), *schema.get("patternProperties", ())):
             if source is not None and source not in self._patterns:
@@ -199,6 +205,31 @@ class Document:
                 yield from value if isinstance(value, list) else [value]
             elif keyword == "$ref":
                 yield self.target(schema)
+
+
+def _check_is_schema(root: Part) -> None:
+    """An example of the answer, a list of fields, or another API's envelope would allow any JSON."""
+    own = [word for word in root if word not in _ANNOTATIONS and not word.startswith("$")]
+    if own and root.keys().isdisjoint(ENFORCED):
+        raise OptionError(
+            f"The JSON schema has no keyword that limits the answer, only {reprlib.repr(own)[1:-1]}. "
+            'A schema looks like {"type": "object", "properties": {"name": {"type": "string"}}}.'
+        )
+
+
+@lru_cache(256)
+def _meant_by(word: str) -> str | None:
+    """The keyword that it misspells: by its case or separators, or by one letter or a swap in a long one."""
+    letters = re.sub(r"(?<=[a-z])[-_ ]", "", word.lower().strip())
+    if letters in _BY_LETTERS or not (letters.isalpha() and 6 < len(letters) < 25):
+        return _BY_LETTERS.get(letters)
+    slips = _less_one_letter(letters)
+    return next((keyword for known, keyword in _BY_LETTERS.items() if slips & _less_one_letter(known)), None)
+
+
+@lru_cache(256)
+def _less_one_letter(word: str) -> frozenset[str]:
+    return frozenset(word[:at] + word[at + 1 :] for at in range(len(word) + 1))
 
 
 def _resolve(base: str, reference: str) -> tuple[str, str]:

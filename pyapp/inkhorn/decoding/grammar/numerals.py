@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from inkhorn.decoding.grammar.effort import Effort
+from inkhorn.decoding.grammar.formats import RANGES
 from inkhorn.decoding.grammar.patterns import compile_pattern
 from inkhorn.decoding.grammar.strings import Language, Text
 from inkhorn.decoding.grammar.symbols import END, Edge, Symbol
@@ -28,6 +29,9 @@ class Interval:
         self.integers, self.fractions = "integer" in kinds, "fraction" in kinds
         self._tests: list[tuple[Any, float]] = []
         for part in parts:
+            if part.get("format") in RANGES:
+                self._tests += zip((operator.ge, operator.le), RANGES[part["format"]], strict=True)
+                self.fractions = False
             for inclusive, exclusive, within, strictly_within in _BOUNDS:
                 strict = part.get(exclusive, False)  # in draft 4, a switch on the other keyword
                 if inclusive in part:

@@ -34,7 +34,8 @@ _UNSUPPORTED = {
     "POSSESSIVE_REPEAT": "a possessive quantifier",
 }
 _JAVASCRIPT = re.compile(
-    r"\\u\{(?P<code>[0-9a-fA-F]{1,6})\}|\\c(?P<control>[A-Za-z])|\\(?P<sign>[pP])\{(?P<category>[CLMNPSZ][a-z]?)\}"
+    r"\\u\{(?P<code>[0-9a-fA-F]{1,6})\}|\\c(?P<control>[A-Za-z])|\\(?P<sign>[pP])\{(?P<category>[\w=]+)\}"
+    r"|(?P<hyphen>\\[dDsSwW]-|-(?=\\[dDsSwW]))"
     r"|\\u(?P<high>[dD][89abAB]\w\w)\\u(?P<low>[dD][c-fC-F]\w\w)|\\.|\[\^\]|\(\?<(?![=!])|[][]",
     re.DOTALL,
 )
@@ -82,9 +83,10 @@ class _Side(IntFlag):
     WORD = 2
     NON_WORD = 4
     DISPUTED = 8  # a letter outside ASCII, which is part of a word only in Python
+    LINE_FEED = 16
 
 
-_ANY_SIDE = 15
+_ANY_SIDE = 31
 
 
 def compile_pattern(pattern: str, effort: Effort, subject: str, *, anywhere: bool = False) -> Automaton:
@@ -115,7 +117,7 @@ def _too_deep(subject: str) -> NoReturn:
 
 
 def _from_javascript(pattern: str, subject: str) -> str:
-    """Respell what only JavaScript knows."""
+    """Respell what only JavaScript knows, or only the newest Python."""
     in_class, effort = False, Effort(subject)
 
     def respell(found: re.Match[str]) -> str:
@@ -126,7 +128,16 @@ def _from_javascript(pattern: str, subject: str) -> str:
             return bytes.fromhex(found["high"] + found["low"]).decode("utf-16-be")
         if found["control"]:
             return f"\\x{ord(found['control']) % 32:02x}"
-        if found["category"] and (chars := characters.in_category(found["category"])):
+        if found["hyphen"]:  # beside a class, as in [\w-.], it makes no range
+            return found[0].replace("-", r"\-")
+        if found[0] == r"\z":
+            return r"\Z"
+        if found["category"]:
+            if not (chars := characters.in_category(found["category"])):
+                raise OptionError(
+                    f"{subject} has {found[0]}, and Inkhorn knows only the short names of general "
+                    r"categories, such as \p{L}. For a script, give its range, such as [\u4e00-\u9fff]."
+                )
             effort.spend(20 * len(chars))
             ranges = _spelt(chars if found["sign"] == "p" else without(ANY, chars))
             return ranges if in_class else f"[{ranges}]"
@@ -178,8 +189,11 @@ class _Graph:
             elif kind.endswith("_REPEAT"):
                 following = self._repeat(argument, following, flags, depth + 1)
             elif kind == "AT":
-                self._has_boundaries |= "BOUNDARY" in str(argument)
-                following = self._node(str(argument), following)
+                anchor = str(argument)
+                if flags & re.MULTILINE and anchor in ("AT_BEGINNING", "AT_END"):
+                    anchor += "_LINE"
+                self._has_boundaries |= anchor.endswith(("BOUNDARY", "LINE"))
+                following = self._node(anchor, following)
             else:
                 if (key := (id(item), flags)) not in self._classes:
                     self._classes[key] = _class(kind, argument, flags)
@@ -249,7 +263,8 @@ def _sides() -> dict[_Side, CharSet]:
     letters = characters.matched_by(r"\w")
     return {
         _Side.WORD: _WORD,
-        _Side.NON_WORD: without(UNICODE, letters),
+        _Side.NON_WORD: without(without(UNICODE, letters), chars_of("\n")),
+        _Side.LINE_FEED: chars_of("\n"),
         _Side.DISPUTED: without(letters, _WORD),
     }
 
@@ -261,16 +276,17 @@ def _split_by_side(chars: CharSet) -> list[tuple[int, CharSet]]:
 
 @cache
 def _allowed_after(anchor: str, before: int) -> int:
+    edges = _Side.EDGE | _Side.LINE_FEED if anchor.endswith("LINE") else _Side.EDGE
     if "BEGINNING" in anchor:
-        return _ANY_SIDE if before == _Side.EDGE else 0
+        return _ANY_SIDE if before & edges else 0
     if "END" in anchor:
-        return int(_Side.EDGE)
+        return int(edges)
     if before == _Side.DISPUTED:
         return 0
     if (before == _Side.WORD) == ("NON_BOUNDARY" in anchor):
         return int(_Side.WORD)
     # Before Python 3.14, \B does not match an empty text.
-    return int(_Side.NON_WORD if before == _Side.EDGE else _Side.NON_WORD | _Side.EDGE)
+    return int(_Side.NON_WORD | _Side.LINE_FEED | (0 if before == _Side.EDGE else _Side.EDGE))
 
 
 def _class(kind: str, argument: Any, flags: int) -> CharSet:
@@ -281,6 +297,8 @@ def _class(kind: str, argument: Any, flags: int) -> CharSet:
     chars = union(span for name, value in items for span in _members(str(name), value, broadly=negated))
     if flags & re.IGNORECASE and chars:
         others = re.findall(f"[{_spelt(chars)}]", characters.cased(), re.IGNORECASE)
+        if flags & re.ASCII and not negated:
+            others = list(filter(str.isascii, others))
         agreed = (one for one in others if negated or _is_plain_case_of(one, chars))
         chars = union((*chars, *chars_of(agreed)))
     return without(ANY, chars) if negated else intersection(chars, UNICODE)

@@ -31,10 +31,11 @@ class Ranking:
         self._penalty = search.settings.length_penalty
         self._early_stopping = search.settings.early_stopping
         self._longest = search.prompt.max_new_tokens
+        self._context = search.context
 
     def add(self, hypothesis: Hypothesis) -> None:
         ranked = hypothesis._replace(score=hypothesis.score / len(hypothesis.tokens) ** self._penalty)
-        self.hypotheses = by_score([*self.hypotheses, ranked])[: self._size]
+        self.hypotheses = distinct(by_score([*self.hypotheses, ranked]), self._context)[: self._size]
 
     def is_final(self, rival: Hypothesis) -> bool:
         """Whether to give up on the best hypothesis that is not ranked yet."""
@@ -48,6 +49,16 @@ class Ranking:
 
 def by_score(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
     return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
+
+
+def distinct(hypotheses: list[Hypothesis], context: SearchContext) -> list[Hypothesis]:
+    """The first of each text. Where a grammar leaves few texts, beams find them in several spellings."""
+    if not context.grammar:
+        return hypotheses
+    firsts: dict[str, Hypothesis] = {}
+    for one in hypotheses:
+        firsts.setdefault(context.grammar.text_of(one.tokens), one)
+    return list(firsts.values())
 
 
 class BeamSearch(Search):

@@ -5,7 +5,14 @@ from collections import Counter
 from inkhorn.decoding.filters import run_processors
 from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.search import Prediction, SearchContext
-from inkhorn.decoding.strategies.beam import Candidate, GroupedBeamSearch, Ranking, by_score, first_beams
+from inkhorn.decoding.strategies.beam import (
+    Candidate,
+    GroupedBeamSearch,
+    Ranking,
+    by_score,
+    distinct,
+    first_beams,
+)
 from inkhorn.model.interface import Floats
 
 
@@ -38,9 +45,8 @@ class DiverseBeamSearch(GroupedBeamSearch):
             kept = self._advance(rows, own, self._rankings[group], prediction, taken)
             self._row_counts[group] = len(kept)
             going_on += kept
-        return self.move_on(
-            going_on, by_score(one for ranking in self._rankings for one in ranking.hypotheses)
-        )
+        finished = by_score(one for ranking in self._rankings for one in ranking.hypotheses)
+        return self.move_on(going_on, distinct(finished, self.context))
 
     def _advance(
         self, rows: range, scores: Floats, ranking: Ranking, prediction: Prediction, taken: Counter[int]

@@ -2,6 +2,9 @@
 
 import json
 import re
+from base64 import b64decode, b64encode
+from ipaddress import ip_address
+from uuid import UUID
 
 import numpy as np
 import pytest
@@ -64,6 +67,50 @@ async def test_the_value_is_closed_in_time_at_every_limit_and_the_result_says_so
         assert result.finish_reason == "length"
 
 
+@pytest.mark.parametrize("options", [{}, {"do_sample": True, "seed": 0}, {"num_beams": 2}])
+async def test_a_model_that_repeats_itself_is_brought_to_a_close(options):
+    result = await written('{"name": "' + "la lo " * 150, json_schema=PERSON, max_new_tokens=900, **options)
+    assert not schema_errors(PERSON, result.text)
+    assert (len(result.token_ids) < 200, result.finish_reason) == (True, "length")
+
+
+async def test_a_repetition_that_the_constraint_asks_for_is_no_loop():
+    text = "ab" * 90 + " done"
+    result = await written(text, regex="(ab){90} [a-z]+", max_new_tokens=300)
+    assert (result.text, result.finish_reason) == (text, "end")
+
+
+@pytest.mark.parametrize("options", [{}, {"num_beam_groups": 2, "diversity_penalty": 0.1}])
+async def test_beams_return_no_text_twice(options):
+    options = {"num_beams": 4, "num_return_sequences": 4, "max_new_tokens": 12, **options}
+    texts = [
+        one.text for one in (await noisy_model().generate("x", choices=["yes", "no"], **options)).sequences
+    ]
+    assert len(texts) == len(set(texts)) == 2
+
+
+@pytest.mark.parametrize(
+    ("regex", "text"),
+    [(r"^[\w-\.]+@[+-\d]\z", "a-b.c@-"), (re.compile("ab c", re.IGNORECASE | re.VERBOSE), "AbC")],
+)
+async def test_a_pattern_may_be_compiled_or_have_javascripts_hyphen(regex, text):
+    assert (await written(text, regex=regex)).text == text
+
+
+async def test_the_formats_of_pydantic_and_openapi_are_kept():
+    async def values(kind, name):
+        options = {"do_sample": True, "seed": 0, "num_return_sequences": 4, "max_new_tokens": 40}
+        result = await noisy_model().generate("a", json_schema={"type": kind, "format": name}, **options)
+        return [json.loads(one.text) for one in result.sequences]
+
+    assert all(UUID(one).version == 4 for one in await values("string", "uuid4"))
+    assert all(map(ip_address, await values("string", "ipvanyaddress")))
+    assert all(b64encode(b64decode(one)).decode() == one for one in await values("string", "base64"))
+    for number in (2**31 - 1, 2**31):
+        result = await written(str(number), json_schema={"type": "integer", "format": "int32"})
+        assert (result.text == str(number)) == (number < 2**31)
+
+
 async def test_each_prompt_of_a_batch_is_closed_by_its_own_limit():
     model, wish = wishful_model()
     wish('"' + "x" * 50)
@@ -86,6 +133,10 @@ async def test_a_format_is_kept(name):
         ({"json_schema": {"unevaluatedProperties": False}}, "unevaluatedProperties, which Inkhorn does not"),
         ({"json_schema": {"type": "string", "max_length": 3}}, "Did you mean maxLength"),
         ({"json_schema": {"type": "string", "format": "phone"}}, "format 'phone', which Inkhorn does not"),
+        ({"json_schema": {"type": "string", "format": "int64"}}, "format 'int64', which Inkhorn does not"),
+        ({"json_schema": {"type": "object", "requried": ["a"]}}, "Did you mean required"),
+        ({"json_schema": {"name": {"type": "string"}}}, "no keyword that limits the answer, only 'name'"),
+        ({"json_schema": {"strict": True, "schema": PERSON}}, "no keyword that limits"),
         ({"json_schema": {"type": "text"}}, "needs one or more of null"),
         ({"json_schema": {"multipleOf": 0.01}}, "multipleOf of 0.01"),
         ({"json_schema": {"$ref": "other.json"}}, "Nothing is fetched"),
@@ -98,6 +149,8 @@ async def test_a_format_is_kept(name):
         ({"json_schema": PERSON, "max_new_tokens": 5}, "max_new_tokens=5 is too low"),
         ({"regex": "a{2000}"}, "cannot fit.* room for 199"),
         ({"regex": "(a"}, "not a valid regular expression"),
+        ({"regex": "/^a$/i"}, "Leave out the slashes"),
+        ({"regex": r"\p{Script=Han}"}, "give its range"),
         ({"regex": r"(a)\1"}, "a backreference"),
         ({"regex": "(?=a)a"}, "a lookahead"),
         ({"regex": "((a{99}){99}){99}"}, "too complex"),

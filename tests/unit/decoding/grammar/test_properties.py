@@ -44,7 +44,8 @@ def random_pattern(random, depth=3):
         )
     one, other = random_pattern(random, depth - 1), random_pattern(random, depth - 1)
     repeat = random.choice(["*", "+", "?", "{2}", "{1,3}", "*?"])
-    return random.choice([one + other, one + other, f"({one}|{other})", f"(?:{one}){repeat}", f"(?i:{one})"])
+    flagged = f"(?{random.choice('im')}:{one})"
+    return random.choice([one + other, one + other, f"({one}|{other})", f"(?:{one}){repeat}", flagged])
 
 
 def random_schema(random, kinds, depth=2):
@@ -150,6 +151,13 @@ async def test_re_matches_every_output():
         for text in texts or ():
             assert re.fullmatch(pattern, text), (pattern, text)
     assert accepted > 80
+
+
+@pytest.mark.parametrize("pattern", [r"(?m)(^-a*$\n?)+", r"(?m)\Aa$\s^\B.", r"(?m)(^a\b\W)*\Z", "(?ai)é|a"])
+def test_an_automaton_agrees_with_re_on_flags(pattern):
+    texts = ["".join(letters) for length in range(1, 5) for letters in product("a-\nÉ", repeat=length)]
+    automaton = compile_pattern(pattern, Effort("It"), "It")
+    assert list(filter(automaton.matches, texts)) == list(filter(re.compile(pattern).fullmatch, texts)) != []
 
 
 @pytest.mark.parametrize("anywhere", [False, True])
