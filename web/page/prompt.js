@@ -31,8 +31,8 @@ import { unfinishedNote } from "./unfinished.js";
  */
 
 const CLOSED_EARLY =
-  "Valid, but it reached its length limit, so its last values may be cut short or made up. " +
-  "“Longest answer” in Settings raises the limit.";
+  "Valid, but it reached its length limit or got stuck in a loop, so its last values may be cut short " +
+  "or made up. “Longest answer” in Settings raises the limit.";
 
 const input = find("prompt-input", HTMLTextAreaElement);
 const output = box("prompt-output");

@@ -67,6 +67,12 @@ async def test_a_greeting_is_detected_though_it_is_too_short_for_the_classifier(
     assert (await detection.detect(None, "Hi, wie war dein Urlaub in den Bergen?"))[0][0] == "de"
 
 
+async def test_a_summary_of_html_quotes_its_prose():
+    html = "\n <script>let a = 1;</script><p>Tom &amp; Ann bought the <b>old</b> house.</p><img src=a.png>"
+    pieces = await summary.summarize(None, html, "", "tldr", "plain-text", "long", None)
+    assert pieces == ["Tom & Ann bought the old house."]
+
+
 @pytest.mark.parametrize("kind", ["key-points", "tldr", "headline"])
 @pytest.mark.parametrize(
     "sentence",

@@ -13,6 +13,8 @@ _SENTENCES = {"short": 1, "medium": 3, "long": 5}
 _HEADLINE_WORDS = {"short": 12, "medium": 17, "long": 22}
 # Before whatever would be markup: in the text, or at the start of a block.
 _MARKUP = re.compile(r"(?=[\\`*_\[<~]|&#?\w+;)|^(?=[#>]|[-+](?:\s|-|$))|^\d+(?=[.)](?:\s|$))")
+# Pages pass an element's innerHTML.
+_HTML = re.compile(r"\s*<[a-z!].*?</(?:p|div|li|h[1-6]|td|section|article)>", re.IGNORECASE | re.DOTALL)
 
 
 async def prepare(emit: object) -> None:
@@ -29,7 +31,7 @@ async def summarize(
             f"The text is in {describe_language(str(found))}, and a summary quotes it, so it cannot be in "
             f"{describe_language(language)}. Leave outputLanguage out, and give the summary to a Translator."
         )
-    outline = await read_outline(text, language=language)
+    outline = await read_outline(text, "page.html" if _HTML.match(text) else None, language=language)
     if type == "headline":
         sentences = [headline(outline, _HEADLINE_WORDS[length], about=context)]
     else:

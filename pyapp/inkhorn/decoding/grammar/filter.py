@@ -43,6 +43,8 @@ class Position:
     plan: Phrase | None  # None: the state's own closing
     hurried: bool = False  # whether the length limit or a loop has overruled the model
     is_looping: bool = False  # then only the plan may follow
+    rest: bytes = b""  # of a word that the model has chosen in another spelling, so that it costs no more
+    rests: dict[int, bytes] = field(default_factory=dict)  # after each token that starts such a word
     plans: dict[int, Phrase] = field(default_factory=dict)  # after each token that needed one
 
 
@@ -95,15 +97,20 @@ class GrammarFilter(LogitFilter):
         return Position(self._machine.start, lead + plan)
 
     def advance(self, position: Position, token: int) -> Position:
-        state = position.state and position.state.after(self._pieces[token])
+        piece = self._pieces[token]
+        state = position.state and position.state.after(piece)
         plan = position.plans.get(token)
         if plan is None and position.plan and position.plan[0] == token:
             plan = position.plan[1:]
-        return Position(state, plan, position.hurried, position.is_looping)
+        rest = position.rest[len(piece) :] if position.rest.startswith(piece) else b""
+        return Position(state, plan, position.hurried, position.is_looping, position.rests.get(token, rest))
 
     def apply(self, prompt: EncodedPrompt, written: Phrase, position: Position, scores: Floats) -> None:
         if not written and self._option != "json_schema":
-            self._credit_respellings(scores)
+            self._credit_respellings(position, scores)
+        for token in (self._vocabulary.spell(position.rest) or ())[:1] if position.rest else ():
+            if scores[token] > -np.inf:
+                scores[token] = max(np.nextafter(scores.max(), np.inf), 0)  # for beams, certainty
         favourite, state = int(scores.argmax()), position.state
         only = None
         if self.accepts(prompt, written, position, favourite):
@@ -269,7 +276,7 @@ class GrammarFilter(LogitFilter):
                     return token
         return None
 
-    def _credit_respellings(self, scores: Floats) -> None:
+    def _credit_respellings(self, position: Position, scores: Floats) -> None:
         """A model that would start with " Yes" means "yes", if that is all that it may write."""
         reach = self._machine.reach(self._machine.start)
         if reach is None or len(reach.tokens) > _MOST_RESPELT:
@@ -277,10 +284,26 @@ class GrammarFilter(LogitFilter):
         allowed, ids = set(reach.tokens.tolist()), self._vocabulary.ids
         for token in allowed:
             word = self._pieces[token].removeprefix(b" ")
-            for other in (word, word.lower(), word.capitalize(), word.upper()):
+            cases = (word.lower(), word.capitalize(), word.upper()) if self._is_telling(word) else ()
+            for other in (word, *cases):
                 for same in (ids.get(other), ids.get(b" " + other)):
                     if same is not None and same not in allowed and -np.inf < scores[token] < scores[same]:
                         scores[token] = scores[same]
+        # " Madrid" is one token. Without its space it is two, of which the first gets the credit.
+        for token in best(scores, _WIDEST).tolist():
+            word = self._pieces[token].removeprefix(b" ")
+            for other in (word, word.lower(), word.capitalize()) if token not in allowed else ():
+                if self._machine.start.after(other) and self._is_telling(other):
+                    starts = (ids.get(other[:end]) for end in range(len(other), 0, -1))
+                    first = next((one for one in starts if one in allowed), None)
+                    if first is not None and -np.inf < scores[first] < scores[token]:
+                        scores[first] = scores[token]
+                        position.rests[first] = other[len(self._pieces[first]) :]
+
+    def _is_telling(self, word: bytes) -> bool:
+        """Whether it says which answer is meant. The article "a" is no start of "Arabic"."""
+        state = self._machine.start.after(word)
+        return len(word) > 2 or bool(word and state and state.closing == b"")
 
 
 def _foregone(state: State | None, last: bytes) -> bytes:

@@ -234,6 +234,15 @@ async def test_a_model_that_writes_a_choice_in_capitals_gets_that_choice():
     assert (await written("Yes", choices=["no", "yes"])).text == "yes"
 
 
+@pytest.mark.parametrize("beams", [1, 3])
+async def test_a_word_that_is_one_token_only_after_a_space_gets_its_choice(beams):
+    pieces = [*PIECES, b" Madrid", b"Mad", b"Athens"]
+    logits = np.zeros(len(pieces), "f")
+    logits[[pieces.index(b" Madrid"), pieces.index(b"Athens")]] = 9, 5
+    model = table_model(lambda prompt, written: logits, pieces=pieces)[0]
+    assert (await model.generate("x", choices=["Athens", "Madrid"], num_beams=beams)).text == "Madrid"
+
+
 async def test_a_full_stop_after_a_whole_answer_ends_it():
     assert (await written("1.", choices=["1", "10"])).text == "1"
     assert (await written("1.", regex=r"\d+")).text == "1"
