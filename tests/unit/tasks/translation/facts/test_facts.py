@@ -228,16 +228,6 @@ async def test_a_changed_name_is_tried_again_and_a_name_alone_needs_no_model():
         ("I cannot come tomorrow.", "Ich kann morgen nicht kommen.", "Ich kann leider nicht kommen."),
         ("I come the day after tomorrow.", "Ich komme erst übermorgen.", "Ich komme morgen am Tag."),
         ("Take it every other day.", "Nimm es jeden zweiten Tag.", "Nimm es jeden anderen Tag."),
-    ],
-)
-async def test_a_lost_or_changed_day_gets_a_warning(text, good, bad):
-    assert not (await translated(text, good))[1]
-    assert (await translated(text, bad))[1]
-
-
-@pytest.mark.parametrize(
-    ("text", "good", "bad"),
-    [
         ("Wait at least two days.", "Warte mindestens zwei Tage.", "Warte bitte zwei Tage."),
         ("Take at most 8 kg.", "Nimm maximal 8 kg.", "Nimm bitte 8 kg."),
         ("Be here by 5 pm.", "Sei bis 17 Uhr hier.", "Sei um 17 Uhr hier."),
@@ -245,7 +235,7 @@ async def test_a_lost_or_changed_day_gets_a_warning(text, good, bad):
         ("Add three quarters of a cup.", "Nimm drei Viertel einer Tasse.", "Nimm ein Viertel einer Tasse."),
     ],
 )
-async def test_a_lost_limit_or_share_gets_a_warning(text, good, bad):
+async def test_a_lost_or_changed_day_limit_or_share_gets_a_warning(text, good, bad):
     assert not (await translated(text, good))[1]
     assert (await translated(text, bad))[1]
 
