@@ -219,6 +219,26 @@ def test_a_font_that_only_claims_a_fixed_pitch_is_no_typewriter():
     assert run.style.face.family == "sans"
 
 
+def test_a_font_that_names_no_letters_is_read_only_if_its_codes_spell_words():
+    def in_bare_font(text):
+        font = (
+            b"/Type3/FontMatrix[.01 0 0 .01 0 0]/FontBBox[0 0 100 100]/CharProcs<<>>/FirstChar 0/Widths[%b]>>"
+        )
+        page = lines(60, 700, text, size=5)
+        return pdf_file(page).replace(b"/Type1/BaseFont/Helvetica>>", font % (b"106 " * 128))
+
+    sentence = "Your balance is shown below"
+    assert texts(in_bare_font(sentence)) == [sentence]
+    assert runs(in_bare_font(sentence))[0].style.size == 10
+    with pytest.raises(DocumentError, match="which letters"):
+        read_pdf(in_bare_font("".join(chr(ord(each) + 1) for each in sentence)))
+
+
+def test_an_object_of_infinite_size_is_passed_over():
+    huge = "q " + "999999999 0 0 999999999 0 0 cm " * 6 + "0 0 9 9 re f Q"
+    assert texts(rewrite(pdf_file(lines(60, 700, "Some words") + huge))[0]) == ["SOME WORDS"]
+
+
 def test_a_thin_line_that_is_lost_is_damage_but_one_that_moved_by_a_pixel_is_not():
     blank = np.full((9, 9, 3), 255, np.uint8)
     ruled = blank.copy()

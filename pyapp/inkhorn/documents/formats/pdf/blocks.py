@@ -387,15 +387,15 @@ def _split_stack(stack: list[Line], paths: _Paths) -> Iterator[list[Line]]:
         )
         room = box.width - last.box.width if is_ragged_left else box.right - last.box.right
         first_word = line.box.width * (len(line.text.split()[0]) + 1) / len(line.text)
-        is_lower = line.text[0].islower()
+        runs_on = line.text[0].islower() or bool(longest > _NARROW and _UNFINISHED.search(last.text))
         if (
             line.starts_item
             or line.starts_row
             or last.leader
-            or room > first_word + (3 if is_lower else 1) * size
+            or room > first_word + (3 if runs_on else 1) * size
             or (
                 is_list
-                and not is_lower
+                and not runs_on
                 and (
                     SENTENCE_END.search(last.text)
                     if longest > _NARROW

@@ -22,9 +22,10 @@ from inkhorn.documents.formats.pdf.paragraphs import (
     spell,
     text_between,
 )
-from inkhorn.documents.formats.pdf.reading import UNREADABLE, read_page
+from inkhorn.documents.formats.pdf.reading import read_page
 from inkhorn.documents.formats.pdf.running_text import running_text
 from inkhorn.documents.formats.pdf.scans import even_out
+from inkhorn.documents.formats.pdf.spelling import UNREADABLE
 from inkhorn.documents.formats.pdf.writing import PageLayout, write_page
 from inkhorn.documents.limits import MAX_PDF_CHARACTERS, check_limit
 from inkhorn.documents.text.passage import Passage

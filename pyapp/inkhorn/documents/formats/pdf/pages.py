@@ -1,8 +1,10 @@
 """Open a PDF, list what a page draws, and render it."""
 
 import ctypes
+import math
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,10 +53,16 @@ def address(handle: Any) -> int:
     return ctypes.addressof(handle.contents) if handle else 0
 
 
+@lru_cache(maxsize=2**14)
+def _tenths(count: int) -> float:
+    """One object for each value: a long file has a million bounds."""
+    return count / 10
+
+
 def page_objects(page: pdfium.PdfPage) -> list[PageObject]:
     """All that the page draws, with the contents of form objects in the place of those."""
     found: list[PageObject] = []
-    edges = [ctypes.c_float() for _ in range(4)]
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
 
     def add(handle: Any, forms: tuple[Any, ...], to_page: pdfium.PdfMatrix | None) -> None:
         kind = raw.FPDFPageObj_GetType(handle)
@@ -62,12 +70,18 @@ def page_objects(page: pdfium.PdfPage) -> list[PageObject]:
             matrix = matrix_of(handle, to_page)
             for index in range(raw.FPDFFormObj_CountObjects(handle)):
                 add(raw.FPDFFormObj_GetObject(handle, index), (*forms, handle), matrix)
-        elif raw.FPDFPageObj_GetBounds(handle, *edges):
-            own = [edge.value for edge in edges]
-            left, bottom, right, top = (
-                round(each, 1) for each in (to_page.on_rect(*own) if to_page else own)
+        elif raw.FPDFPageObj_GetBounds(handle, left, bottom, right, top):
+            own = left.value, bottom.value, right.value, top.value
+            x0, y0, x1, y1 = to_page.on_rect(*own) if to_page else own
+            if not math.isfinite(x0 + y0 + x1 + y1):
+                return
+            bounds = (
+                _tenths(round(x0 * 10)),
+                _tenths(round(y0 * 10)),
+                _tenths(round(x1 * 10)),
+                _tenths(round(y1 * 10)),
             )
-            found.append(PageObject(handle, forms, to_page, kind, (left, bottom, right, top)))
+            found.append(PageObject(handle, forms, to_page, kind, bounds))
             check_limit(len(found), MAX_PDF_PAGE_OBJECTS, "A page of the PDF", "or more objects")
 
     for index in range(raw.FPDFPage_CountObjects(page)):

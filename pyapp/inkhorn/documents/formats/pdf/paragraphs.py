@@ -11,7 +11,8 @@ from inkhorn.documents.formats.pdf.blocks import SENTENCE_END, Block, Line
 from inkhorn.documents.formats.pdf.fonts import can_write
 from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, union
 from inkhorn.documents.formats.pdf.pages import Key
-from inkhorn.documents.formats.pdf.reading import UNREADABLE, Run, Style, is_spaced
+from inkhorn.documents.formats.pdf.reading import Run, Style, is_spaced
+from inkhorn.documents.formats.pdf.spelling import UNREADABLE
 from inkhorn.documents.text.passage import Passage, PassageBuilder
 
 _WORD = re.compile(r"[^\W\d_]{2,}")

@@ -3,12 +3,10 @@
 import ctypes
 import math
 import re
-import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -26,8 +24,8 @@ from inkhorn.documents.formats.pdf.pages import (
     matrix_of,
     page_objects,
 )
+from inkhorn.documents.formats.pdf.spelling import UNREADABLE, Spelling
 
-UNREADABLE = "\ufffd"
 ASCENT, DESCENT = 0.78, 0.22  # of the type size
 _FORMULA_FONT = re.compile(
     r"(?i)math|symbol|dings|dingbat|(^|\+)(cm(mi|b?sy|ex)|ms[ab]m|eu[fs]m|rsfs|r?[tp]x(mi|sy|ex))"
@@ -107,18 +105,19 @@ def read_page(page: pdfium.PdfPage, number: int) -> PageContent:
 def _read_runs(text: object, objects: list[PageObject], content: PageContent) -> None:
     unread = {address(each.handle): each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT}
     sources: dict[int, _Source] = {}
-    fonts: dict[int, tuple[Face, bool]] = {}
+    spelling = Spelling(text)
+    source_of = _Sources(spelling).of
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     page_left, page_bottom, page_right, page_top = content.bounds
     run: Run | None = None
     follows_space, slanted, unreadable = False, 0, 0
-    for first, last, owner, letters in _stretches(text):
+    for first, last, owner, letters in _stretches(text, spelling):
         if letters in _SPACES:
             # PDFium guesses at line ends, also before a raised letter. The distance decides there.
             run, follows_space = None, follows_space or letters not in "\r\n"
             continue
         if owner in unread:
-            sources[owner] = _source(unread.pop(owner), fonts)
+            sources[owner] = source_of(unread.pop(owner))
         if not (source := sources.get(owner)):
             continue
         raw.FPDFText_GetCharOrigin(text, first, x, y)
@@ -147,7 +146,7 @@ def _read_runs(text: object, objects: list[PageObject], content: PageContent) ->
         content.omissions.append("text in a font that does not say which letters it draws.")
 
 
-def _stretches(text: object) -> Iterator[tuple[int, int, int, str]]:
+def _stretches(text: object, spelling: Spelling) -> Iterator[tuple[int, int, int, str]]:
     """The indexes of the first and last character, their text object's address, and what they spell.
 
     Asking PDFium about a character is most of the cost of reading, so a plain word is asked about as one.
@@ -156,19 +155,19 @@ def _stretches(text: object) -> Iterator[tuple[int, int, int, str]]:
     def owner(index: int) -> int:
         return address(raw.FPDFText_GetTextObject(text, index))
 
-    codes = [raw.FPDFText_GetUnicode(text, index) for index in range(raw.FPDFText_CountChars(text))]
-    characters = "".join([chr(code) if code <= sys.maxunicode else UNREADABLE for code in codes])
-    is_unmapped = partial(raw.FPDFText_HasUnicodeMapError, text)
+    characters, unknown = spelling.characters, spelling.unknown
     for found in _PLAIN_WORD_OR_CHARACTER.finditer(characters):
         indexes, letters = range(*found.span()), found[0]
         first, last = indexes[0], indexes[-1]
         if letters in _SPACES:
             yield first, last, 0, letters
-        elif first < last and (own := owner(first)) == owner(last) and not any(map(is_unmapped, indexes)):
+        elif first == last and letters.isascii() and letters.isalpha() and first not in unknown:
+            yield first, last, owner(first), letters
+        elif first < last and (own := owner(first)) == owner(last) and unknown.isdisjoint(indexes):
             yield first, last, own, letters
         else:
             for index in indexes:
-                yield index, index, owner(index), _character(characters[index], is_unmapped(index))
+                yield index, index, owner(index), _character(characters[index], index in unknown)
 
 
 def is_spaced(before: Run, run: Run) -> bool:
@@ -184,35 +183,49 @@ def _character(character: str, is_unmapped: bool) -> str:
     return unicodedata.normalize("NFKC", character) if is_ligature else character
 
 
-def _describe(font: Any) -> tuple[Face, bool]:
-    """And whether it is a font for formulas."""
-    buffer = ctypes.create_string_buffer(256)
-    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-    name = buffer.value.decode("latin-1")
-    return face_of(font, name), bool(_FORMULA_FONT.search(name))
+class _Sources:
+    """Some producers draw each letter as an object of its own, so like ones share their style."""
 
+    def __init__(self, spelling: Spelling) -> None:
+        self._spelling = spelling
+        self._known: dict[tuple[object, ...], tuple[Style, int | None, bool]] = {}
+        self._matrix, self._size = raw.FS_MATRIX(), ctypes.c_float()
+        self._channels = [ctypes.c_uint() for _ in range(4)]
 
-def _source(text: PageObject, fonts: dict[int, tuple[Face, bool]]) -> _Source:
-    """`fonts` remembers what is known of the page's fonts."""
-    matrix, size = matrix_of(text.handle, text.to_page), ctypes.c_float()
-    raw.FPDFTextObj_GetFontSize(text.handle, size)
-    a, b, c, d = (each * size.value for each in matrix.get()[:4])
-    quarters, height = math.atan2(b, a) / (math.pi / 2), (a * d - b * c) / (math.hypot(a, b) or 1)
-    turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.02 and height > 0 else None
+    def of(self, text: PageObject) -> _Source:
+        handle, (red, green, blue, alpha) = text.handle, self._channels
+        raw.FPDFPageObj_GetMatrix(handle, self._matrix)
+        raw.FPDFTextObj_GetFontSize(handle, self._size)
+        font, mode = raw.FPDFTextObj_GetFont(handle), raw.FPDFTextObj_GetTextRenderMode(handle)
+        is_outline = mode == raw.FPDF_TEXTRENDERMODE_STROKE
+        get_color = raw.FPDFPageObj_GetStrokeColor if is_outline else raw.FPDFPageObj_GetFillColor
+        has_color = get_color(handle, red, green, blue, alpha)
+        color = (red.value, green.value, blue.value, alpha.value) if has_color else (0, 0, 0, 255)
+        matrix = matrix_of(handle, text.to_page) if text.to_page else self._matrix
+        shape, size = (matrix.a, matrix.b, matrix.c, matrix.d), self._size.value
+        if (traits := (address(font), mode, color, shape, size)) not in self._known:
+            self._known[traits] = self._describe(font, mode, color, [each * size for each in shape])
+        style, turn, is_formula = self._known[traits]
+        return _Source(style, text.key, turn, is_formula)
 
-    font, mode = raw.FPDFTextObj_GetFont(text.handle), raw.FPDFTextObj_GetTextRenderMode(text.handle)
-    face, is_formula = fonts.get(address(font)) or fonts.setdefault(address(font), _describe(font))
-    is_sheared = abs(a * c + b * d) > 0.1 * abs(a * d - b * c)
-    is_thickened = mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-    face = Face(face.family, face.is_bold or is_thickened, face.is_italic or is_sheared)
+    def _describe(
+        self, font: Any, mode: int, color: tuple[int, ...], shape: list[float]
+    ) -> tuple[Style, int | None, bool]:
+        a, b, c, d = shape
+        quarters, height = math.atan2(b, a) / (math.pi / 2), (a * d - b * c) / (math.hypot(a, b) or 1)
+        turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.02 and height > 0 else None
 
-    channels = [ctypes.c_uint(each) for each in (0, 0, 0, 255)]
-    is_outline = mode == raw.FPDF_TEXTRENDERMODE_STROKE
-    (raw.FPDFPageObj_GetStrokeColor if is_outline else raw.FPDFPageObj_GetFillColor)(text.handle, *channels)
-    color = tuple(each.value for each in channels)
-    is_hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not color[3]
-    style = Style(face, max(round(height, 1), 0.1), color, is_hidden)
-    return _Source(style, text.key, turn, is_formula)
+        buffer = ctypes.create_string_buffer(256)
+        raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
+        name = buffer.value.decode("latin-1")
+        face = face_of(font, name)
+        is_sheared = abs(a * c + b * d) > 0.1 * abs(a * d - b * c)
+        is_thickened = mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+        face = Face(face.family, face.is_bold or is_thickened, face.is_italic or is_sheared)
+
+        size = max(round(self._spelling.size(address(font), height), 1), 0.1)
+        is_hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not color[3]
+        return Style(face, size, color, is_hidden), turn, bool(_FORMULA_FONT.search(name))
 
 
 def _hide_covered(page: pdfium.PdfPage, objects: list[PageObject], content: PageContent) -> None:

@@ -12,13 +12,14 @@ from inkhorn.documents.formats.pdf.blocks import Block
 from inkhorn.documents.formats.pdf.drawing import Canvas
 from inkhorn.documents.formats.pdf.fitting import Piece, Placed, Setting, Word, fit
 from inkhorn.documents.formats.pdf.fonts import Fonts, can_write
-from inkhorn.documents.formats.pdf.geometry import Bounds, Box, box_of, turned
+from inkhorn.documents.formats.pdf.geometry import Bounds, Box, bounds_of, box_of, turned
 from inkhorn.documents.formats.pdf.pages import Key, PageObject, render
 from inkhorn.documents.formats.pdf.paragraphs import Inset
-from inkhorn.documents.formats.pdf.reading import ASCENT, DESCENT, UNREADABLE, Run
+from inkhorn.documents.formats.pdf.reading import ASCENT, DESCENT, Run
 from inkhorn.documents.formats.pdf.rewriting import PICTURE_PIXELS, rewrite
 from inkhorn.documents.formats.pdf.room import Space
 from inkhorn.documents.formats.pdf.scans import Color, Scan
+from inkhorn.documents.formats.pdf.spelling import UNREADABLE
 
 _SPACE_PIXELS = 1000  # along the page's longer side
 _SMALL_SIZE, _SMALL_SCALE = 6, 0.6
@@ -76,15 +77,17 @@ class _PageWriter:
             self._canvas.remove(run.key for run in _all_runs(block))
             self._canvas.remove(rule for line in block.lines for rule in line.rules)
         # Such as the second print of text that is made bold by printing twice.
+        cleared = [bounds_of(block.box, block.turn) for block in changed]
         for key in self._layout.unread:
-            boxes = ((block.box, box_of(key[1], block.turn)) for block in changed)
-            if any(box.holds(own.center, own.middle) for box, own in boxes):
+            x, y = (key[1][0] + key[1][2]) / 2, (key[1][1] + key[1][3]) / 2
+            if any(bottom <= y <= top and left <= x <= right for left, bottom, right, top in cleared):
                 self._canvas.remove([key])
         if not changed:
             return False
-        runs = (run for block in self._layout.blocks for run in _all_runs(block))
+        type3_text = self._canvas.type3_text()
+        runs = (run for block in self._layout.blocks if type3_text for run in _all_runs(block))
         symbols = {run.key for run in runs if not _is_writable(run)}
-        for key in self._canvas.type3_text():
+        for key in type3_text:
             self._canvas.remove([key])
             if key in symbols or key not in self._run_counts:
                 self._canvas.put_back(key, pdfium.PdfMatrix())
