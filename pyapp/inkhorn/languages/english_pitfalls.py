@@ -1,6 +1,7 @@
-"""English wordings that do not mean what their words say, and words with senses that lie far apart."""
+"""English wordings that do not mean what their words say."""
 
-from inkhorn.languages.language import Pitfalls, words
+from inkhorn.languages.english_senses import INTO_FRENCH, INTO_GERMAN
+from inkhorn.languages.language import Pitfalls
 
 _OWNERS = "my|your|his|her|its|our|their"
 _PHRASAL_VERBS = """
@@ -44,18 +45,10 @@ _EXPRESSIONS = """
     take one's time, take turns, time off, touch base, under the weather, under way, up to date, up to you,
     used to, wear and tear, while stocks last, with regard
 """
-_AMBIGUOUS = """
-    balance bank bar bat bear bill board book boot call case change charge check chest claim coach course
-    cover date deposit discharge draft draw drill drop fair figure file fine fire fit flat forward grant
-    interest iron issue jam key lead letter lie lift light line match mean mind minutes mould mold nail
-    note notice nursery order party pass pitch plant plot post practice premium press race range record
-    rest return ring scale seal season sentence service settle shift sink spare spring stall stand stock
-    stool stroke subject suit surgery table tank tap tear tender term tie tip toll trial trunk ward watch
-"""
 
 ENGLISH_PITFALLS = Pitfalls(
     expressions=f"{_PHRASAL_VERBS}, {_EXPRESSIONS}",
-    ambiguous=words(_AMBIGUOUS),
+    unlikely_senses={"de": INTO_GERMAN, "fr": INTO_FRENCH},
     endings=("s", "es", "d", "ed", "ing"),
     irregular="""
         be am is are was were, bear bore borne, blow blew blown, break broke broken, bring brought,

@@ -129,7 +129,8 @@ class Pitfalls:
 
     expressions: str = ""  # with commas between them. The first word may have any form.
     placeholders: Mapping[str, str] = field(default_factory=dict)  # the patterns of their variable words
-    ambiguous: frozenset[str] = frozenset()
+    # By target: a word, a colon, how its unlikely translations start, a comma, and the next.
+    unlikely_senses: Mapping[str, str] = field(default_factory=dict)
     endings: tuple[str, ...] = ()
     irregular: str = ""  # a stem and its forms, a comma, and the next
 

@@ -11,10 +11,10 @@ class Calibration:
     longest_sentence: int = 120  # tokens
     # The `sureness` below which a sentence is marked as unsure, and that for particular targets.
     unsure_below: float = -0.41
-    unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.35})
-    # How much surer the model must be where the source has an expression, or a word with several senses.
+    unsure_below_in: dict[str, float] = field(default_factory=lambda: {"fr": -0.33})
+    # How much surer the model must be where the source has an expression, or a word got an unlikely sense.
     expression_margin: float = 0.15
-    ambiguity_margin: float = 0.06
+    sense_margin: float = 0.22
     # The mean log-probability below which a sentence is tried again. A few words, or a sentence that is still
     # being typed, leave it unsure without its being wrong, so those get an allowance.
     least_confidence: float = -0.78

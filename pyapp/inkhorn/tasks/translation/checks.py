@@ -22,7 +22,7 @@ from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.reading import read_facts
 from inkhorn.tasks.translation.facts.times import spoken
 from inkhorn.tasks.translation.meaning import changes_of_meaning, lost_qualifiers
-from inkhorn.tasks.translation.pitfalls import find_pitfall
+from inkhorn.tasks.translation.pitfalls import find_expression, find_unlikely_sense
 from inkhorn.tasks.translation.quotes import has_lost_quotes
 
 _MEASURED_RATIO = usual_ratio("en", "de")  # that of the translations on which a calibration's lengths are set
@@ -131,14 +131,15 @@ def _doubts(
         return
     score, word = attempt.sureness
     spare = score - calibration.sure_confidence(target.code)
-    if spare < 0:
+    if spare < calibration.sense_margin and (
+        sense := find_unlikely_sense(sentence, attempt.text, source, target)
+    ):
+        yield Finding(f"“{sense[1]}” may be the wrong sense of “{sense[0]}”", "unsure")
+    elif spare < calibration.expression_margin and (expression := find_expression(sentence, source)):
+        yield Finding(f"the model may have taken “{expression}” word for word", "unsure")
+    elif spare < 0:
         is_telling = len(word) > 2 and word in attempt.text  # and not the letter of a stand-in
         yield Finding(f"the model hesitated over {f'“{word}”' if is_telling else 'it'}", "unsure")
-    elif spare < calibration.expression_margin and (pitfall := find_pitfall(sentence, source)):
-        if pitfall.is_expression:
-            yield Finding(f"the model may have taken “{pitfall.words}” word for word", "unsure")
-        elif spare < calibration.ambiguity_margin:
-            yield Finding(f"the model may have taken “{pitfall.words}” in the wrong sense", "unsure")
 
 
 def _repeats(text: str) -> int:

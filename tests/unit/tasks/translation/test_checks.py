@@ -7,7 +7,7 @@ from inkhorn.model.sureness import Sureness
 from inkhorn.tasks.translation.checks import Attempt, check_attempt
 from inkhorn.tasks.translation.incremental import IncrementalTranslator
 from inkhorn.tasks.translation.meaning import changes_of_meaning
-from inkhorn.tasks.translation.pitfalls import find_pitfall
+from inkhorn.tasks.translation.pitfalls import find_expression
 from inkhorn.tasks.translation.quotes import pair_quotes
 from inkhorn.tasks.translation.set_phrases import set_phrase
 from inkhorn.tasks.translation.translate import translate
@@ -38,14 +38,17 @@ async def test_the_level_follows_the_models_confidence_and_unsure_costs_no_retry
     ("source", "confidence", "reason"),
     [
         ("The house is old.", -0.38, None),
-        ("The bank is old.", -0.38, "The model may have taken “bank” in the wrong sense."),
-        ("The bank is old.", -0.3, None),
+        ("The tables are old.", -0.3, "“Tabellen” may be the wrong sense of “tables”."),
+        ("The tables are old.", -0.1, None),
+        ("The coat is old.", -0.38, None),
         ("The house fell apart.", -0.3, "The model may have taken “fell apart” word for word."),
         ("The house fell apart.", -0.1, None),
     ],
 )
 async def test_the_model_must_be_surer_where_the_source_has_a_pitfall(source, confidence, reason):
-    outcome, warnings = await outcome_of(FunctionModel(lambda _: ("Das Haus ist alt.", confidence)), source)
+    outcome, warnings = await outcome_of(
+        FunctionModel(lambda _: ("Die Tabellen sind alt.", confidence)), source
+    )
     assert (outcome.level, [*outcome.reasons]) == (("unsure", [reason]) if reason else ("ok", []))
     assert not warnings
 
@@ -57,15 +60,13 @@ async def test_the_model_must_be_surer_where_the_source_has_a_pitfall(source, co
         ("Dropping by is fine.", "Dropping by"),
         ("She is taking them over.", "taking them over"),
         ("We changed our mind.", "changed our mind"),
-        ("Two BILLS came.", "BILLS"),
         ("They ran intolerably fast.", None),
         ("He ran, out of habit.", None),
     ],
 )
-def test_a_pitfall_is_found_in_any_form_and_by_whole_words(sentence, words):
-    found = find_pitfall(sentence, ENGLISH)
-    assert (found and found.words) == words
-    assert find_pitfall(sentence, find_language("tr")) is None
+def test_an_expression_is_found_in_any_form_and_by_whole_words(sentence, words):
+    assert find_expression(sentence, ENGLISH) == words
+    assert find_expression(sentence, find_language("tr")) is None
 
 
 @pytest.mark.parametrize(
