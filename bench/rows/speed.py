@@ -34,7 +34,7 @@ async def _against_peer(bench, workload, target, threads=None, **peer_arguments)
 
 async def sentence(bench):
     """One new sentence at a time, through inkhorn.translate."""
-    yield await _against_peer(bench, workloads.sentence(bench), 1.6)
+    yield await _against_peer(bench, workloads.sentence(bench), 3.3)
 
 
 async def text(bench):
@@ -47,12 +47,12 @@ async def text(bench):
 
 async def typing(bench):
     """Sentences typed word by word. The only row in which an earlier result may help."""
-    yield await _against_peer(bench, workloads.typing(bench), 3)
+    yield await _against_peer(bench, workloads.typing(bench), 4)
 
 
 async def summary(bench):
     """Summaries of 400-token articles."""
-    yield await _against_peer(bench, workloads.summary(bench), 2)
+    yield await _against_peer(bench, workloads.summary(bench), 2.8)
 
 
 async def marian(bench):
