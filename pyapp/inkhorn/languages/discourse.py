@@ -23,6 +23,7 @@ class Discourse:
     keeps_subjects: bool = False
     claim: str = ""  # something that the text goes on to judge
     denial: str = ""  # at the start of the sentence after one that is not true
+    hearsay: str = ""  # the text does not vouch for it
     refusal: str = ""  # the answer to a claim
     proposal: str = ""
     the_proposal: str = ""  # points back to one
@@ -86,6 +87,7 @@ _TABLES = {
         r"|didn['’]t|never) happen|that(?:['’]s| is) what\b|not (?:so|true|quite)\b|wrong\b|false\b"
         r"|no[.,]|in (?:fact|reality|truth)\b"
         r"|(?:\w+ ){1,4}(?:den(?:y|ies|ied)|disputes?d?) (?:this|that|it|the \w+)[.,])",
+        hearsay=r"(?:said|says?|alleg\w+|claim(?:ed|s that)|accused|according to)\b",
         refusal=r"(?:we|i) (?:\w+ )?(?:cannot|are (?:\w+ )?unable|do not (?:agree|accept)|found no)\b",
         proposal=r"propos(?:ed|es)|suggest(?:ed|s)|moved (?:that|to)|asked for|requested|wanted to"
         r"|has asked to|(?:one|another) option is",

@@ -73,6 +73,13 @@ RELATED_WORDS = """
     sign sincerely faithfully regards wrote
 """
 
+# A sentence that has only one side of a line does not answer a question about the other.
+OPPOSITES = """
+    start begin began commence | end finish complete expire
+    arrive arrival | depart departure
+    minimum | maximum
+"""
+
 # Who "I" is, in a contract that names its parties so.
 ASKING_PARTIES = "Tenant Lessee Renter Resident Employee Borrower Customer Buyer Client Member Policyholder"
 

@@ -57,6 +57,10 @@ class Context:
         is_beside = before is not None and before.paragraph == sentence.paragraph
         return is_beside and cue(self._discourse.restriction).match(_opening(sentence)) is not None
 
+    def is_disputed(self, sentence: Sentence) -> bool:
+        """Whether it is a claim or a proposal on which the text goes on to rule."""
+        return bool(self._verdict(sentence)) and not sentence.text.endswith((":", "："))
+
     def _find_needs(self, sentence: Sentence) -> list[int]:
         needs = self.frames.of(sentence.index)
         if sentence.kind != "prose":

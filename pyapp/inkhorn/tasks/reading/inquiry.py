@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from inkhorn.languages.discourse import cue, discourse_of
 from inkhorn.languages.everyday_words import ASKING_PARTIES
 from inkhorn.runtime.progress import OnProgress
 from inkhorn.tasks.reading.context import Context
@@ -22,7 +23,7 @@ _MOST_HITS, _MOST_RERANKED = 50, 8
 _MOST_READ = 2  # excerpts for one question, however long the document is
 _NEAR_BEST = 0.6  # of the best score, for an excerpt to be read after it
 _BASE = 0.3  # of its score is left to an excerpt in which no sentence fits
-_MOST_CONTEXT = 3  # sentences
+_MOST_CONTEXT = 5  # sentences
 MOST_ROWS = 20
 # Shares of the question's words that an excerpt has. The fewer, the surer the model must be.
 _LEAST_COVERED, _HALF_COVERED, _MOSTLY_COVERED, _WELL_COVERED = 0.2, 0.55, 0.7, 0.9
@@ -45,7 +46,8 @@ class Inquiry:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self._context = Context(outline)
-        self._interpreter = Interpreter(outline)
+        self._frames = self._context.frames
+        self._interpreter = Interpreter(outline, self._frames)
 
     async def answer(
         self,
@@ -59,7 +61,7 @@ class Inquiry:
         english, index, query = await self._interpreter.prepare(question, translate, on_progress)
         asked = Question(english, index.weigh)
         reader.check_question(asked.text)
-        hits = self._reranked(index.search(tidied(query), _MOST_HITS), asked)
+        hits = self._newest_first(self._reranked(index.search(tidied(query), _MOST_HITS), asked))
         tables: set[Table] = set()
         read = 0
         for hit in hits:
@@ -114,10 +116,13 @@ class Inquiry:
             return None
         lines = _fitting(reader, lines, asked, question)
         reply = await reader.point(list(lines.values()), question)
-        if reply.probability < _SURE_OF_WHOLE or asked.is_repeated_by(reply.text):
+        if reply.probability < _SURE_OF_WHOLE:
             return None
         finding = self._locate(reply.text, lines, asked)
-        return None if finding is None or asked.is_of_another(lines[finding.main]) else finding
+        if finding is None or asked.is_of_another(lines[finding.main]):
+            return None
+        named = self._names_around(finding) | self._frames.names_in(self.outline.title)
+        return finding if self._names_asked(asked) <= named else None
 
     @cached_property
     def _is_brief(self) -> bool:
@@ -138,14 +143,40 @@ class Inquiry:
         rest = [each._replace(score=each.score * _BASE) for each in hits[len(first) :]]
         return sorted(map(rescored, first), key=lambda each: -each.score) + rest
 
+    def _newest_first(self, hits: list[Hit]) -> list[Hit]:
+        """A reply may change what an earlier mail said, so it is read first if it is about the matter."""
+        newest = (each for each in hits if each.excerpt[-1].index not in self._frames.earlier_messages)
+        first = next(newest, None)
+        if first is None or not first.score:
+            return hits
+        return [first, *(each for each in hits if each is not first)]
+
     def _in_place(self, sentence: Sentence) -> str:
-        """An item of a list reads on from what opens the list."""
-        lead_in = self._context.frames.lead_ins.get(sentence.index)
-        return (
-            sentence.labelled
-            if lead_in is None
-            else f"{self.outline.sentences[lead_in].text} {sentence.text}"
-        )
+        """An item of a list reads on from what opens the list, and a result from its heading."""
+        frames = (each.get(sentence.index) for each in (self._frames.subjects, self._frames.lead_ins))
+        above = [self.outline.sentences[each].text for each in frames if each is not None]
+        return " ".join([*above, sentence.labelled])
+
+    def _names_asked(self, asked: Question) -> set[str]:
+        return self._frames.names_in(asked.text.partition(" ")[2])
+
+    def _names_around(self, finding: Finding) -> set[str]:
+        return self._frames.names_in(f"{finding.main.heading} {quoted(finding.sentences)}")
+
+    def _is_of_someone_else(self, asked: Question, finding: Finding) -> bool:
+        """Asked about Leeds, a model answers from "Results in Bristol" or from "Bristol has twelve"."""
+        main, wanted = finding.main, self._names_asked(asked)
+        if self.outline.language != "en" or not wanted or wanted & self._names_around(finding):
+            return False
+        subject = main.text.split()[0]
+        is_named = main.kind == "prose" and subject in self._frames.names and subject not in finding.text
+        return is_named or main.index in self._frames.subjects
+
+    def _is_disputed(self, asked: Question, sentence: Sentence) -> bool:
+        """Then its words alone would pass for the fact, unless the question is about the claim itself."""
+        words = discourse_of("en")
+        is_about_claim = cue(f"{words.claim}|{words.proposal}|{words.hearsay}|propos|suggest|^who\\b")
+        return self._context.is_disputed(sentence) and not is_about_claim.search(asked.text.lower())
 
     def english_quote(self, finding: Finding) -> str | None:
         return self._interpreter.translation_of(finding.sentences)
@@ -191,14 +222,21 @@ class Inquiry:
         lines = _fitting(reader, lines, asked, question)
         reply = await reader.point(list(lines.values()), question)
         is_said = max(asked.coverage(each) for each in lines.values()) >= _WELL_COVERED
-        if may_insist and is_said and not reply.text:
+        insists = may_insist and is_said and not reply.text
+        if insists:
             reply = await reader.point(list(lines.values()), question, insist=True)
         if covered < _HALF_COVERED and reply.probability < _SURE_IF_HALF_COVERED:
             return None
-        return None if asked.is_repeated_by(reply.text) else self._locate(reply.text, lines, asked)
+        finding = self._locate(reply.text, lines, asked)
+        if finding and insists:  # the model must answer something, so the sentence has to vouch for it
+            said = " ".join([finding.main.heading, *(lines.get(each, "") for each in finding.sentences)])
+            return finding if asked.coverage(said) >= _MOSTLY_COVERED else None
+        return finding
 
     def _locate(self, written: str, lines: dict[Sentence, str], asked: Question) -> Finding | None:
         """Of the places that have the written words, the one whose sentence is most like the question."""
+        if not asked.admits(written):
+            return None
         is_translated = self.outline.language != "en"
         texts = {each: text if is_translated else each.text for each, text in lines.items()}
         starts, at = {}, 0
@@ -224,6 +262,10 @@ class Inquiry:
             finding = Finding(
                 words, self._with_context(within, lines), main, words if is_translated else None
             )
+            if asked.is_opposite_of(lines[main]) or self._is_of_someone_else(asked, finding):
+                continue
+            if self._is_disputed(asked, main):
+                finding = Finding(quoted(finding.sentences), finding.sentences, main)
             found.append((fit, finding))
         return max(found, key=lambda each: each[0])[1] if found else None
 
@@ -255,20 +297,22 @@ class Inquiry:
         verdict, question = None, readdressed(asked.text, self._party)
         texts = [lines[each] for each in chosen]
         is_open = asked.offers_choice or asked.asks_state_beyond(text_of(chosen))
+        is_hearsay = cue(discourse_of("en").hearsay).search(lines[main].lower())
+        is_open = is_open or bool(is_hearsay) or any(self._is_disputed(asked, each) for each in chosen)
         if is_whole and not is_open and reader.fits(texts, question):
             verdict = await reader.judge(texts, question)
         return Finding(verdict or quoted(chosen), chosen, main)
 
     def _with_context(self, sentences: Sequence[Sentence], excerpt: Collection[Sentence]) -> list[Sentence]:
-        """With what opens their list, and what they lean on in their paragraph."""
+        """With the lines that they are read under, and what they lean on in their paragraph."""
         found = set(sentences)
         for each in sentences:
             around = self._context.around(each.index, _MOST_CONTEXT) or []
-            lead_in = self._context.frames.lead_ins.get(each.index)
+            frames = [] if each.cells else self._frames.of(each.index)
             found.update(
                 other
                 for other in excerpt
-                if other.index == lead_in or (other.index in around and other.paragraph == each.paragraph)
+                if other.index in frames or (other.index in around and other.paragraph == each.paragraph)
             )
         return sorted(found, key=_order)
 

@@ -10,6 +10,7 @@ from inkhorn.languages.codes import english_name
 from inkhorn.languages.detection import language_of
 from inkhorn.languages.everyday_words import ASKING_WORDS
 from inkhorn.runtime.progress import OnProgress, Progress, notify
+from inkhorn.tasks.reading.frames import Frames
 from inkhorn.tasks.reading.outline import Outline, Sentence
 from inkhorn.tasks.reading.question import stems_of
 from inkhorn.tasks.reading.search import Excerpt, SearchIndex, split_into_excerpts
@@ -33,7 +34,8 @@ async def check_route(language: str, translate: Translate, subject: str = "docum
 
 
 class Interpreter:
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, frames: Frames) -> None:
+        self._frames = frames
         self._sentences, self._language = outline.sentences, outline.language
         self._english: dict[str, str] = {}
         self._english_index: SearchIndex | None = None
@@ -105,7 +107,7 @@ class Interpreter:
 
     @cached_property
     def _excerpts(self) -> list[Excerpt]:
-        return list(split_into_excerpts(self._sentences))
+        return list(split_into_excerpts(self._sentences, set(self._frames.earlier_messages.values())))
 
     @cached_property
     def _own_index(self) -> SearchIndex:

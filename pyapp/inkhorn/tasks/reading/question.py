@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from inkhorn.languages.everyday_words import ASKING_WORDS, LIGHT_WORDS, RELATED_WORDS, STATE_WORDS
+from inkhorn.languages.everyday_words import ASKING_WORDS, LIGHT_WORDS, OPPOSITES, RELATED_WORDS, STATE_WORDS
 from inkhorn.tasks.reading.terms import terms_of
 
 _AUXILIARY = re.compile(
@@ -31,6 +31,16 @@ _EXPECTED = {
     r"how (?:long|often|soon|much notice)\b": _PERIOD,
     r"(?:can|may|could) (?:i|we)\b|.*\b(?:allowed|permitted)\b": _PERMISSION,
     r"who (?:is|are) (?:the|my) (\w+)\W*$": _DEFINITION,
+}
+_COUNT = r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty|\w+ed)\b"
+# What a question asks for, and what the answer itself must have.
+_FORMS = {
+    r"^what\b.*\be-?mail address": "@",
+    r"^what\b.*\b(?:phone|telephone|fax|mobile) number": r"\d.?\d.?\d",
+    r"^(?:at )?what time (?:is|does|do|did|will|should|must)\b": (
+        r"\d[:.h]\d\d|\d ?[ap]\.?m\b|clock|noon|night|morning|evening|dusk|dawn|half past|^\w+$"
+    ),
+    r"^how old\b": _COUNT,
 }
 _COMPOUND = re.compile(r"\b(?:the|my|our|a|an) (\w+) (\w+)\b", re.IGNORECASE)
 _RELATED_WORTH = 0.99  # a word itself wins a tie with one that is related
@@ -84,6 +94,22 @@ class Question:
                 return True
         return False
 
+    def is_opposite_of(self, text: str) -> bool:
+        """Whether it asks when something ends, and `text` says only when it begins."""
+        own, terms = set(self._related), set(terms_of(text, "en"))
+        for line in OPPOSITES.strip().splitlines():
+            sides = [stems_of(each) for each in line.split("|")]
+            if {(bool(own & each), bool(terms & each)) for each in sides} == {(True, False), (False, True)}:
+                return True
+        return False
+
+    def admits(self, answer: str) -> bool:
+        """A street is no e-mail address, and a date is no time of day."""
+        forms = (form for start, form in _FORMS.items() if re.search(start, self.text, re.IGNORECASE))
+        return all(re.search(form, answer, re.IGNORECASE) for form in forms) and not self._is_repeated_by(
+            answer
+        )
+
     def asks_state_beyond(self, text: str) -> bool:
         return bool(stems_of(STATE_WORDS).intersection(self._related).difference(terms_of(text, "en")))
 
@@ -94,7 +120,7 @@ class Question:
         is_object = term in self._related and term not in self._minor and not word.endswith("ed")
         return is_object and term in terms_of(text, "en")
 
-    def is_repeated_by(self, answer: str) -> bool:
+    def _is_repeated_by(self, answer: str) -> bool:
         """As "the plumber" repeats "What is the plumber's name?"."""
         own = set(terms_of(answer, "en")) - stems_of(ASKING_WORDS)
         return bool(own) and own <= set(self._related) and not self.offers_choice

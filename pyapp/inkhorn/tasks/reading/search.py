@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
 
@@ -66,10 +66,11 @@ class SearchIndex:
         return scores
 
 
-def split_into_excerpts(sentences: Sequence[Sentence]) -> Iterator[Excerpt]:
+def split_into_excerpts(sentences: Sequence[Sentence], starts: Collection[int]) -> Iterator[Excerpt]:
     """A paragraph with the heading above it, or several short ones. The parts of a long one overlap.
 
     A row under column headings is an excerpt of its own, since a model mixes up the cells of several.
+    A new excerpt begins at each sentence whose index is in `starts`.
     """
     headings: list[Sentence] = []
     body: list[Sentence] = []
@@ -84,7 +85,7 @@ def split_into_excerpts(sentences: Sequence[Sentence]) -> Iterator[Excerpt]:
         paragraph = list(group)
         is_heading = paragraph[0].kind == "heading"
         is_full = _words(body) >= _FULL and not body[-1].text.endswith(":")
-        is_apart = paragraph[0].cells or (body and body[-1].cells)
+        is_apart = paragraph[0].cells or (body and body[-1].cells) or paragraph[0].index in starts
         if body and (is_heading or is_full or is_apart or _words([*body, *paragraph]) > _LONGEST):
             yield from ([*headings, *part] for part in _parts(body))
             body, is_heading_used = [], True

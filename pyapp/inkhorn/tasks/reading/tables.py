@@ -82,6 +82,8 @@ class Table:
             if _figures(rows, at)
         }
         best = [at for at, fit in columns.items() if any(fit) and fit == max(columns.values())]
+        if best == [0] and "number" not in subject:  # "the biggest order" is not the last in its numbering
+            best = [at for at in columns if at] or best
         if len(best) != 1 or _COMPARISON.search(question):
             return Rows([])
         figures = _figures(rows, best[0])

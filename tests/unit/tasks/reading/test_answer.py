@@ -117,6 +117,62 @@ async def test_what_the_document_does_not_say_gets_no_answer(question, written):
     assert not answer and str(answer) == "The document does not say."
 
 
+OFFICES = """Review
+
+Results in Leeds
+
+Staff in Leeds and Bristol took part. Output rose.
+
+Results in Bristol
+
+Overtime cost £900."""
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "written"),
+    [
+        ("The address for claims is 4 Mill Lane.", "What is the email address for claims?", "4 Mill Lane"),
+        ("The fair starts on 3 May.", "What time does the fair start?", "3 May"),
+        ("The roof work begins on 3 May.", "When does the roof work end?", "3 May"),
+        ("We tried Zhao and Berg. Berg is sentenced in May.", "When is Zhao sentenced?", "May"),
+        (OFFICES, "What did overtime cost in Leeds?", "£900"),
+    ],
+)
+async def test_an_answer_to_another_question_is_none(text, question, written):
+    assert not await ask(await flan(written), text, question)
+
+
+async def test_a_model_that_is_pressed_cannot_answer_from_another_sentence():
+    model = await flan(lambda prompt: "unanswerable" if "unanswerable" in prompt else "£490")
+    assert not await ask(model, "Your balance is £490. A late fee may be added.", "How much is the late fee?")
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "written"),
+    [
+        ("Ann moved that the rent be £55. The motion fell.", "How much is the rent?", "£55"),
+        ("You said that the meter is faulty. We checked. We cannot agree.", "Is the meter faulty?", "yes"),
+        ("The mayor took bribes, police said.", "Did the mayor take bribes?", "yes"),
+    ],
+)
+async def test_what_is_only_claimed_or_proposed_is_quoted_with_its_outcome(text, question, written):
+    assert (await ask(await flan(written), text, question)).text == text
+
+
+async def test_the_newest_mail_answers_and_an_earlier_one_is_dated():
+    model = await flan(lambda prompt: re.findall(r"\w+day", prompt)[-1])
+    newest = "Sorry, the launch has moved to Friday."
+    mail = f"{newest}\n\nOn 3 May, Ann wrote:\n\nThe launch party is on Monday."
+    assert (await ask(model, mail, "When is the launch party?")).text == "Friday"
+    answer = await ask(await flan("Monday"), mail, "When is the party?")
+    assert answer.quote.startswith("On 3 May, Ann wrote:")
+
+
+async def test_the_biggest_is_not_the_one_with_the_highest_number():
+    table = "Order,Customer,Amount\n7,Berg,£900\n8,Zhao,£40\n"
+    assert "Berg" in (await ask(await flan(""), table, "What is the biggest order?", "a.csv")).quote
+
+
 async def test_a_brief_document_is_read_whole_where_search_finds_nothing():
     for probability, text in ((0.9, "Zoë Núñez"), (0.3, None)):
         model = await flan("Zoe Nunez", probability=probability)
