@@ -23,6 +23,7 @@ class Discourse:
     keeps_subjects: bool = False
     claim: str = ""  # something that the text goes on to judge
     denial: str = ""  # at the start of the sentence after one that is not true
+    condition: str = ""  # whole words
     hearsay: str = ""  # the text does not vouch for it
     refusal: str = ""  # the answer to a claim
     proposal: str = ""
@@ -77,17 +78,20 @@ _TABLES = {
         r"|noted|recommended|proposed|concluded|clear|important|better|best|possible|necessary|essential"
         r"|likely)\b",
         keeps_subjects=True,
-        claim=r"myth\b|misconception|rumou?r|(?:many|some|most) (?:people )?(?:believe|think|assume|say"
+        claim=r"myth\b|misconception|rumou?r|(?:many|some|most) (?:\w+ )?(?:believe|think|assume|say"
         r"|claim)|(?:widely|commonly|often|popularly) (?:believed|said|thought|assumed|claimed)"
         r"|popular belief|you (?:told us|said|say|claimed|claim|stated) that"
-        r"|(?:hoped|expected|assumed) that .* would",
+        r"|(?:hoped|expected|assumed) (?:that|the) .* would",
         denial=r"(?:but |however, |yet )?(?:(?:this|that|it|none of (?:this|that))(?: \w+)? (?:is|was"
         r"|turned out to be|proved)(?:n['’]t| not| simply not)? (?:true|false|wrong|untrue|so\b|the case"
         r"|a myth|a lie|nonsense)|(?:neither|none of (?:it|this|that)) happened|(?:it|this|that) (?:did not"
         r"|didn['’]t|never) happen|that(?:['’]s| is) what\b|not (?:so|true|quite)\b|wrong\b|false\b"
+        r"|(?:it|they|there) (?:is|are|was|were|do|does|did|has|have)(?: not|n['’]t)\.$"
         r"|no[.,]|in (?:fact|reality|truth)\b"
         r"|(?:\w+ ){1,4}(?:den(?:y|ies|ied)|disputes?d?) (?:this|that|it|the \w+)[.,])",
-        hearsay=r"(?:said|says?|alleg\w+|claim(?:ed|s that)|accused|according to)\b",
+        condition="if|unless|except|provided that|only when",
+        hearsay=r"(?:said|says?|alleg\w+|claim(?:ed|s that)|accused|according to"
+        r"|believes?|thinks?|assumes?)\b",
         refusal=r"(?:we|i) (?:\w+ )?(?:cannot|are (?:\w+ )?unable|do not (?:agree|accept)|found no)\b",
         proposal=r"propos(?:ed|es)|suggest(?:ed|s)|moved (?:that|to)|asked for|requested|wanted to"
         r"|has asked to|(?:one|another) option is",

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import groupby, pairwise
 
@@ -12,7 +13,7 @@ from inkhorn.tasks.reading.outline import Outline, Sentence
 _SPEAKER = re.compile(r"[^\W\d_a-z][\w.'’-]*(?: [^\W\d_a-z][\w.'’-]*){0,2}: ")
 _WORD = re.compile(r"[^\W\d_]+")
 _CAPITALISED = re.compile(r"(?<=[\w,;] )[^\W\d_a-z][^\W\d_]+")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_MARK = re.compile(rf"{_WORD.pattern}|\b(?:19|20)\d\d\b")  # a word or a year
 _LONGEST_LIST = 30  # items
 _LONGEST_ITEM = 30  # words, if it has several sentences
 _LEAST_TURNS = 3
@@ -22,7 +23,7 @@ class Frames:
     """Each table leads from the index of a sentence to that of the line."""
 
     def __init__(self, outline: Outline) -> None:
-        self._sentences, self._title = outline.sentences, outline.title
+        self._sentences = outline.sentences
         self._discourse = discourse_of(outline.language)
 
     def of(self, index: int) -> list[int]:
@@ -39,13 +40,12 @@ class Frames:
     @cached_property
     def names(self) -> set[str]:
         """The words that have a capital in mid-sentence, and are never written small."""
-        prose = [each.text for each in self._sentences if each.kind == "prose"]
-        small = {word for text in prose for word in _WORD.findall(text) if word.islower()}
-        words = (word for text in prose for word in _CAPITALISED.findall(text))
-        return {word for word in words if word[0].isupper() and word.lower() not in small}
+        prose = (each.text for each in self._sentences if each.kind == "prose")
+        return self._never_small(word for text in prose for word in _CAPITALISED.findall(text))
 
     def names_in(self, text: str) -> set[str]:
-        return self.names.intersection(_WORD.findall(text))
+        """Also those that only tell two headings apart."""
+        return {word for word in _WORD.findall(text) if word in self.names or word in self._names_of_sections}
 
     @cached_property
     def lead_ins(self) -> dict[int, int]:
@@ -71,19 +71,12 @@ class Frames:
     @cached_property
     def subjects(self) -> dict[int, int]:
         """A heading such as "Results in Leeds" beside "Results in Bristol", unless the sentence has it."""
-        alike: dict[tuple[str, ...], set[frozenset[str]]] = {}
-        marked = []
-        for heading, body in self._sections:
-            if marks := self._marks(heading.text):
-                rest = tuple(word for word in _WORD.findall(heading.text) if word not in marks)
-                alike.setdefault(rest, set()).add(marks)
-                marked.append((heading, body, marks, alike[rest]))
         return {
             each.index: heading.index
-            for heading, body, marks, others in marked
-            if len(others) > 1
+            for heading, body in self._sections
+            if (marks := self._marks.get(heading.index))
             for each in body
-            if marks.isdisjoint(self._marks(each.text))
+            if marks.isdisjoint(_MARK.findall(each.text))
         }
 
     @cached_property
@@ -144,8 +137,29 @@ class Frames:
                 found[-1][1].append(each)
         return found
 
-    def _marks(self, text: str) -> frozenset[str]:
-        return frozenset([*self.names_in(text), *_YEAR.findall(text)])
+    @cached_property
+    def _marks(self) -> dict[int, frozenset[str]]:
+        """For each heading that another is like but for names or years, its own."""
+        alike: dict[tuple[str, ...], dict[int, frozenset[str]]] = {}
+        for heading, _ in self._sections:
+            words = _MARK.findall(heading.text)
+            marks = frozenset([*self._never_small(words), *filter(str.isdigit, words)])
+            rest = tuple(word for word in words if word not in marks)
+            if marks and (rest or all(each in self.names or each.isdigit() for each in marks)):
+                alike.setdefault(rest, {})[heading.index] = marks
+        return {at: own for each in alike.values() if len({*each.values()}) > 1 for at, own in each.items()}
+
+    @cached_property
+    def _names_of_sections(self) -> set[str]:
+        return set[str]().union(*self._marks.values())
+
+    @cached_property
+    def _small(self) -> set[str]:
+        prose = (each.text for each in self._sentences if each.kind == "prose")
+        return {word for text in prose for word in _WORD.findall(text) if word.islower()}
+
+    def _never_small(self, words: Iterable[str]) -> set[str]:
+        return {word for word in words if word[0].isupper() and word.lower() not in self._small}
 
 
 def _shape(item: Sentence) -> tuple[bool, bool]:

@@ -294,6 +294,8 @@ class Inquiry:
         is_about_it = main.cells or asked.has_object_in(text_of(chosen))
         if not is_about_it and asked.coverage(f"{headings} {text_of(chosen)}") < _HALF_COVERED:
             return None
+        if self._is_of_someone_else(asked, Finding(quoted(chosen), chosen, main)):
+            return None
         verdict, question = None, readdressed(asked.text, self._party)
         texts = [lines[each] for each in chosen]
         is_open = asked.offers_choice or asked.asks_state_beyond(text_of(chosen))

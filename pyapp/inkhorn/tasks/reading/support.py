@@ -55,6 +55,9 @@ class Support:
             return "no sentence of the text says this"
         if bool(self._negation.search(text)) != bool(self._negation.search(said)):
             return "only one of this and the text's sentence is negative"
+        condition = cue(words.condition, whole=True)
+        if condition.search(said) and not condition.search(text):
+            return "the text says this only with a condition"
         after = self._sentences[source.index + 1 : source.index + 2]
         is_denied = any(cue(words.denial).match(each.text.lower()) for each in after)
         for pattern in (words.claim, words.proposal):

@@ -7,8 +7,10 @@ import pytest
 
 import inkhorn
 from inkhorn import DocumentError, ModelError, OptionError
+from inkhorn.tasks.reading.outline import read_outline
 from inkhorn.tasks.reading.postprocess import RepeatFilter, Truecaser
 from inkhorn.tasks.reading.preprocess import split_into_chunks
+from inkhorn.tasks.reading.support import Support
 from tests.support.scripted_model import scripted_model
 
 summarize = partial(inkhorn.summarize, style="abstract")
@@ -207,3 +209,9 @@ async def test_a_sentence_that_the_text_does_not_support_is_marked(written, is_m
     assert await summarize(model, text, on_warning=warnings.append) == written
     assert [each.source for each in warnings] == [written.split(". ")[-1]] * is_marked
     assert "Release date. Omar" in model.tokenizer.decode(model.prompts[0])
+
+
+async def test_a_sentence_without_its_condition_is_unsupported():
+    support = Support(await read_outline("We repay your ticket if the train is late."))
+    assert "condition" in support.check("We repay your ticket.")[1]
+    assert support.check("We repay your ticket if the train is late.")[1] is None

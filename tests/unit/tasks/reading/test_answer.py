@@ -142,6 +142,11 @@ async def test_an_answer_to_another_question_is_none(text, question, written):
     assert not await ask(await flan(written), text, question)
 
 
+async def test_a_section_does_not_answer_for_its_neighbour():
+    huts = "Huts\n\nGull Hut\n\nThe hut is red.\n\nTern Hut\n\nThe hut has a stove."
+    assert "stove" not in str(await ask(await flan("yes"), huts, "Has Gull Hut a stove?"))
+
+
 async def test_a_model_that_is_pressed_cannot_answer_from_another_sentence():
     model = await flan(lambda prompt: "unanswerable" if "unanswerable" in prompt else "£490")
     assert not await ask(model, "Your balance is £490. A late fee may be added.", "How much is the late fee?")
@@ -152,6 +157,7 @@ async def test_a_model_that_is_pressed_cannot_answer_from_another_sentence():
     [
         ("Ann moved that the rent be £55. The motion fell.", "How much is the rent?", "£55"),
         ("You said that the meter is faulty. We checked. We cannot agree.", "Is the meter faulty?", "yes"),
+        ("Guests think that there is a lifeguard. There is not.", "Is there a lifeguard?", "yes"),
         ("The mayor took bribes, police said.", "Did the mayor take bribes?", "yes"),
     ],
 )
