@@ -9,10 +9,14 @@ from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.search import Search
 from inkhorn.model.interface import Traits
 
-_PROMPT_TOKENS = 1024  # in the cache at once, padding included: each takes some tens of kilobytes
+_PROMPT_TOKENS = 1032  # in the cache at once, padding included: each takes some tens of kilobytes
+_SPARE_TOKENS = 4  # count with each prompt, since a row's room grows in steps
 # Every row gets as much room as the longest has, so one that runs on makes a refill costly.
 _WRITTEN_TOKENS = 2048  # that a refill may always reserve
 _ROOM_PER_TOKEN = 4  # beyond those: for each token of the most that the batch held when a refill was due
+# What an encoder has read counts too. Its answers tend to grow with it, so a batch ends about together:
+# refilling it saves few steps, and nearly doubles the cache.
+_ROOM_PER_SOURCE_TOKEN = 2.5
 _HEADROOM = 64  # tokens that a batch can still write once it is admitted
 
 
@@ -25,8 +29,9 @@ class Scheduler:
     def __init__(self, settings: Settings, traits: Traits, prompts: Sequence[EncodedPrompt]) -> None:
         self._rows_per_prompt = settings.rows_per_prompt
         self._most_prompts = settings.batch_size // settings.rows_per_prompt
+        self._has_encoder = traits.decoder_start_id is not None
         # A prompt's rows share what an encoder made of it. Without an encoder, each row has a copy.
-        self._copies = settings.rows_per_prompt if traits.decoder_start_id is None else 1
+        self._copies = 1 if self._has_encoder else settings.rows_per_prompt
         self._refill = traits.can_join and "refill" in settings.shortcuts
         self._waiting = _longest_first(prompts)
         self._most_held = 0
@@ -34,7 +39,7 @@ class Scheduler:
         longest = max((len(one.prefix) + one.max_new_tokens for one in prompts), default=1)
         may_overflow = min(self._most_prompts, len(prompts)) * longest > self._capacity
         # A single row can be read again as a prompt. Other searches get room for their longest answer.
-        self.may_preempt = may_overflow and traits.decoder_start_id is None and settings.rows_per_prompt == 1
+        self.may_preempt = may_overflow and not self._has_encoder and settings.rows_per_prompt == 1
         if may_overflow and not self.may_preempt:
             self._most_prompts = self._capacity // longest
 
@@ -46,12 +51,13 @@ class Scheduler:
         if not self._waiting or (running and not self._refill):
             return []
         longest = max(len(prompt.tokens) for prompt in (self._waiting[0], *(one.prompt for one in running)))
-        places = max(1, min(self._most_prompts, _PROMPT_TOKENS // (longest * self._copies)))
+        fitting = _PROMPT_TOKENS // (longest * self._copies + _SPARE_TOKENS)
+        places = max(1, min(self._most_prompts, fitting))
         if self.may_preempt:
             length = max([longest, *map(_length, running)])
             places = max(1, min(places, self._capacity // (length + _HEADROOM)))
         count = min(places - len(running), len(self._waiting))
-        if count < min(places / 4, len(self._waiting)) or not self._has_room(running, count):
+        if count < min(places / 4, len(self._waiting)) or not self._has_room(running, count, longest):
             return []
         return sorted((self._waiting.popleft() for _ in range(count)), key=lambda prompt: prompt.index)
 
@@ -64,11 +70,12 @@ class Scheduler:
         self._waiting = _longest_first([resumed, *self._waiting])
         return search
 
-    def _has_room(self, running: Sequence[Search], count: int) -> bool:
+    def _has_room(self, running: Sequence[Search], count: int, longest: int) -> bool:
+        source = longest if self._has_encoder else 0
         held = [len(one.running[0].tokens) * self._rows_per_prompt for one in running]
-        self._most_held = max(self._most_held, sum(held))
-        reserved = (len(running) + count) * max(held, default=0)
-        return reserved <= max(_WRITTEN_TOKENS, _ROOM_PER_TOKEN * self._most_held)
+        self._most_held = max(self._most_held, sum(held) - source * len(running))
+        reserved = (len(running) + count) * (max(held, default=0) + _ROOM_PER_SOURCE_TOKEN * source)
+        return not running or reserved <= max(_WRITTEN_TOKENS, _ROOM_PER_TOKEN * self._most_held)
 
 
 def _longest_first(prompts: Sequence[EncodedPrompt]) -> deque[EncodedPrompt]:

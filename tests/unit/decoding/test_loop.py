@@ -252,7 +252,7 @@ async def test_no_prompt_joins_a_row_that_has_run_on():
     results = await model.generate_batch(prompts, max_new_tokens=250, shortcuts=["refill"])
     assert [len(result.token_ids) for result in results] == [201] + [10] * 1000
     rows = [count for _, count, _ in steps(inner)]
-    assert (rows[60], set(rows[80:201]), rows[201]) == (32, {1}, 32)
+    assert (rows[50], set(rows[80:201]), rows[201]) == (32, {1}, 32)
 
 
 async def test_answers_that_are_all_long_keep_being_refilled():
@@ -261,6 +261,14 @@ async def test_answers_that_are_all_long_keep_being_refilled():
     await model.generate_batch(prompts, max_new_tokens=250, shortcuts=["refill"])
     rows = [count for _, count, _ in steps(inner)]
     assert min(rows[:300]) > 24
+
+
+async def test_answers_as_long_as_their_prompts_reserve_little_more_than_they_hold():
+    prompts = [[2 + number % 10] * 30 for number in range(128)]
+    model, inner = table_model(scripted(lambda prompt: [3] * (26 + 2 * prompt[0])), max_positions=300)
+    await model.generate_batch(prompts, max_new_tokens=100, shortcuts=["refill"])
+    starts = [call[1] for call in inner.calls if call[0] == "start"]
+    assert starts == [30, 30, 30, 30, 8]  # nobody joins, to get as much room as the last rows have
 
 
 async def test_long_prompts_run_fewer_at_a_time():
