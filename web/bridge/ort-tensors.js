@@ -69,7 +69,13 @@ export function firstRows(handle, rows) {
 
 /** @param {Tensor} tensor */
 function wrap(tensor) {
-  const { type, dims, data } = tensor;
+  const handle = createValue(tensor);
+  tensors.set(handle, tensor);
+  return handle;
+}
+
+/** The runtime's record of a tensor, which does not own its memory. @param {Omit<Tensor, "owned">} tensor */
+export function createValue({ type, dims, data }) {
   const stack = wasm.stackSave();
   const handle = wasm._OrtCreateTensor(
     type,
@@ -81,7 +87,6 @@ function wrap(tensor) {
   );
   wasm.stackRestore(stack);
   check(handle !== 0);
-  tensors.set(handle >>> 0, tensor);
   return handle >>> 0;
 }
 

@@ -4,6 +4,7 @@
 
 import { collectSoon } from "./garbage.js";
 import { allocate, check, heap, onStack, outWords, setModule, wasm, word } from "./ort-heap.js";
+import { countBorrowed, SessionTables } from "./ort-tables.js";
 import { adopt, countTensors, pack, releaseTensor, unpack } from "./ort-tensors.js";
 import { vendorUrl } from "./site.js";
 import { asError, compile, once } from "./starting.js";
@@ -17,7 +18,7 @@ export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-ten
  * @typedef {{name: string, type: number, dims: (number | string)[], pointer: number}} Port
  * @typedef {[number[], number[], number]} Call the inputs' name pointers, the outputs', and how many of the
  *   first outputs will only be read
- * @typedef {{inputs: Port[], outputs: Port[], calls: Call[]}} Session
+ * @typedef {{inputs: Port[], outputs: Port[], calls: Call[], tables: SessionTables}} Session
  */
 
 const ONLY_FATAL_LOGS = 4;
@@ -122,20 +123,26 @@ export async function createSession(graph, data, optimize, profiled) {
   /** @type {Uint8Array[]} */
   const weights = [];
   for (const [, shards] of data) weights.push(await readJoined(shards));
-  let [pointer, options] = [0, 0];
+  let [pointer, options, handle] = [0, 0, 0];
+  const tables = new SessionTables(data);
   try {
     pointer = allocate(model.length);
     heap().set(model, pointer);
     data.forEach(([name], index) => wasm.mountExternalData(name, weights[index]));
     const level = optimize ? ALL_OPTIMIZATIONS : 0;
     options = wasm._OrtCreateSessionOptions(level, false, false, 0, profiled, 0, 0, ONLY_FATAL_LOGS, 0, 0);
-    if (usesOperators) domain.addTo(options);
-    const handle = wasm._OrtCreateSession(pointer, model.length, options) >>> 0;
+    if (usesOperators) {
+      domain.addTo(options);
+      for (const [name, tensor] of tables.borrow()) domain.lendTo(options, name, tensor);
+    }
+    domain.onTable = tables.offer.bind(tables);
+    handle = wasm._OrtCreateSession(pointer, model.length, options) >>> 0;
     check(handle !== 0);
     const session = describeSession(handle);
-    sessions.set(handle, session);
+    sessions.set(handle, { ...session, tables });
     return JSON.stringify({ handle, ...session });
   } catch (error) {
+    tables.close(() => handle && wasm._OrtReleaseSession(handle));
     throw asError(error);
   } finally {
     wasm.unmountExternalData();
@@ -157,7 +164,7 @@ async function readJoined(shards) {
   return joined;
 }
 
-/** @param {number} handle @returns {Session} */
+/** @param {number} handle @returns {Omit<Session, "tables">} */
 function describeSession(handle) {
   const [inputs, outputs] = outWords(2, (at) => wasm._OrtGetInputOutputCount(handle, at, at + 4));
   const ports = Array.from({ length: inputs + outputs }, (_, index) => {
@@ -187,9 +194,9 @@ export function endProfile(handle) {
 
 /** @param {number} handle */
 export function releaseSession(handle) {
-  const { inputs, outputs } = /** @type {Session} */ (sessions.get(handle));
+  const { inputs, outputs, tables } = /** @type {Session} */ (sessions.get(handle));
   for (const port of [...inputs, ...outputs]) wasm._OrtFree(port.pointer);
-  wasm._OrtReleaseSession(handle);
+  tables.close(() => wasm._OrtReleaseSession(handle));
   sessions.delete(handle);
 }
 
@@ -246,5 +253,10 @@ export function nextTask() {
 
 /** What is alive, for finding leaks. */
 export function census() {
-  return { tensors: countTensors(), sessions: sessions.size, heapBytes: wasm ? heap().length : 0 };
+  return {
+    tensors: countTensors(),
+    sessions: sessions.size,
+    borrowedTables: countBorrowed(),
+    heapBytes: wasm ? heap().length : 0,
+  };
 }

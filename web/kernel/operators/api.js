@@ -73,8 +73,7 @@ export class Api {
   /** Throws what an API function's status says. @param {number} status */
   check(status) {
     if (!status) return;
-    const bytes = new Uint8Array(this.runtime.memory.buffer, this.c.GetErrorMessage(status) >>> 0);
-    const message = new TextDecoder().decode(bytes.slice(0, bytes.indexOf(0)));
+    const message = this.#textAt(this.c.GetErrorMessage(status) >>> 0);
     this.c.ReleaseStatus(status);
     throw new Error(message);
   }
@@ -120,6 +119,19 @@ export class Api {
     return this.word(this.#out + 4) ? this.#tensor(value) : undefined;
   }
 
+  /** @param {number} node @param {number} index */
+  inputName(node, index) {
+    const text = this.runtime.allocate(
+      this.#answer(this.c.KernelInfo_GetInputName(node, index, 0, this.#out)),
+    );
+    try {
+      this.check(this.c.KernelInfo_GetInputName(node, index, text, this.#out));
+      return this.#textAt(text);
+    } finally {
+      this.runtime.free(text);
+    }
+  }
+
   /** @param {number} call @param {number} index */
   input(call, index) {
     const value = this.#answer(this.c.KernelContext_GetInput(call, index, this.#out));
@@ -153,6 +165,12 @@ export class Api {
   #answer(status) {
     this.check(status);
     return this.word(this.#out);
+  }
+
+  /** @param {number} address of a C string */
+  #textAt(address) {
+    const bytes = new Uint8Array(this.runtime.memory.buffer, address);
+    return new TextDecoder().decode(bytes.slice(0, bytes.indexOf(0)));
   }
 
   /** @param {string} text */

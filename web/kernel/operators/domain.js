@@ -11,7 +11,8 @@ import { LOOKUP, PRODUCT } from "./int8.js";
 import { QUANTIZE, QUANTIZE_ACTIVATED, QUANTIZE_LAYER_NORM } from "./quantize.js";
 
 /**
- * @typedef {{api: Api, dispatcher: Dispatcher}} Tools
+ * @typedef {(name: string, table: import("./api.js").Tensor) => void} OnTable
+ * @typedef {{api: Api, dispatcher: Dispatcher, onTable: OnTable}} Tools
  * @typedef {{compute(inputs: import("./api.js").Tensor[], call: number): void, release?(): void}} Node
  * @typedef {{node: Node, fixed: (import("./api.js").Tensor | undefined)[]}} Placed
  * @typedef {object} Operator
@@ -49,6 +50,8 @@ export class Domain {
   /** Each with its inputs that never change, since asking for one costs three calls. @type {Map<number, Placed>} */
   #nodes = new Map();
   #nodeCount = 0;
+  /** Hears of each embedding table of a session that is opening. @type {OnTable} */
+  onTable = () => {};
 
   /**
    * @param {import("./api.js").Runtime} runtime
@@ -79,6 +82,14 @@ export class Domain {
     this.#api.check(this.#api.c.AddCustomOpDomain(sessionOptions, this.#handle));
   }
 
+  /**
+   * Have a session use this tensor, which must outlast it, in place of its own weights of that name.
+   * @param {number} sessionOptions @param {string} name @param {number} tensor
+   */
+  lendTo(sessionOptions, name, tensor) {
+    this.#api.check(this.#api.c.AddInitializer(sessionOptions, this.#api.name(name), tensor));
+  }
+
   /** src/callbacks.c declares them. @returns {Record<string, (...words: number[]) => number | void>} */
   #callbacks() {
     const api = this.#api;
@@ -101,7 +112,7 @@ export class Domain {
           const fixed = operator.inputs.map((_, index) =>
             operator.unread?.includes(index) ? ABSENT : api.constantInput(info, index),
           );
-          const node = operator.create({ api, dispatcher: this.dispatcher }, info);
+          const node = operator.create({ api, dispatcher: this.dispatcher, onTable: this.onTable }, info);
           this.#nodes.set(++this.#nodeCount, { node, fixed });
           api.write(out >>> 0, [this.#nodeCount]);
         }),

@@ -11,7 +11,7 @@ const ITEMS_PER_THREAD = 8; // long enough to read ahead in, and enough to make 
 const repacked = new Map();
 
 /**
- * A session has its own copy of the weights, which only these operators read, so they are repacked in place.
+ * Only these operators read the weights, so they are repacked in place.
  * @param {import("./domain.js").Tools} tools @param {import("./api.js").Tensor | undefined} tiles
  */
 function takeWeights({ api, dispatcher }, tiles) {
@@ -122,7 +122,9 @@ export const LOOKUP = {
   outputs: [FLOAT],
   create(tools, info) {
     const { api } = tools;
-    const { depth, columns, release } = takeWeights(tools, api.constantInput(info, 1));
+    const table = api.constantInput(info, 1);
+    const { depth, columns, release } = takeWeights(tools, table);
+    if (table) tools.onTable(api.inputName(info, 1), table);
     return {
       release,
       compute([ids, tiles], call) {

@@ -13,6 +13,8 @@ export const FUNCTIONS = {
   KernelContext_GetInput: [90, 3],
   KernelContext_GetOutput: [91, 5],
   ReleaseStatus: [93, 1],
+  AddInitializer: [150, 3],
+  KernelInfo_GetInputName: [232, 4],
   KernelInfoGetConstantInput_tensor: [249, 4],
   KernelContext_ParallelFor: [274, 5],
   GetTensorElementTypeAndShapeDataReference: [414, 4],
