@@ -65,6 +65,21 @@ export async function fetchLaterFiles() {
 }
 
 /**
+ * Skips those that are not there.
+ * @param {any} FS
+ * @param {string[]} paths
+ */
+export function deleteFiles(FS, paths) {
+  for (const path of paths) {
+    try {
+      FS.unlink(path);
+    } catch (error) {
+      if (!(error instanceof FS.ErrnoError)) throw error;
+    }
+  }
+}
+
+/**
  * Makes the nodes itself, because looking up each of some thousand paths is slow.
  * @param {any} FS
  * @param {string} root

@@ -2,7 +2,7 @@
 import { DownloadError } from "../bridge/download.js";
 import { collectSoon } from "../bridge/garbage.js";
 import { data, vendorUrl } from "../bridge/site.js";
-import { fetchPythonFiles } from "./python-files.js";
+import { deleteFiles, fetchPythonFiles } from "./python-files.js";
 import { dropSnapshot, linkLibraries, readSnapshot, restoreSnapshot, saveSnapshot } from "./snapshot.js";
 
 /** @param {string} url */
@@ -58,9 +58,12 @@ export async function startPython(keepsSnapshot) {
       env: { PYTHONDONTWRITEBYTECODE: "1" },
     });
     // Every start draws its own random numbers.
-    pyodide.runPython("__import__('inkhorn.app.warm_up'); __import__('random').seed()");
+    const spent = pyodide.runPython(
+      "__import__('random').seed(); __import__('inkhorn.app.warm_up').app.warm_up.SPENT",
+    );
     if (keepsSnapshot && !restored) saveSnapshot(pyodide, layout).catch(console.warn).finally(collectSoon);
     addRecords();
+    deleteFiles(pyodide.FS, spent.split("\n"));
     return pyodide;
   } catch (error) {
     if (!restored) throw error;

@@ -4,8 +4,10 @@ A snapshot outlives the page, so these modules must keep no JavaScript object, r
 """
 
 import importlib
+import sys
 
 from inkhorn.documents.text.sentences import split_sentences
+from inkhorn.languages.classifier import EXTRACT
 from inkhorn.languages.detection import language_of
 
 MODULES = (
@@ -21,3 +23,12 @@ for module in MODULES:
 # These read their tables on first use.
 split_sentences("This is one sentence. That is another.")
 language_of("This is one sentence.")
+
+
+def _loaded_from() -> list[str]:
+    specs = [getattr(module, "__spec__", None) for module in list(sys.modules.values())]
+    return [spec.cached or spec.origin for spec in specs if spec and spec.has_location]
+
+
+# The files that nothing will read again. The worker's are in memory, so it deletes them.
+SPENT = "\n".join([*_loaded_from(), str(EXTRACT)])
