@@ -26,13 +26,13 @@ _NAMES = """
     el, Grek, Greek, Ελληνικά, ell gre
     en, Latn, English, English, eng englisch anglais
     eo, Latn, Esperanto, Esperanto, epo
-    es, Latn, Spanish, español, spa
+    es, Latn, Spanish, español, spa espanol
     et, Latn, Estonian, eesti, ekk est
     eu, Latn, Basque, euskara, eus baq
-    fa, Arab, Persian, فارسی, pes fas per
+    fa, Arab, Persian, فارسی, pes fas per farsi
     fi, Latn, Finnish, suomi, fin
     fj, Latn, Fijian, Vosa Vakaviti, fij
-    fr, Latn, French, français, fra fre französisch
+    fr, Latn, French, français, fra fre französisch francais
     ga, Latn, Irish, Gaeilge, gle
     gl, Latn, Galician, galego, glg
     gu, Gujr, Gujarati, ગુજરાતી, guj
@@ -124,7 +124,7 @@ _NAMES = """
     vi, Latn, Vietnamese, Tiếng Việt, vie
     xh, Latn, Xhosa, isiXhosa, xho
     yo, Latn, Yoruba, Yorùbá, yor
-    zh, Hans, Chinese, 中文, cmn zho chi
+    zh, Hans, Chinese, 中文, cmn zho chi mandarin
     zu, Latn, Zulu, isiZulu, zul
 """
 _RIGHT_TO_LEFT = ("Arab", "Hebr")

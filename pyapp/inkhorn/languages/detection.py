@@ -14,6 +14,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from inkhorn.errors import OptionError
+from inkhorn.languages.capitalised import CAPITALISED
 from inkhorn.languages.classifier import log_likelihoods
 from inkhorn.languages.codes import DETECTABLE, base_code
 from inkhorn.languages.language import words
@@ -32,6 +33,9 @@ _CONVINCING = 3.5  # over English, or over the language of the text around
 _OVER_OTHERS = 0.5
 _OVER_CURRENT = 1.5
 _IN_NAMES = words("al bin da das de del della den der di dos du el ibn la las le los ten ter van von zu")
+_NO_NAMES = frozenset[str]().union(*CAPITALISED.values())
+_BEFORE_NAME = words("attn cc contact dear hello hi name regards sincerely thanks")
+_LONGEST_NAME = 24  # letters
 
 _CODE = re.compile(
     r"`[^`\n]*`|<[^<>\n]*>|\{[^{}\n]*\}"
@@ -40,6 +44,12 @@ _CODE = re.compile(
 _LATIN_LETTERS = r"A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02af\u1e00-\u1eff"
 _LATIN_WORD = re.compile(rf"[{_LATIN_LETTERS}]+(?:['’-][{_LATIN_LETTERS}]+)*")
 _OTHER_WORD = re.compile(r"[\u0370-\u1dff\u1f00-\u1fff]{3,}|[\u3040-\ud7af\ufb1d-\ufdff\ufe70-\ufefc]+")
+# The small words of an address, and of a name such as "Ursula von der Leyen".
+_IN_LONG_NAME = re.compile(
+    r"\b(?:(?i:allée|avenida|avenue|boulevard|calle|chemin|impasse|paseo|piazza|place|plaza|quai|rua|rue|via)"
+    r" (?:(?:d[aeiou]s?|del|della|dei|l[ae]s?|los) )*(?:[dl]['’])?"
+    r"|(?:v[ao]n de[nr]|de l[ao]s?|van) )(?=[A-ZÀ-Þ][a-zß-ÿ])"
+)
 _SENTENCE = re.compile(r"[^\n.!?。！？]+[.!?。！？]*\s*")
 
 
@@ -135,7 +145,11 @@ def _shows(prose: _Prose, language: str, rival: str) -> bool:
 
 
 def _has_function_word(prose: _Prose, language: str) -> bool:
-    return not find_language(language).own_function_words.isdisjoint(prose.plain_words or ())
+    """Or another that only this language has."""
+    plain = {re.sub("^[cdjlmns]['’]", "", word) for word in prose.plain_words or ()}  # "c'est"
+    return bool(
+        plain & find_language(language).own_function_words or plain & CAPITALISED.get(language, set())
+    )
 
 
 def _lead(text: str, one: str, other: str) -> float:
@@ -149,6 +163,9 @@ def _evidence(text: str) -> Mapping[str, float]:
     scores = {
         code: each + _HEAD_START * (code in _WIDESPREAD) for code, each in log_likelihoods(text).items()
     }
+    # Without a letter that only Ukrainian has, a few words are more often Russian.
+    if len(text) < _LEAST_PIECE and not re.search("[ґєії]", text):
+        scores["uk"] -= _HEAD_START / 2
     best, scale = max(scores.values()), math.sqrt(len(text.encode()))
     return {code: (score - best) / scale for code, score in scores.items()}
 
@@ -173,14 +190,30 @@ def _pieces(text: str | Sequence[str]) -> Iterator[_Prose]:
 def _prose(text: str) -> _Prose | None:
     text = unicodedata.normalize("NFC", _CODE.sub(" ", text).encode(errors="replace").decode())
     latin, other = _LATIN_WORD.findall(text), "".join(_OTHER_WORD.findall(text))
-    if other and size_in_letters(other) >= sum(len(word) for word in latin if word.islower()):
+    is_mostly_other = other and size_in_letters(other) >= sum(len(word) for word in latin if word.islower())
+    if is_mostly_other and not _is_english_with_name(text, latin, other):
         return _Prose(" ".join(_LATIN_WORD.sub(" ", text).lower().split()), None)
     if not latin:
         return None
-    if text.isupper() and sum(1 < len(word) < 4 for word in latin) >= max(2, len(latin) / 5):
+    short = [word.lower() for word in latin if 1 < len(word) < 4]
+    if text.isupper() and len(short) >= max(2, len(latin) / 5) and not _IN_NAMES.issuperset(short):
         text = text.lower()  # with so many short words, it is no list of names
-        latin = _LATIN_WORD.findall(text)
+    latin = _LATIN_WORD.findall(_IN_LONG_NAME.sub("", text)) or latin
     # A capital at the start says nothing, if the next word has none.
-    starts = [latin[0].lower()] if len(latin) > 1 and latin[1].islower() and latin[1] not in _IN_NAMES else []
-    plain = (*starts, *(word for word in latin if word[0].islower()))
+    following = next((word for word in latin[1:] if word not in _IN_NAMES), "")
+    shown = [latin[0].lower(), *latin[1:]] if following.islower() else latin
+    plain = tuple(word.lower() for word in shown if word[0].islower() or word.lower() in _NO_NAMES)
+    if text.isupper() and plain:
+        text = text.lower()
     return _Prose(" ".join(_OTHER_WORD.sub(" ", text).split()), plain)
+
+
+def _is_english_with_name(text: str, latin: Sequence[str], other: str) -> bool:
+    """As in "Dear Иван Петрович", where the `other` script has most of the letters."""
+    if not (latin and text.lstrip().startswith(latin[0])) or re.search("[，。！？؟]", text):
+        return False
+    english = find_language("en")
+    small = english.own_function_words | english.shared_function_words | {"in"}
+    is_english = any(word in small or word.lower() in _BEFORE_NAME for word in latin)
+    is_name = not any(word[0].islower() for word in _OTHER_WORD.findall(text))
+    return is_english and is_name and size_in_letters(other) <= _LONGEST_NAME

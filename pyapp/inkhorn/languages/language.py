@@ -162,6 +162,8 @@ class Language:
     # Patterns for words that limit what stands beside them: any way to say each, and where a source does.
     qualifiers: Mapping[str, str] = field(default_factory=dict)
     sure_qualifiers: Mapping[str, str] = field(default_factory=dict)
+    # Patterns for its words, each with one for the English word that looks like it and means something else.
+    false_friends: Mapping[str, str] = field(default_factory=dict)
     # Set phrases, under their English wordings with | between. {} is a name.
     greetings: Mapping[str, str] = field(default_factory=dict)
     buttons: Mapping[str, str] = field(default_factory=dict)

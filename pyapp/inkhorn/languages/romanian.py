@@ -82,6 +82,15 @@ ROMANIAN = Language(
         "tomorrow": r"m[âa]ine",
         "yesterday": r"ieri|aseară|noaptea trecută",
     },
+    false_friends={
+        "cauțiunea?": "cautions?",
+        "librări[aei]": "librar(?:y|ies)",
+        "actual(?:ă|e|mente)?": "actual(?:ly)?",
+        "eventual": "eventually",
+        "fabric[aăi]": "fabrics?",
+        "magazin(?:ul|e|ele)?": "magazines?",
+        "prezervative?": "preservatives?",
+    },
     greetings={
         "kind regards|best regards|regards|with kind regards|yours sincerely|sincerely|sincerely yours"
         "|yours faithfully|yours truly": "Cu stimă",

@@ -41,6 +41,19 @@ SPANISH = Language(
     implied_negation=r"no|ni|nada|sin|i[nm]\w+|des\w+|prohib\w+|falta\w*"
     r"|poc[oa]s?|apenas|evit\w+|carec\w+|s[oó]lo|ignor\w+|dej\w+ de|il[ei]\w+|irr\w+"
     r"|al menos|escas\w+|exclu\w+|ausen\w+|rechaz\w+|neg(?:ó|ar\w*|ad\w+)|nieg\w+|difícil\w*|recuerd\w+",
+    false_friends={
+        "embarazadas?": "embarrassed",
+        "constipad[oa]s?": "constipated",
+        "éxitos?": "exits?",
+        "carpetas?": "carpets?",
+        "librerías?": "librar(?:y|ies)",
+        "actual(?:es|mente)?": "actual(?:ly)?",
+        "fábricas?": "fabrics?",
+        "preservativos?": "preservatives?",
+        "decepción": "deception",
+        "ropa": "ropes?",
+        "sopa": "soap",
+    },
     incoming={
         "estimad[oa]s señor[ea]s|muy señores míos": "Dear Sir or Madam",
         "estimado (?:señor|sr\\.) {}": "Dear Mr {}",

@@ -44,6 +44,9 @@ NOT_FOREIGN = [
     "We had pasta al pomodoro.",
     "Jean-Luc Mélenchon and François Hollande met in Aix-en-Provence.",
     "The word 你好 means hello.",
+    *("Dear Иван Петрович,", "Meet 山田太郎 at 東京駅.", "Best regards, محمد علي", "Mr van der Berg agrees."),
+    *("12 rue de la Paix, 75002 Paris", "via della Conciliazione 4, Roma", "LOS ANGELES, LAS VEGAS, EL PASO"),
+    "Name\nCity\nMüller\nKöln\nSchröder\nDüsseldorf",
     "The sign said Bitte nicht stören, so we left.",
 ]
 
@@ -70,6 +73,15 @@ def test_names_code_and_short_english_are_never_foreign(text):
         ("我们使用NASA的数据。", "zh"),
         ("请联系a@b.com获取帮助。", "zh"),
         ("Привет", "ru"),
+        ("Спасибо", "ru"),
+        ("Windows не работает", "ru"),
+        ("iPhone 很好用。", "zh"),
+        ("Guten Morgen", "de"),
+        ("LETZTE MAHNUNG", "de"),
+        ("C'est la vie.", "fr"),
+        ("Artikel\nMenge\nEinzelpreis\nSchreibtisch\nBürostuhl\nLampe", "de"),
+        ("Désignation\nQuantité\nPrix unitaire\nMontant\nTotal", "fr"),
+        ("Factura\nCantidad\nPrecio\nImporte\nDescripción", "es"),
     ],
 )
 def test_short_or_odd_text_is_told_where_it_shows_its_language(text, code):

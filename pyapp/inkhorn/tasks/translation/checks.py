@@ -11,6 +11,7 @@ from inkhorn.documents.text.sentences import ends_sentence
 from inkhorn.languages.codes import script
 from inkhorn.languages.language import Language
 from inkhorn.languages.others import usual_ratio
+from inkhorn.languages.proper_names import ALWAYS_NAMES
 from inkhorn.languages.scripts import MARKS, count_words, find_words, has_joining_letters, size_in_letters
 from inkhorn.model.calibration import Calibration
 from inkhorn.model.sureness import Sureness
@@ -129,6 +130,11 @@ def _doubts(
     if attempt.confidence < max(least, hopeless):
         yield Finding("the model is unsure of it", "kept" if attempt.confidence < hopeless else "doubtful")
         return
+    if copied := _copied_word(sentence, attempt.text, source):
+        yield Finding(
+            f"the model copied “{copied}”, which is right only for a name or a shared word", "unsure"
+        )
+        return
     score, word = attempt.sureness
     spare = score - calibration.sure_confidence(target.code)
     if spare < calibration.sense_margin and (
@@ -140,6 +146,17 @@ def _doubts(
     elif spare < 0:
         is_telling = len(word) > 2 and word in attempt.text  # and not the letter of a stand-in
         yield Finding(f"the model hesitated over {f'“{word}”' if is_telling else 'it'}", "unsure")
+
+
+def _copied_word(sentence: str, text: str, source: Language) -> str | None:
+    """A word that stands alone has a capital, be it a name or not."""
+    ours = find_words(re.sub(r"X\d+", "", sentence))
+    if len(ours) != 1 or find_words(re.sub(r"X\d+", "", text)) != ours:
+        return None
+    # Other languages take many labels over from English, such as "Status".
+    is_label = source.code == "en" and not ends_sentence(sentence)
+    is_name = ours[0].lower() in ALWAYS_NAMES or not ours[0].istitle()
+    return None if is_label or is_name or len(ours[0]) < 4 else ours[0]
 
 
 def _repeats(text: str) -> int:

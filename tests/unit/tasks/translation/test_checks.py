@@ -11,6 +11,7 @@ from inkhorn.tasks.translation.pitfalls import find_expression
 from inkhorn.tasks.translation.quotes import pair_quotes
 from inkhorn.tasks.translation.set_phrases import set_phrase
 from inkhorn.tasks.translation.translate import translate
+from inkhorn.tasks.translation.translator import Translator
 from tests.support.translating import FunctionModel
 
 ENGLISH = find_language("en")
@@ -128,6 +129,36 @@ async def test_a_date_that_can_be_read_in_two_ways_is_copied_and_marked():
 def test_a_lost_or_added_negation_and_an_opposite_are_noticed(to, text, good, bad):
     assert not list(changes_of_meaning(text, good, ENGLISH, find_language(to)))
     assert list(changes_of_meaning(text, bad, ENGLISH, find_language(to)))
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "good", "bad"),
+    [
+        ("de", "Die Kaution bleibt.", "The deposit stays.", "The caution stays."),
+        ("fr", "La librairie brûle.", "The bookshop burns.", "The library burns."),
+        ("es", "Está embarazada.", "She is pregnant.", "She is embarrassed."),
+        ("ro", "Magazinul e mic.", "The shop is small.", "The magazine is small."),
+    ],
+)
+def test_a_false_friend_is_noticed(source, text, good, bad):
+    assert not list(changes_of_meaning(text, good, find_language(source), ENGLISH))
+    assert "seldom means" in next(changes_of_meaning(text, bad, find_language(source), ENGLISH))
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "level"),
+    [
+        *(("fr", "Rentrons.", "unsure"), ("de", "Schreibtisch", "unsure"), ("en", "Hurry!", "unsure")),
+        *(("fr", "Sophie !", "ok"), ("de", "BMW", "ok"), ("en", "Status", "ok")),
+    ],
+)
+async def test_a_lone_word_that_the_model_copies_is_marked_unless_it_is_known_to_be_right(
+    source, text, level
+):
+    model = FunctionModel(str, ["de" if source == "en" else "en"], source)
+    assert [each.level for each in (await Translator(model).translate(text, source=source)).segments] == [
+        level
+    ]
 
 
 @pytest.mark.parametrize(
