@@ -131,7 +131,8 @@ _RIGHT_TO_LEFT = ("Arab", "Hebr")
 _WITHOUT_SPACES = ("Hans", "Jpan", "Thai", "Laoo", "Khmr", "Mymr")
 # The detector does not know these, or takes their larger neighbours for them too often.
 _UNDETECTED = "bi bs ceb ee fj gv ht ilo kg lg ln mh nn nso ny om pap rn sg sm sn ss st ti tn to tpi ts ty"
-_TAGGED = re.compile(r"(\w+?)(?:[-_][a-z\d]{1,8})*(?:\s*\([^()]*\))?")  # "de-AT", "German (Austria)"
+# "de-AT", "de_DE.UTF-8", "German (Austria)"
+_TAGGED = re.compile(r"(\w+?)(?:[-_][a-z\d]{1,8})*(?:[.@][\w@-]+|\s*\([^()]*\))?")
 
 
 class _Row(NamedTuple):

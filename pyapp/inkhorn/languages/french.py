@@ -144,7 +144,10 @@ FRENCH = Language(
         titles=words("mme mlle dr madame monsieur"),
         address=r"\d{1,3}(?: bis| ter)?,? (?:rue|avenue|boulevard|bd|place|chemin|impasse|allée|quai|route) "
         r"(?:d[eu]s? |la |[dl]['’]){0,2}[A-ZÀ-Þ][\w-]+(?: (?:de )?[A-ZÀ-Þ][\w-]+)?",
-        addressees=words("madame monsieur client cliente collègue ami amie maître docteur maman papa"),
+        determiners=words("le la les votre"),
+        addressees=words(
+            "madame monsieur client cliente collègue ami amie maître docteur maman papa service ressources"
+        ),
         citation_words="et",
     ),
     negation=r"pas(?! (?:seulement|à pas|moins)\b)(?<!un pas)(?<!le pas)(?<!ou pas)|aucune?|rien|nullement",

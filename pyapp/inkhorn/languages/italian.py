@@ -1,6 +1,6 @@
 """Italian."""
 
-from inkhorn.languages.language import Clock, Language, Numbers, words
+from inkhorn.languages.language import Clock, Language, Names, Numbers, words
 
 ITALIAN = Language(
     "it",
@@ -41,6 +41,7 @@ ITALIAN = Language(
     r"|poc[oa]|poch[ie]|evit\w+|priv[oaie]|sol[oa]|ignor\w+|ille\w+|irr\w+|neanche|nemmeno|neppure"
     r"|almeno|dis\w{4,}|scars\w+|imped\w+|esclu\w+"
     r"|assen\w+|rifiut\w+|neg(?:a|are|at\w+)|difficil\w+|ricord\w+",
+    names=Names(determiners=words("il la"), addressees=words("cliente servizio ufficio risorse")),
     incoming={
         "(?:gentili|egregi) signori": "Dear Sir or Madam",
         "(?:gentile|egregio) (?:signor|sig\\.) {}": "Dear Mr {}",

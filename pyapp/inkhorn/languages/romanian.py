@@ -57,7 +57,7 @@ ROMANIAN = Language(
         endings=("ul", "ului", "l", "lui", "a", "i", "ii", "ilor", "e", "ele", "le", "lor", "uri", "urile"),
         articles=(("un ", "o "), ("unui ", "unei "), ("acest ", "această ")),
     ),
-    names=Names(titles=words("dl dna dr"), citation_words="și"),
+    names=Names(titles=words("dl dna dr"), addressees=words("client echipa serviciul"), citation_words="și"),
     doubles_negation=True,
     negation=r"nu(?! (?:numai|doar)\b)(?<!sau nu)|n(?=-)|niciodată|nimeni|nimic|niciun|nicio",
     implied_negation=r"nu|nici\w*|fără|ne\w{4,}|non\w*|i[nm]\w+bil\w*|interzi\w+|lips\w+|refuz\w*",
@@ -117,6 +117,13 @@ ROMANIAN = Language(
         "congratulations": "Felicitări",
         "happy birthday": "La mulți ani",
         "good luck": "Mult noroc",
+    },
+    incoming={
+        "stimat[ăa] doamn[ăa], stimate domn|stima[țţt]i domni": "Dear Sir or Madam",
+        "stimate domnule {}": "Dear Mr {}",
+        "stimat[ăa] doamn[ăa] {}": "Dear Ms {}",
+        "drag[ăa] {}": "Dear {}",
+        "cu (?:deosebit[ăa]? )?(?:stim[ăa]|respect)": "Kind regards",
     },
     buttons={
         "ok": "OK",

@@ -34,7 +34,12 @@ SPANISH = Language(
         on_weekday="el {}",
     ),
     inflection=Inflection(singulars=((r"(?<=\w[aeiou])s$", ""), (r"(?<=\w[dlrn])es$", ""), ("ones$", "ón"))),
-    names=Names(addressees=words("señor señora señores cliente amigo amiga mamá papá")),
+    names=Names(
+        determiners=words("el la los las su tu"),
+        addressees=words("señor señora señores cliente amigo amiga mamá papá servicio recursos equipo"),
+        address=r"(?:[Cc]alle|[Aa]venida|Avda\.|[Pp]aseo|[Pp]laza) (?:(?:del?|las?|los) )*"
+        r"[A-ZÀ-Þ][\w-]+(?: [A-ZÀ-Þ][\w-]+)?,? \d{1,3}(?![\w%]|[.,:]\d| [a-zà-ÿ]{4})",
+    ),
     doubles_negation=True,
     negation=r"no(?! (?:s[oó]lo|solamente|obstante|menos)\b|[^.;]*\bsino\b)(?= )"
     r"|nunca|jamás|nadie|ning[uú]n[oa]?|tampoco",
@@ -52,6 +57,7 @@ SPANISH = Language(
         "preservativos?": "preservatives?",
         "decepción": "deception",
         "ropa": "ropes?",
+        "importes?": "imports?",
         "sopa": "soap",
     },
     incoming={

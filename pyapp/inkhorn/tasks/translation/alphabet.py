@@ -41,6 +41,8 @@ class Alphabet:
         )
 
     def _folded(self, character: str) -> str:
+        if character in "¿¡" and not self.knows(character):
+            return ""  # the mark at the sentence's end says the same
         if self.knows(character) or not character.isalpha():
             return character
         plain = _LIGATURES.get(character) or unicodedata.normalize("NFD", character)[0]

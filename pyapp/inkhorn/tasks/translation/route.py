@@ -141,7 +141,8 @@ def after_pivot(pivot: Pivot | None, outcome: Outcome) -> Outcome:
     """The last leg's outcome as the whole route's: with the worse level, and the reasons of both."""
     if pivot is None or outcome.text is None:
         return outcome
-    earlier = [f"On the way into English, {each[0].lower()}{each[1:]}" for each in pivot.reasons]
+    own = (each for each in pivot.reasons if each not in outcome.reasons)
+    earlier = [f"On the way into English, {each[0].lower()}{each[1:]}" for each in own]
     if WEIGHTIEST_FIRST.index(pivot.level) < WEIGHTIEST_FIRST.index(outcome.level):
         return outcome._replace(level=pivot.level, reasons=(*earlier, *outcome.reasons), pivot=pivot)
     return outcome._replace(reasons=(*outcome.reasons, *earlier), pivot=pivot)

@@ -21,7 +21,12 @@ from inkhorn.model.directions import directions_of
 from inkhorn.tasks.translation.alphabet import alphabet_of
 from inkhorn.tasks.translation.cache import Level, Outcome
 from inkhorn.tasks.translation.facts.codes import undecided_reason
-from inkhorn.tasks.translation.facts.context import find_numbering, find_speakers, is_lone_number
+from inkhorn.tasks.translation.facts.context import (
+    find_numbering,
+    find_signatures,
+    find_speakers,
+    is_lone_number,
+)
 from inkhorn.tasks.translation.leg import folds_letters
 from inkhorn.tasks.translation.route import Route
 
@@ -132,14 +137,15 @@ class Bitext:
         layout: list[str] = []
         unread: set[Omission] = set()
         paused, language = time.monotonic(), find_language(reader.language)
-        speakers, numbering = find_speakers(document, language), find_numbering(document, language)
+        speakers = find_speakers(document, language)
+        verbatim = find_numbering(document, language) | find_signatures(document, language)
         speakers = {name for name in speakers if not (glossary and glossary.find(name, reader.language))}
         for index, passage in enumerate(document.passages):
             layout.append(document.preview_gap(index))
             pieces: list[Passage | Segment] = []
             split = (
                 [passage]
-                if index in numbering
+                if index in verbatim
                 else split_passage(passage, reader.language, reader.fits, speakers)
             )
             for number, piece in enumerate(memory.join_known(split) if memory else split):

@@ -9,7 +9,9 @@ from inkhorn.languages.language import Language
 
 _LONGEST = 60  # characters
 _LONGEST_FORMULA = 160  # "Je vous prie d'agréer, …"
-_NAME = r"(?:X\d+|[A-ZÀ-Þ][\w'-]+)(?: (?:X\d+|[A-ZÀ-Þ][\w'-]+)){0,2}"
+_NAME_WORD = r"[A-ZÀ-ÞĂČŁŚŞŠŢŻŽȘȚ][\w'-]+"  # or a stand-in
+_NAME = rf"{_NAME_WORD}(?: {_NAME_WORD}){{0,2}}"
+_CLOSINGS = ("Kind regards", "Best wishes", "Yours faithfully")
 _TITLED_NAME = rf"(?:(?:Prof|Dr)\. )*(?:(?:von|van|de|du|zu) )?{_NAME}"
 _SIGNED = re.compile(rf"(.+?), ({_NAME})")
 
@@ -46,7 +48,21 @@ def _in_english(core: str, source: Language) -> str | None:
             name = core[found.start("name") :] if "{}" in pattern else ""
             if not name or (re.fullmatch(_TITLED_NAME, name) and _is_name(name, source)):
                 return english.format(name)
+        signed = english in _CLOSINGS and re.fullmatch(rf"(?:{pattern}),? (?P<name>.+)", folded)
+        if signed and _is_full_name(name := core[signed.start("name") :], source):
+            return f"{english}, {name}"
     return None
+
+
+def is_signature(line: str, line_before: str, language: Language) -> bool:
+    """A name below a letter's closing. In English, it could as well be "Customer Service"."""
+    if language.code == "en" or not _is_full_name(line, language):
+        return False
+    return (set_phrase(line_before, language, ENGLISH) or "").rstrip(".,!") in _CLOSINGS
+
+
+def _is_full_name(words: str, language: Language) -> bool:
+    return " " in words and re.fullmatch(_NAME, words) is not None and _is_name(words, language)
 
 
 def _is_name(words: str, language: Language) -> bool:

@@ -138,7 +138,9 @@ def test_what_is_no_list_of_models_is_refused(models):
         Translator(models)
 
 
-@pytest.mark.parametrize("name", ["de", "DE", "de-AT", "de_DE", "deu", "ger", "German", " de-Latn-CH "])
+@pytest.mark.parametrize(
+    "name", ["de", "DE", "de-AT", "de_DE", "de_DE.UTF-8", "deu", "ger", "German", " de-Latn-CH "]
+)
 async def test_a_language_is_found_by_any_of_its_names(name):
     result = await Translator(FunctionModel()).translate("Good day.", name, source="en-GB")
     assert (result.source, result.to) == ("en", "de")

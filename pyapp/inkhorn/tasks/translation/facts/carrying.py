@@ -13,7 +13,7 @@ from inkhorn.languages.scripts import ascii_digits, has_word
 from inkhorn.tasks.translation.facts.codes import date_in_words
 from inkhorn.tasks.translation.facts.fact import Fact, blank
 from inkhorn.tasks.translation.facts.idioms import put_plainly
-from inkhorn.tasks.translation.facts.names import speaker_length
+from inkhorn.tasks.translation.facts.names import is_postal_address, speaker_length
 from inkhorn.tasks.translation.facts.notation import DIGITS, convert_quantity, scale_word, write_quantity
 from inkhorn.tasks.translation.facts.reading import in_digits, read_facts
 from inkhorn.tasks.translation.facts.times import calendar_names, digital, spoken
@@ -39,6 +39,8 @@ class Carrier:
 
     def without_model(self, sentence: str) -> str | None:
         """The translation of what is only facts, as a table cell often is: "17,542", "5:30 PM", "Mon–Fri"."""
+        if is_postal_address(sentence) and self._is_allowed(sentence):
+            return sentence
         facts, rest = read_facts(sentence, self._source), sentence
         for fact in facts:
             rest = blank(rest, fact.span)

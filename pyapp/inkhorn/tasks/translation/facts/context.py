@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from inkhorn.documents.document import Document
 from inkhorn.documents.text.passage import Passage
 from inkhorn.languages.language import Language
+from inkhorn.tasks.translation.set_phrases import is_signature
 
 _LABEL = re.compile(r"(?:^|(?<=[.!?…] ))([A-ZÀ-Þ][\w'.-]{0,20}(?: [A-ZÀ-Þ\d][\w'-]{0,20}){0,2}): (?=\S)")
 _DOTTED = re.compile(r"\d{1,3}\.\d{1,2}")
@@ -42,6 +43,12 @@ def find_numbering(document: Document, language: Language) -> set[int]:
         if len(text) < 24 and text.lower().rstrip(":").rpartition(" ")[2] in language.numbers.label_columns:
             found.update(_column(texts, index))
     return found & dotted
+
+
+def find_signatures(document: Document, language: Language) -> set[int]:
+    """The passages that are the name below a letter, by their place in the document."""
+    texts = [passage.text.strip() for passage in document.passages]
+    return {index for index in range(1, len(texts)) if is_signature(texts[index], texts[index - 1], language)}
 
 
 def is_lone_number(passage: Passage, document: Document) -> bool:

@@ -6,6 +6,7 @@ from functools import cache
 
 from inkhorn.languages.language import Language
 from inkhorn.languages.proper_names import ALWAYS_NAMES, WORD_PRODUCTS
+from inkhorn.languages.tables import LANGUAGES
 from inkhorn.tasks.translation.facts.fact import Fact, numbers
 from inkhorn.tasks.translation.facts.times import calendar_names
 
@@ -14,6 +15,10 @@ _NAME_WORD = re.compile(rf"(?<![\w'-])(?:{_NAME}|GmbH|[A-Z]{{2,3}})(?!\w)")
 _INNER_CAPITAL = re.compile(r"(?<![\w'-])(?:[ie]|[A-Z][a-z]+)(?:[A-Z][a-z]{2,})+(?!\w)")  # iPhone, PayPal
 _YEAR = r"(?:1[5-9]|20)\d\d[a-z]?"
 _HAS_YEAR = re.compile(rf"{_YEAR}[),;:]")
+_POSTCODE_LAST = re.compile(
+    r"(?:(?:[A-ZÀ-Þ&][\w-]* ){1,4}(?:GmbH|AG|KG|SA|SAS|SARL|SL|SRL),? )?"
+    r"(?P<street>.{5,60}?),? (?:[A-Z]{1,2}-)?\d{4,6} [A-ZÀ-Þ][\w-]+(?: (?:am |an der )?[A-ZÀ-Þ][\w-]+)?"
+)
 _SPEAKER = re.compile(r"([^\W\d_]+)(?: [A-Z][^\W\d_]*)?: +(?=[^\W\d_].*[.!?…]\W*$)")
 
 
@@ -30,6 +35,13 @@ def read_addresses(text: str, language: Language) -> Iterator[Fact]:
     for found in re.finditer(rf"(?<![\w-])(?:{language.names.address or '(?!)'})", text):
         house = numbers(*re.findall(r"\d+", found[0]))  # on the other side, it may be read as a number
         yield Fact("name", found[0], found.span(), other_meanings=house, is_fragile=True)
+
+
+def is_postal_address(text: str) -> bool:
+    """A street and a town with its postcode, in any language that has a table. A firm may stand first."""
+    found = _POSTCODE_LAST.fullmatch(text)
+    streets = (each.names.address for each in LANGUAGES.values() if each.names.address)
+    return found is not None and any(re.fullmatch(street, found["street"]) for street in streets)
 
 
 @cache

@@ -166,3 +166,23 @@ def test_each_language_of_the_catalog_is_detected_and_has_its_names():
     for code in {code for each in LISTINGS for code in (each.source, each.target)}:
         assert code in DETECTABLE
         assert known_code(english_name(code)) == known_code(native_name(code)) == code
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "expected"),
+    [
+        ("es", "Atentamente,\nÍñigo Peña", "Kind regards,\nÍñigo Peña"),
+        ("fr", "Cordialement,\n\nPierre Petit", "Kind regards,\n\nPierre Petit"),
+        ("de", "Mit freundlichen Grüßen Anke Groß", "Kind regards, Anke Groß"),
+        ("de", "Viele Grüße\nIhre Hausverwaltung", "Best wishes\nThe management"),
+        ("de", "Hallo\nNeue Verwaltung", "Hello\nThe management"),
+        ("ro", "Stimate domnule Țurcanu,", "Dear Mr Țurcanu,"),
+        ("de", "Stadtwerke Lindau GmbH, Auenstraße 12, 88131 Lindau", None),
+        ("de", "12 rue de la Paix, 75002 Paris", None),
+        ("es", "Calle de Alcalá 45, 28014 Madrid", None),
+    ],
+)
+async def test_a_letters_frame_needs_no_model(source, text, expected):
+    translator = inkhorn.Translator(model_from(source, lambda _: "The management"))
+    result = await translator.translate(text, source=source)
+    assert (result.text, {each.level for each in result.segments}) == (expected or text, {"ok"})
