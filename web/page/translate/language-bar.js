@@ -111,10 +111,10 @@ export class LanguageBar {
     if (this.source === baseOf(this.to))
       return { note: `This text is in ${from} already. Choose another language.` };
     if (!this.models.length) {
-      const lacking = [this.source, baseOf(this.to)];
+      const lacking = [this.source, baseOf(this.to)].filter((code) => code !== PIVOT);
       const note =
         `This site has no model that translates ${from} into ${into}. ` +
-        `Its publisher can add one with “inkhorn build --languages ${lacking.filter((code) => code !== PIVOT)}”.`;
+        `Its publisher can add “${lacking}” to the list in “inkhorn build --languages”.`;
       const doubt = " If the text is in another language, choose that above it.";
       return { note: this.isDetecting ? `This text is in ${from}. ${note}${doubt}` : note, isFault: true };
     }

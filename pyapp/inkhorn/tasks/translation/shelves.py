@@ -92,7 +92,7 @@ class SiteModels:
     """In a browser. The site's build has worked out the `routes`: by source and target, the models' ids."""
 
     name = "This site"
-    remedy = "That takes {models}. Add it to the site with `inkhorn build --languages {languages}`."
+    remedy = "That takes {models}. Add {languages} to the --languages of `inkhorn build`."
 
     def __init__(self, routes: Mapping[str, Mapping[str, Sequence[str]]], pool: ModelPool[str]) -> None:
         self._routes = routes
