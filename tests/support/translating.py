@@ -50,6 +50,7 @@ class FunctionModel:
 
     has_attention = closed = False
     size = 1
+    precision = "fp32"
 
     def __init__(self, answer=backwards, targets=("de", "fr"), source="en", name="function"):
         tasks = Tasks(source, dict.fromkeys(targets, ""))
