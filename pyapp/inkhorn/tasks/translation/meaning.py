@@ -28,7 +28,7 @@ def changes_of_meaning(sentence: str, translation: str, source: Language, target
         is_denial = bool(denied or denied_now)
     for own, alike in source.false_friends.items() if target.code == "en" else ():
         if (word := _whole_words(own).search(ours)) and (taken := _whole_words(alike).search(theirs)):
-            yield f"“{word[0]}” seldom means “{taken[0]}”"
+            yield f"“{sentence[slice(*word.span())]}” seldom means “{taken[0]}”"
     if not (source.senses and target.senses):
         return
     for found in _senses(source).finditer(ours):
