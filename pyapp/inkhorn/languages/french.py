@@ -22,6 +22,7 @@ FRENCH = Language(
     ),
     numbers=Numbers(
         minus="moins",
+        before_grouped_id=r"(?:sire[nt]|rcs(?: \w+)?(?: [ab])?|numéro|n[°º]|fr ?\d\d)(?: ?:)?",
         ordinal="{}e",
         point="virgule",
         range_words=words("à ou et - –"),

@@ -29,6 +29,7 @@ GERMAN = Language(
     ),
     numbers=Numbers(
         minus="minus",
+        before_grouped_id=r"(?:\w*nummer|\w*nr|blz|bankleitzahl|steuer-?id|ust\.?-?id)\.?:?|de",
         ordinal="{}.",
         point="komma",
         joiners=words("und"),
