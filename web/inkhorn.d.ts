@@ -197,20 +197,23 @@ export interface ReviewOptions extends CallOptions {
   onProgress?: OnProgress;
 }
 
-export interface Review {
-  text: string;
+interface Reviewed {
   segments: Segment[];
+  /** What the models cannot do well, such as that their translations are rough. */
+  notes: string[];
 }
 
-export interface FileReview {
+export interface Review extends Reviewed {
+  text: string;
+}
+
+export interface FileReview extends Reviewed {
   file: File;
-  segments: Segment[];
   /** For each doubtful or kept sentence, and for what else needs a look, such as text that overflows its box. */
   warnings: string[];
 }
 
-export interface ElementReview {
-  segments: Segment[];
+export interface ElementReview extends Reviewed {
   /** Put the original text back, wherever the page has not changed it since. */
   undo(): void;
 }

@@ -205,6 +205,32 @@ export const checks = {
     equal([...document.querySelectorAll("p:not(#shop)")].map((each) => each.textContent), ["Sign out", "Bonjour à tous.", "Changed.", "Changed."]);
   },
 
+  async "an element outside the page is translated in whole sentences, and undone around a change"() {
+    const translator = await Translator.create(GERMAN);
+    const part = Object.assign(document.createElement("p"), { innerHTML: "I have <b>sold</b> the house." });
+    const { segments, notes, undo } = await translator.translateElement(part);
+    equal([segments.map(({ source }) => source), Array.isArray(notes), part.dir], [["I have sold the house."], true, ""]);
+    part.querySelector("b").textContent = "kept";
+    undo();
+    equal(part.innerHTML, "I have <b>kept</b> the house.");
+
+    const { PageText } = await import(performance.getEntries().find(({ name }) => name.endsWith("/page-text.js"))?.name);
+    const arabic = new PageText(part, "en").replace([null], "ar");
+    equal(part.dir, "rtl");
+    arabic.undo();
+    equal(part.dir, "");
+  },
+
+  async "a stream can be looped over where the browser's streams cannot"() {
+    const own = ReadableStream.prototype[Symbol.asyncIterator];
+    const translator = await Translator.create(GERMAN);
+    delete ReadableStream.prototype[Symbol.asyncIterator];
+    const stream = translator.translateStreaming(DOOR[0]);
+    const reading = chunks(stream);
+    ReadableStream.prototype[Symbol.asyncIterator] = own;
+    equal(await reading, [DOOR[1]]);
+  },
+
   async "the detector ranks languages, and ends with und"() {
     const detector = await LanguageDetector.create({ expectedInputLanguages: ["DE-at", "de", "zh-TW"] });
     equal(detector.expectedInputLanguages, ["de", "zh"]);

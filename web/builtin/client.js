@@ -111,7 +111,7 @@ export class Client {
     const cancelled = new AbortController();
     const signal = AbortSignal.any([this.#signal(options), cancelled.signal]);
     signal.throwIfAborted();
-    return new ReadableStream({
+    const chunks = new ReadableStream({
       start(stream) {
         /** @param {string} chunk */
         const write = (chunk) => void (chunk && !signal.aborted && stream.enqueue(chunk));
@@ -122,5 +122,20 @@ export class Client {
       },
       cancel: () => cancelled.abort(),
     });
+    // Programs read it with `for await`, which Safari's streams lack.
+    return Symbol.asyncIterator in chunks
+      ? chunks
+      : Object.assign(chunks, { [Symbol.asyncIterator]: readChunks });
+  }
+}
+
+/** @this {ReadableStream<string>} */
+async function* readChunks() {
+  const reader = this.getReader();
+  try {
+    for (let next; !(next = await reader.read()).done;) yield next.value;
+  } finally {
+    await reader.cancel();
+    reader.releaseLock();
   }
 }

@@ -5,7 +5,6 @@ const NAMES = {
   DocumentError: "DataError",
   DownloadError: "NetworkError",
   EncodingError: "EncodingError",
-  InputTooLongError: "QuotaExceededError",
   LanguageError: "NotSupportedError",
   OptionError: "NotSupportedError",
   TextOnlyError: "DataError",
@@ -21,7 +20,11 @@ export const notSupported = (message) => new DOMException(message, "NotSupported
  */
 export function toException(error, otherwise) {
   if (error instanceof DOMException) return error;
-  return Object.assign(new DOMException(error.message, NAMES[error.name] ?? otherwise), { cause: error });
+  const exception =
+    error.name === "InputTooLongError"
+      ? new (quotaErrorClass())(error.message)
+      : new DOMException(error.message, NAMES[error.name] ?? otherwise);
+  return Object.assign(exception, { cause: error });
 }
 
 /** For browsers in which it is not a class of its own yet. */

@@ -1,5 +1,6 @@
 // The text of a live page, as runs of words and inline elements, and the way to put other words in its place.
 // Only text nodes and attribute values are written, and the elements stay the page's own, with their listeners.
+import { textDirection } from "../page/format.js";
 
 /**
  * @typedef {import("../engine/messages.js").Piece} Piece
@@ -15,6 +16,8 @@ const IMMOVABLE = "script, style, iframe, object, embed, video, audio, canvas, i
 const REFUSED = '[translate="no" i], .notranslate, [class*="material-icons"], [class*="material-symbols"]';
 const EDITABLE = '[contenteditable]:not([contenteditable="false" i])';
 const ASKED = '[translate="yes" i], [translate=""]';
+const PHRASING =
+  "a, abbr, b, bdi, br, button, cite, del, dfn, em, i, ins, label, mark, q, s, small, span, strong, sub, sup, time, u, wbr";
 const ATTRIBUTES = ["alt", "title", "placeholder", "aria-label", "aria-description", "label"];
 // A server may tell by a named button's label which one was pressed.
 const BUTTON = "input:is([type=button i], [type=reset i], [type=submit i]:not([name]))";
@@ -41,6 +44,7 @@ export class PageText {
   /** Those that say which language their text is in. @type {Element[]} */
   #declaring;
   #language;
+  #direction;
   #root;
 
   /**
@@ -51,6 +55,7 @@ export class PageText {
     this.#root = root;
     this.#declaring = [root];
     this.#language = language.split("-")[0];
+    this.#direction = textDirection(language);
     const above = root.parentElement?.closest(`${REFUSED}, ${ASKED}`);
     if (!root.parentElement?.closest(EDITABLE)) this.#enter(root, !above?.matches(REFUSED));
     if (!this.runs.length) this.#declaring = [];
@@ -67,7 +72,11 @@ export class PageText {
     const undoings = runs.flatMap((pieces, index) =>
       pieces && !changed.has(index) ? this.#places[index].write(pieces) : [],
     );
-    for (const element of this.#declaring) undoings.push(setAttribute(element, "lang", language));
+    const direction = textDirection(language);
+    for (const element of this.#declaring) {
+      undoings.push(setAttribute(element, "lang", language));
+      if (direction !== this.#direction) undoings.push(setAttribute(element, "dir", direction));
+    }
     return {
       changed,
       undo: () =>
@@ -116,7 +125,7 @@ export class PageText {
   #isInline(node) {
     if (!isElement(node)) return true;
     if (node.matches(IMMOVABLE)) return false;
-    const { display } = getComputedStyle(node);
+    const display = displayOf(node);
     if (this.#isWhole(node)) return display.startsWith("inline") || display === "math";
     const flows = node.localName === "button" ? display.startsWith("inline") : display === "inline";
     return flows && [...node.children].every((child) => this.#isInline(child));
@@ -194,6 +203,16 @@ export class PageText {
   }
 }
 
+/**
+ * Its tag decides for an element that has no box of its own, or is not in the page yet.
+ * @param {Element} element
+ */
+function displayOf(element) {
+  const { display } = getComputedStyle(element);
+  if (display && display !== "contents") return display;
+  return element.matches(`${PHRASING}, ${CODE}`) || element.localName.includes("-") ? "inline" : "block";
+}
+
 /** @param {Node} node */
 const isControl = (node) => isElement(node) && node.matches("a, button, :has(a, button)");
 
@@ -249,22 +268,27 @@ const textPlace = (parent, node) => ({
 const runPlace = (parent, run, nodes) => ({
   read: () => (isRun(parent, run) ? run.map((node) => node.textContent).join("\0") : ""),
   write(pieces) {
-    /** @type {(() => void)[]} */
-    const undoings = [];
     const changes = [...childrenOf(parent, pieces, nodes)].map(([element, children]) => {
+      /** @type {(() => void)[]} */
+      const undoings = [];
       const before = element === parent ? run : [...element.childNodes];
       // Text nodes are used again, in order, because the page's scripts may hold them.
       const spare = before.filter(isText);
       /** @type {(text: string, node?: Text) => Text} */
       const fill = (text, node = new Text()) => (undoings.push(setText(node, text)), node);
       const after = children.map((child) => (typeof child === "string" ? fill(child, spare.shift()) : child));
-      return { element, before, after: [...after, ...spare.map((node) => fill("", node))] };
+      return { element, undoings, before, after: [...after, ...spare.map((node) => fill("", node))] };
     });
     for (const { element, before, after } of changes) swap(element, before, after);
     return () => {
-      for (const undo of undoings) undo();
-      if (!changes.every(({ element, after }) => isRun(element, after))) return;
-      for (const { element, before, after } of changes) swap(element, after, before);
+      // The old words go back only with the old order, and so only where the page has moved nothing.
+      const intact = changes.filter(({ element, after }) => isRun(element, after));
+      const hasTraded = changes.some(({ before, after }) => before.some((node) => !after.includes(node)));
+      if (hasTraded && intact.length < changes.length) return;
+      for (const { element, undoings, before, after } of intact) {
+        for (const undo of undoings) undo();
+        swap(element, after, before);
+      }
     };
   },
 });

@@ -66,6 +66,7 @@ export class Translator {
   #client;
   #route;
   #isIdentity;
+  #hasNoted = false;
 
   /**
    * @param {symbol} key
@@ -134,6 +135,8 @@ export class Translator {
     const args = { route: this.#route, text, streaming: Boolean(write) };
     const result = await this.#client.call("library.translation.translate", args, signal, write);
     // A string has no place for them.
+    if (result.notes.length && !this.#hasNoted) console.warn(`Inkhorn: ${result.notes.join(" ")}`);
+    this.#hasNoted = true;
     if (result.warnings.length) {
       console.warn(`Inkhorn: ${result.warnings.join(" ")} Use review() to get each sentence's level.`);
     }
@@ -150,7 +153,7 @@ export class Translator {
     const { wording, onEvent } = readReviewOptions(options);
     return this.#client.promise(options, async (signal) => {
       checkQuota(text);
-      if (this.#isIdentity || isBlank(text)) return { text, segments: [] };
+      if (this.#isIdentity || isBlank(text)) return { text, segments: [], notes: [] };
       const args = { route: this.#route, text, ...wording };
       return this.#client.call("library.translation.review", args, signal, onEvent);
     });
@@ -169,12 +172,12 @@ export class Translator {
     const { encoding } = readDictionary(options);
     return this.#client.promise(options, async (signal) => {
       if (file.size > data.limits.fileBytes) throw quotaError(file.size, data.limits.fileBytes, "bytes");
-      if (this.#isIdentity) return { file, segments: [], warnings: [] };
+      if (this.#isIdentity) return { file, segments: [], warnings: [], notes: [] };
       const bytes = new Uint8Array(await file.arrayBuffer());
       const args = { route: this.#route, name: file.name, data: bytes, encoding, ...wording };
       const result = await this.#client.call("library.translation.translate_file", args, signal, onEvent);
-      const { name, segments, warnings } = result;
-      return { file: new File([result.data], name, { type: file.type }), segments, warnings };
+      const { name, segments, warnings, notes } = result;
+      return { file: new File([result.data], name, { type: file.type }), segments, warnings, notes };
     });
   }
 
@@ -187,7 +190,7 @@ export class Translator {
     if (element?.nodeType !== Node.ELEMENT_NODE) throw new TypeError("translateElement takes an Element.");
     const { wording, onEvent } = readReviewOptions(options);
     return this.#client.promise(options, async (signal) => {
-      if (this.#isIdentity) return { segments: [], undo() {} };
+      if (this.#isIdentity) return { segments: [], notes: [], undo() {} };
       const page = new PageText(element, this.sourceLanguage);
       if (page.characters > TEXT_QUOTA) throw quotaError(page.characters, TEXT_QUOTA, "characters");
       const args = { route: this.#route, runs: page.runs, ...wording };
@@ -199,7 +202,7 @@ export class Translator {
       const segments = result.segments.map(({ run, ...segment }) =>
         changed.has(run) ? { ...segment, text: segment.source, level: "kept", reasons } : segment,
       );
-      return { segments, undo };
+      return { segments, notes: result.notes, undo };
     });
   }
 

@@ -91,18 +91,18 @@ export interface Handlers {
   "library.detection.detect": Handler<{ text: string }, [code: string, confidence: number][]>;
   "library.translation.translate": Handler<
     { route: Route; text: string; streaming: boolean },
-    { text: string; warnings: string[] },
+    { text: string; warnings: string[]; notes: string[] },
     string
   >;
   "library.translation.review": Handler<Wording & { text: string }, Review, Progress>;
   "library.translation.translate_file": Handler<
     Wording & { name: string; data: Uint8Array; encoding?: string },
-    { name: string; data: Uint8Array<ArrayBuffer>; segments: Segment[]; warnings: string[] },
+    { name: string; data: Uint8Array<ArrayBuffer>; segments: Segment[]; warnings: string[]; notes: string[] },
     Progress
   >;
   "library.translation.translate_runs": Handler<
     Wording & { runs: Piece[][] },
-    { runs: (Piece[] | null)[]; segments: (Segment & { run: number })[] },
+    { runs: (Piece[] | null)[]; segments: (Segment & { run: number })[]; notes: string[] },
     Progress
   >;
   "library.summary.prepare": Handler<{}>;

@@ -41,7 +41,7 @@ async def translate(emit: Emit, route: RouteChoice, text: str, streaming: bool) 
     async with _translator(route) as translator:
         on_text = emit if streaming else None
         result = await translator.translate(text, on_text=on_text, **_arguments(route, warnings))
-    return {"text": result.text, "warnings": list(map(str, warnings))}
+    return {"text": result.text, "warnings": list(map(str, warnings)), "notes": result.notes}
 
 
 async def review(
@@ -49,7 +49,7 @@ async def review(
 ) -> dict[str, object]:
     async with _translator(route) as translator:
         result = await translator.translate(text, on_progress=emit, **_arguments(route, [], glossary, memory))
-    return {"text": result.text, "segments": result.segments}
+    return {"text": result.text, "segments": result.segments, "notes": result.notes}
 
 
 async def translate_file(
@@ -70,6 +70,7 @@ async def translate_file(
         "data": result.data,
         "segments": result.segments,
         "warnings": list(map(str, warnings)),
+        "notes": result.notes,
     }
 
 
@@ -82,4 +83,4 @@ async def translate_runs(
     async with _translator(route) as translator:
         result = await translator.translate_document(PageText(runs), b"", "", on_progress=emit, **arguments)
     segments = [vars(each) | {"run": run_at(each.place)} for each in result.segments]
-    return {"runs": json.loads(result.data), "segments": segments}
+    return {"runs": json.loads(result.data), "segments": segments, "notes": result.notes}
