@@ -1,6 +1,6 @@
 """The two languages of a request, from what it names, what its text shows, and the models at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from inkhorn.errors import LanguageError
 from inkhorn.languages.codes import DETECTABLE, base_code, describe_language, known_code
@@ -79,14 +79,11 @@ async def _refusal(
     asked = [
         f"{way} {describe_language(each)}" for way, each in (("from", source), ("to", to)) if each is not None
     ]
-    sources, targets = (
-        ([*dict.fromkeys(side)] for side in zip(*directions, strict=True)) if directions else ([], [])
-    )
     parts = [f"{shelf.name} cannot translate {' '.join(asked)}."]
     if is_detected and source:
         parts.insert(0, f"The text is in {describe_language(source)}.")
-    if 0 < len(sources) <= _MOST_LISTED:
-        parts.append(f"It knows {_listed(targets)}, from {' and '.join(map(describe_language, sources))}.")
+    if known := _known(directions):
+        parts.append(f"It knows {known}.")
     parts.append(_advice(shelf, source, to))
     if is_detected:
         parts.append("If the text is in another language, name that with --from or source=.")
@@ -108,6 +105,18 @@ def _advice(shelf: Shelf, source: str | None, to: str | None) -> str:
         )
     models = ", and then ".join(" or ".join(each.model for each in leg) for leg in legs)
     return shelf.remedy.format(models=models, languages=",".join(sorted({start, end} - {PIVOT})))
+
+
+def _known(directions: Iterable[tuple[str, str]]) -> str:
+    """Such as "de, fr, from English (en); and en, from German (de)". Nothing, if that would be too long."""
+    targets: dict[str, list[str]] = {}
+    for source, target in dict.fromkeys(directions):
+        targets.setdefault(source, []).append(target)
+    sources: dict[str, list[str]] = {}
+    for source, own in targets.items():
+        sources.setdefault(_listed(own), []).append(describe_language(source))
+    groups = (f"{listed}, from {' or '.join(own)}" for listed, own in sources.items())
+    return "; and ".join(groups) if len(targets) <= _MOST_LISTED else ""
 
 
 def _listed(codes: Sequence[str]) -> str:
