@@ -65,8 +65,13 @@ ENGLISH = Language(
         counting_one=r"(?<!\bno )(?<!\bthe )(?<!this )(?<!that )(?<!which )(?<!any )(?<!every )(?<!each )"
         r"one (?!(?:of|another|day|to|that|who|which|in|on|at|by|for|with|and|or|is|was|has|had|can|could"
         r"|must|should|would|will|may|might|does|thing|way|time|more|last|point|side|i|you|we|they"
+        r"|third|quarter|(?:four|fif|six|seven|eigh|nin|ten|twelf|twentie|hundred|thousand)th"
         r"|\w*[^su\W]s|\w+ (?:to|or) (?:another|the next|the other))\b)[a-z]",
         ordinal_suffix="st|nd|rd|th",
+        id_labels=r"(?:vat|tax|account|customer|policy|insurance|member(?:ship)?|reference|file|case|order|invoice"
+        r"|serial|tracking|phone|registration|security|routing|nhs) (?:number|no|id)|sort code|phone|ref",
+        id_links="is",
+        after_price="an?|each|per|for|in|at|on|to|plus|but",
         labels=words(
             "version versions release build update firmware section sections subsection sec clause clauses "
             "paragraph paragraphs para article articles art chapter chapters figure figures fig table "
@@ -92,7 +97,7 @@ ENGLISH = Language(
         r"|in|on|of|now|yet|too|only|the|we|you|it|[a-z]+ed|adds|brings|fixes|breaks|supports|says)\b)",
         measuring=r"[$€£%]|\b(?:cost|price|pa(?:y|id)|total|sum|amount|balance|fee|tax|rate|ratio|scor|average"
         r"|weigh|charg|spen[dt]|worth|ow(?:e|ing)|r[oi]se|f[ae]ll|dropp|clos|grade|index|value|mean|measur)",
-        quantities=words("total subtotal sum amount balance price cost fee tax rate score average weight"),
+        quantities=words("total subtotal sum amount balance price cost fee tax rate score average weight ph"),
         auxiliaries=words("is was has will does can"),
         multiples={"once": 1, "twice": 2, "thrice": 3},
         times=("once", "twice", "{} times"),

@@ -9,7 +9,7 @@ FRENCH = Language(
     ),
     shared_function_words=words("le la les des de du un et il que qui ne en pour sur pas"),
     first_words=words("au ce ces elles ensuite merci on par si veuillez votre"),
-    abbreviations=words("mme mmes mlle me pr st ste bd av réf tél env"),
+    abbreviations=words("mme mmes mlle me pr st ste bd bld av pl imp rte réf tél env"),
     conjunctions=("mais", "car"),
     rare_letters=(
         (r"(?<![\w'’])_(?= \w)", "À"),
@@ -25,6 +25,12 @@ FRENCH = Language(
         before_grouped_id=r"(?:sire[nt]|rcs(?: \w+)?(?: [ab])?|numéro|n[°º]|fr ?\d\d)(?: ?:)?",
         ordinal="{}e",
         point="virgule",
+        id_labels=r"(?:n[°º]|no(?=\.? )|numéro)(?: (?:de |du |d['’])?(?:tva|client|compte|dossier"
+        r"|contrat|police|facture|commande|téléphone|série|sécurité sociale"
+        r"|assuré|adhérent|fiscal|intracommunautaire)){0,2}"
+        r"|tva intracommunautaire|rcs(?: [^\W\d]{3,20})?|rib|réf|référence|tél|téléphone",
+        id_links="est le|est",
+        after_price="par|pour|chacune?|l[ae]|pièce",
         range_words=words("à ou et - –"),
         between="entre",
         and_a_half=r" et demie?\b",
@@ -143,7 +149,8 @@ FRENCH = Language(
     ),
     names=Names(
         titles=words("mme mlle dr madame monsieur"),
-        address=r"\d{1,3}(?: bis| ter)?,? (?:rue|avenue|boulevard|bd|place|chemin|impasse|allée|quai|route) "
+        address=r"\d{1,3}(?: bis| ter)?,? "
+        r"(?:rue|avenue|boulevard|place|chemin|impasse|allée|quai|route|(?:av|bd|bld|pl|imp|rte)\.?) "
         r"(?:d[eu]s? |la |[dl]['’]){0,2}[A-ZÀ-Þ][\w-]+(?: (?:de )?[A-ZÀ-Þ][\w-]+)?",
         determiners=words("le la les votre"),
         addressees=words(

@@ -32,6 +32,11 @@ GERMAN = Language(
         before_grouped_id=r"(?:\w*nummer|\w*nr|blz|bankleitzahl|steuer-?id|ust\.?-?id)\.?:?|de",
         ordinal="{}.",
         point="komma",
+        id_labels=r"[\w.-]{0,40}(?:nummer|nr|-id)|(?:akten|geschäfts|kassen|unser |ihr )zeichen"
+        r"|az|gz|ust\.?-?id|uid"
+        r"|blz|bankleitzahl|kto|konto(?=:? \d+ \d)|telefon|telefax|mobil|hr[ab]",
+        id_links="lautet|ist",
+        after_price="pro|je|für|im|am|an|bezahl\\w+|gekostet",
         joiners=words("und"),
         range_words=words("bis oder und - –"),
         between="zwischen",
@@ -159,9 +164,11 @@ GERMAN = Language(
             "präsident präsidentin vorsitzender vorsitzende minister ministerin doktor professor dr"
         ),
         determiners=words("der die dem den einer eine meiner meine seiner seine ihrer ihre"),
-        address=r"(?:[A-ZÄÖÜ][\w-]+(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee|damm|ufer)"
-        r"|[A-ZÄÖÜ][\w-]+(?:er |-)(?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)) \d{1,3}[a-z]?"
-        r"(?![\w%]|[.,:]\d| ?(?:k?m|Meter|Kilo|Min))",
+        address=r"(?:[A-ZÄÖÜ][\w-]+(?:stra(?:ß|ss)e|str\.?|weg|platz|pl\.|gasse|allee|damm|ufer)"
+        r"|[A-ZÄÖÜ][\w-]+(?:er |-)(?:Stra(?:ß|ss)e|Str\.?|Weg|Platz|Pl\.|Allee))"
+        r"(?: |(?<=\.))\d{1,3}[a-z]?"
+        r"(?![\w%]|[.,:]\d| ?(?:k?m|Meter|Kilo|Min))"
+        r"|[A-ZÄÖÜ][\w-]{3,}(?<![Ii]ndu)(?:s|-S)tr\.(?= [a-zäöü]|,)",
         addressees=words(
             "kunde kundin kunden kollege kollegin kollegen mieter mieterin eltern gäste freunde leute team "
             "familie mama papa oma opa grüße präsident präsidentin doktor professor mitglieder nachbarn"

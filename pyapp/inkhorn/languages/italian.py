@@ -11,6 +11,11 @@ ITALIAN = Language(
     numbers=Numbers(
         minus="meno",
         point="virgola",
+        id_labels=r"(?:n[°º]|nr?\.|numero)(?: (?:di )?(?:cliente|conto|pratica|polizza|fattura"
+        r"|ordine|telefono|serie"
+        r"|contratto|protocollo|verde))?|p(?:artita |\. ?)iva|codice (?:fiscale|cliente)|rif|telefono|cell",
+        id_links="è il|è",
+        after_price="al|per|ciascun[oa]",
         joiners=words("e"),
         range_words=words("a o e - –"),
         between="tra",

@@ -46,6 +46,9 @@ class Numbers:
     maybe_label: str = ""  # pattern, at the digits: so may these, unless the sentence has one of `measuring`
     measuring: str = ""  # pattern
     quantities: frozenset[str] = frozenset()  # but never after these
+    id_labels: str = ""  # pattern: after this, digits in groups are an identifier, as after "VAT number"
+    id_links: str = ""  # pattern: a word that may stand between the two
+    after_price: str = ""  # pattern: a word before which "twelve pounds fifty" is one price
     auxiliaries: frozenset[str] = frozenset()  # the verb of "Python 3.11 is"
     multiples: Mapping[str, int] = field(default_factory=dict)  # "twice"
     times: tuple[str, ...] = ()  # how to write once, twice and {} times

@@ -15,6 +15,11 @@ ROMANIAN = Language(
         articles=words("o"),
         range_words=words("sau și - –"),
         between="între",
+        id_labels=r"(?:nr\.?|număr(?:ul)?)(?: (?:de )?(?:client|cont|dosar|poliță|factură"
+        r"|comandă|telefon|înregistrare"
+        r"|contract))?|cui|cif|cnp|cod(?:ul)? (?:fiscal|client)|telefon",
+        id_links="este|e",
+        after_price="pe|pentru",
         and_a_half=r" și jumătate\b",
         scales={"duzină": 12, "duzini": 12},
         spellings={"paisprezece": 14, "șaisprezece": 16},

@@ -11,6 +11,11 @@ SPANISH = Language(
     numbers=Numbers(
         minus="menos",
         point="coma",
+        id_labels=r"(?:n\.?[°º]|núm\.?|número)(?: de (?:cliente|cuenta|expediente|póliza|factura"
+        r"|pedido|teléfono|serie"
+        r"|contrato|afiliación|referencia|iva))?|dni|ni[ef]|cif|ru[ct]|ref|teléfono|tfno|móvil",
+        id_links="es el|es",
+        after_price="por|cada",
         range_words=words("a o y - –"),
         between="entre",
         and_a_half=r" y medi[oa]\b",

@@ -51,6 +51,8 @@ _ENTITY = re.compile(r"&#?\w++;")
 _STAND_IN = re.compile(r"X(\d+)")
 _NOTATION = re.compile(r"\d[.,]\d|(?<!\w)\.\d|\d/\d+/\d|\d ?[ap]\.m\.|[^\D0-9]|\d ?h ?\d", re.I)
 _SIGNED_QUANTITY = re.compile(r"(?P<sign>\W)\d+(?:[.,]\d+)+|\d+(?:[.,]\d+)+(?P<unit>[^\d\s.,]{1,3})")
+# The first or the last group of "¥1 200 000" or "1 200 000m²".
+_SIGNED_GROUP = re.compile(r"(?P<sign>\W)\d{1,3}(?=\s\d{3}(?!\d))|(?<=\d\s)\d{3}(?P<unit>[^\d\s.,)]{1,3})")
 _SPACED_STAND_IN = re.compile(r"( ?)X(\d+)( ?)")
 _ADDED_STOP = re.compile(r"(?:(?<=[^\W\d]{4})|(?<=X\d))\.$|[。।]$")  # on a heading, say
 _CAPITALS = re.compile(r"\b[A-Z][A-Z'’]*(?:[ ,;\"“”()-]{1,4}[A-Z][A-Z'’]*\b){2,}")
@@ -175,7 +177,9 @@ def _replace_within(text: str, span: Span, replacements: Mapping[Span, str]) -> 
 
 def _without_quantity(text: str, span: Span) -> Span:
     """The digits of "¥1,500" or "2.5m²" stay in sight, since the target may write them otherwise."""
-    found = _SIGNED_QUANTITY.fullmatch(text, *span)
+    found = _SIGNED_QUANTITY.fullmatch(text, *span) or _SIGNED_GROUP.match(text, span[0])
+    if found and found.end() != span[1]:
+        return span
     if found and found["sign"] and unicodedata.category(found["sign"]) == "Sc":
         return found.span("sign")
     return found.span("unit") if found and found["unit"] else span

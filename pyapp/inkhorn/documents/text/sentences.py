@@ -40,6 +40,7 @@ _REACH = 24
 
 # sentencex's English list has "me", "no", "man" and the like, so it cannot be trusted alone.
 _NEVER_LAST = {"mr", "mrs", "ms", "dr", "prof", "e.g", "i.e", "vs", "v", "cf", "viz", "approx", "incl"}
+_STREETS = ("str", "pl")  # "Gartenstr. 14" and "Marktpl. 3", in a text of any language
 _USUAL_FIRST = re.compile(
     r"A|An|And|After|Also|As|At|But|Do|For|He|Her|His|How|However|I|If|In|It|Its|My|Now|On|Our|Please|She|So"
     r"|That|The|Their|Then|There|These|They|This|We|What|When|Where|Who|Why|You|Your"
@@ -102,7 +103,7 @@ def _is_boundary(text: str, found: re.Match[str], language: str) -> bool:
         # '"Why?" she asked' and 'well... maybe' go on; 'ok? see you' does not.
         is_pause = found["closers"] or found["stop"][-1] in ".…" or word.istitle()
         return not (is_pause and following[:1].islower())
-    if word.lower() in _NEVER_LAST:
+    if word.lower() in _NEVER_LAST or (following[:1].isdigit() and word.lower().endswith(_STREETS)):
         return False
     if language != "en":
         return _ends_other_sentence(word, following, language)

@@ -15,6 +15,7 @@ from inkhorn.tasks.translation.facts.fact import Fact, blank
 from inkhorn.tasks.translation.facts.idioms import put_plainly
 from inkhorn.tasks.translation.facts.names import is_postal_address, speaker_length
 from inkhorn.tasks.translation.facts.notation import DIGITS, convert_quantity, scale_word, write_quantity
+from inkhorn.tasks.translation.facts.ratios import convert_ratio
 from inkhorn.tasks.translation.facts.reading import in_digits, read_facts
 from inkhorn.tasks.translation.facts.times import calendar_names, digital, spoken
 from inkhorn.tasks.translation.facts.units import CURRENCIES, DURATIONS, SYMBOLS, is_same_unit, unit_name
@@ -207,6 +208,8 @@ class Carrier:
                 return date_in_words((year, month, day), self._target) or shown
             case "weekday" | "month", _:
                 return self._calendar_name(fact, fact.plain or shown)
+            case "ratio", _:
+                return convert_ratio(shown, self._source, self._target)
             case "period", _:
                 return None
         return ascii_digits(shown)
@@ -262,6 +265,10 @@ class Carrier:
                 proper = convert_quantity(written, self._source, self._target) if is_number else written
                 is_free = fact.kind == "time" or not notation(self._target.code)
                 wanted.setdefault(_groups(written), []).append(None if is_free else proper)
+        for groups, proper_forms in wanted.items():
+            if len(groups) > 2 and all(proper_forms):  # a model may change only some: "1,200 000"
+                mixed = r"(?<![X\d.,])" + r"[.,\s]".join(groups) + r"(?!\d)"
+                answer = re.sub(mixed, _as_one_run, answer)
         runs = list(DIGITS.finditer(answer))
         present = [_groups(run[0]) for run in runs]
         edits = []
@@ -342,6 +349,10 @@ def _with_english_ordinals(sentence: str, answer: str, english: Language) -> str
         return digits + suffixes.get(digits[-1], "th")
 
     return re.sub(r"(?<![\d.,])(\d{1,3})\.(?= (\w+))", mended, answer)
+
+
+def _as_one_run(digits: re.Match[str]) -> str:
+    return digits[0] if DIGITS.fullmatch(digits[0]) else ",".join(_groups(digits[0]))
 
 
 def _groups(digits: str) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from inkhorn.languages.cldr import fold, vocabulary
 from inkhorn.languages.codes import script
 from inkhorn.languages.language import Language
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning, numbers
+from inkhorn.tasks.translation.facts.ratios import convert_ratio
 from inkhorn.tasks.translation.facts.reading import read_facts
 from inkhorn.tasks.translation.facts.units import DURATIONS, is_same_unit, mentions
 
@@ -67,6 +68,13 @@ def _is_carried(
         is_time = any(("time", each.value) in fact.other_meanings for each in theirs if each.kind == "time")
         is_number = not _has_words(source) and any(fact.quantity == each.value for each in theirs)
         return is_time or is_number or re.search(_spellings(shown, target), fold(translation)) is not None
+    if fact.kind == "ratio":
+        spelled_out = {(each.kind, each.value) for each in theirs}  # "1 in 10,000"
+        return (
+            ("ratio", fact.value) in spelled_out
+            or spelled_out.issuperset(fact.other_meanings)
+            or fold(convert_ratio(shown, source, target)) in fold(translation)
+        )
     if fact.kind == "date":
         return _has_date(fact, theirs, target)
     if any(

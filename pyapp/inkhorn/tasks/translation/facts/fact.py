@@ -12,9 +12,10 @@ from inkhorn.documents.text.protection import Span
 # weekday  0 for Monday
 # month    0 for January
 # period   the unit of "per day"
+# ratio    its terms, of a fraction or a ratio with separators in them
 # code     its text: a version, an id, a phone number
 # name     its text
-Kind = Literal["number", "time", "date", "weekday", "month", "period", "code", "name"]
+Kind = Literal["number", "time", "date", "weekday", "month", "period", "ratio", "code", "name"]
 Meaning = tuple[Kind, object]
 
 

@@ -20,10 +20,12 @@ from inkhorn.tasks.translation.facts.codes import (
     read_yearless_dates,
 )
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning, blank, numbers
+from inkhorn.tasks.translation.facts.identifiers import read_identifiers
 from inkhorn.tasks.translation.facts.magnitudes import magnitude_after, sum_of_parts
 from inkhorn.tasks.translation.facts.names import read_addresses, read_citations, read_names
 from inkhorn.tasks.translation.facts.notation import digits_pattern, read_quantity, scale_word, write_quantity
 from inkhorn.tasks.translation.facts.number_words import WORD, NumberWords, number_reader
+from inkhorn.tasks.translation.facts.ratios import read_ratios
 from inkhorn.tasks.translation.facts.times import read_calendar, read_numbered_months, read_times
 from inkhorn.tasks.translation.facts.units import DURATIONS, currency_before, unit_after
 
@@ -75,6 +77,10 @@ class _Reader:
                 digits = digits[:start] + str(number.value).zfill(end - start) + digits[end:]
         counted: list[Fact] = []
         if re.search(r"\d", digits) or any(name in digits for name in language.clock.named):
+            for read in (read_identifiers, read_ratios):
+                for fact in read(blank_joining_letters(self._rest), language):
+                    digits = blank(digits, fact.span)
+                    yield self._claim(fact)
             for fact in read_yearless_dates(self._folded, language):
                 digits = blank(digits, fact.span)
                 yield self._claim(fact)
