@@ -22,7 +22,6 @@ FRENCH = Language(
     ),
     numbers=Numbers(
         minus="moins",
-        before_grouped_id=r"(?:sire[nt]|rcs(?: \w+)?(?: [ab])?|numéro|n[°º]|fr ?\d\d)(?: ?:)?",
         ordinal="{}e",
         point="virgule",
         id_labels=r"(?:n[°º]|no(?=\.? )|numéro)(?: (?:de |du |d['’])?(?:tva|client|compte|dossier"

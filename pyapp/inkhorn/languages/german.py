@@ -29,7 +29,6 @@ GERMAN = Language(
     ),
     numbers=Numbers(
         minus="minus",
-        before_grouped_id=r"(?:\w*nummer|\w*nr|blz|bankleitzahl|steuer-?id|ust\.?-?id)\.?:?|de",
         ordinal="{}.",
         point="komma",
         id_labels=r"[\w.-]{0,40}(?:nummer|nr|-id)|(?:akten|geschäfts|kassen|unser |ihr )zeichen"

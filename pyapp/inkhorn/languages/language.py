@@ -41,7 +41,6 @@ class Numbers:
     before_version: str = ""  # pattern: and after this
     after_label: str = ""  # pattern: and before this, as in "4.2 above"
     before_id: str = ""  # pattern: and after this, as in "order number"
-    before_grouped_id: str = ""  # pattern: after this, eight or more digits in groups are no quantity
     maybe_before_id: str = ""  # pattern: after this, it may be a name or a quantity
     maybe_label: str = ""  # pattern, at the digits: so may these, unless the sentence has one of `measuring`
     measuring: str = ""  # pattern

@@ -45,14 +45,6 @@ def read_code(text: str, span: Span, language: Language) -> Fact:
     return Fact("code", written, span, other_meanings=tuple(others), is_fragile=is_fragile, quantity=quantity)
 
 
-def read_grouped_ids(text: str, folded: str, language: Language) -> Iterator[Fact]:
-    """As in "SIREN 552 100 554", which is written like a quantity."""
-    label = language.numbers.before_grouped_id or "(?!)"
-    for found in re.finditer(rf"\b(?:{label}) (\d{{1,4}}(?: \d{{2,5}}){{2,6}})(?!\w|[.,]\d)", folded):
-        if sum(map(str.isdigit, found[1])) >= 8:
-            yield read_code(text, found.span(1), language)
-
-
 def read_yearless_dates(folded: str, language: Language) -> Iterator[Fact]:
     """As in "bis zum 15.03."."""
     for found in re.finditer(language.clock.yearless_date or "(?!)", folded):

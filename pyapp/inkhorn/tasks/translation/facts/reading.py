@@ -16,7 +16,6 @@ from inkhorn.tasks.translation.facts.codes import (
     is_label,
     may_be_label,
     read_code,
-    read_grouped_ids,
     read_yearless_dates,
 )
 from inkhorn.tasks.translation.facts.fact import Fact, Meaning, blank, numbers
@@ -87,7 +86,6 @@ class _Reader:
             for fact in read_times(text, digits, language):
                 digits = blank(digits, fact.span)
                 yield self._claim(fact)
-            yield from map(self._claim, read_grouped_ids(text, self._folded, language))
             for found in CODE.finditer(blank_joining_letters(self._rest)):
                 yield self._claim(read_code(text, found.span(), language))
             yield from map(self._claim, read_numbered_months(self._folded, language))

@@ -38,6 +38,8 @@ def mismatches(source, text, target, translation):
         ("de", "Ruf {} an.", "+49 (0) 69 123 456-12"),
         ("fr", "Le SIREN est le {}.", "732 829 320"),
         ("fr", "N° de client : {}", "45 678"),
+        ("fr", "Le RCS Paris {}", "B 552 100 554"),
+        ("fr", "Notez {} ici.", "FR 40 303 265 045"),
         ("fr", "Notez {} ici.", "1 85 05 78 006 084 36"),
         ("es", "Su DNI es {}.", "12.345.678"),
         ("it", "Partita IVA {}", "123 456 789"),

@@ -50,7 +50,7 @@ def model_from(source, answer):
         ("fr", "Dès le 01/07/2027.", "Dès le 1er juillet 2027.", "From 1 July 2027.", "From 1 July 2027."),
         ("fr", "Il doit 2.400,00 €.", "Il doit X1.", "He owes X1.", "He owes €2,400.00."),
         ("fr", "Il a septante-cinq ans.", "Il a 75 ans.", "He is 75.", "He is 75."),
-        ("de", "USt-IdNr. DE 123 456 789", "USt-IdNr. DE X1", "VAT ID DE X1", "VAT ID DE 123 456 789"),
+        ("de", "USt-IdNr. DE 123 456 789", "USt-IdNr. X1", "VAT ID X1", "VAT ID DE 123 456 789"),
         ("de", "Die BLZ: 370 400 44", "Die BLZ: X1", "The code: X1", "The code: 370 400 44"),
         ("fr", "Le SIREN 123 456 789", "Le SIREN X1", "The SIREN X1", "The SIREN 123 456 789"),
         ("pl", "Od 03.05.2027 r.", "Od X1 r.", "From X1.", "From 3 May 2027."),
