@@ -152,9 +152,19 @@ export async function createSession(graph, data, optimize, profiled) {
   }
 }
 
+/**
+ * Sessions share files, and a copy that is not yet collected would lie beside the new one.
+ * @type {WeakMap<StoredFile, WeakRef<Uint8Array>>}
+ */
+const lastRead = new WeakMap();
+
 /** @param {StoredFile[]} shards */
 async function readJoined(shards) {
-  if (shards.length === 1) return shards[0].read();
+  if (shards.length === 1) {
+    const bytes = lastRead.get(shards[0])?.deref() ?? (await shards[0].read());
+    lastRead.set(shards[0], new WeakRef(bytes));
+    return bytes;
+  }
   const joined = new Uint8Array(shards.reduce((sum, shard) => sum + shard.size, 0));
   let at = 0;
   for (const shard of shards) {
