@@ -14,6 +14,8 @@ _MEASURE = r"(hour|day|week|month|year|mile|yard|pound|ounce|pint|cup|lit(?:re|e
 _ENDS_MEASURE = r"(?=[.,;:!?)]|$| (?:and|or|but|to|by|x|at|in|on|from|between|when|with|before|after)\b)"
 _DIMENSION = r"(?:wide|long|tall|high|deep|thick|across|apart)"
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_DAY = r"(?:\d\d?(?:st|nd|rd|th)|(?:twenty-|thirty-)?(?:first|second|third|\w{3,9}th))"
+_SOME_MONTH = r"(?:each|every|the|this|that|next|last)(?: calendar| following| next)? month(?!')"
 _DATE_IN_DIGITS = r"(?:\d\d?/\d\d?/\d{2,4}|\d\d?\.\d\d?\.\d{4}|\d{4}-\d\d-\d\d)"
 _AMOUNT = (
     r"(?:[$€£]?\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
@@ -142,6 +144,7 @@ ENGLISH = Language(
                 rf"[Ee]very other (weekend|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day){_NOT_THE_REST}",
                 r"every second \1",
             ),
+            (rf"((?:[Oo]n|[Bb]y|before|until|after|from) the {_DAY}) (of {_SOME_MONTH})", r"\1 day \2"),
             (r"[Oo]n alternate days", "every two days"),
             (r"[Ee]very fortnight|fortnightly(?=[.,;!?]|$| (?:on|in|at|by|from|and)\b)", "every two weeks"),
             (r"(?<!half )a fortnight(?!')", "two weeks"),

@@ -24,7 +24,7 @@ GERMAN = Language(
     ),
     conjunctions=("aber", "weil", "obwohl", "denn", "sondern"),
     rare_letters=(
-        (r"(?<!\w)_(?=l(?!t)|ff|st|ko|kum|d[en]|sen?\b|rt|fen)", "Ö"),
+        (r"(?<!\w)_(?=l(?!t)|ff|st(?!h)|ko|kum|d[en]|sen?\b|rt|fen)", "Ö"),
         (r"(?<!\w)_(?=[a-zß]{2})", "Ä"),
     ),
     numbers=Numbers(

@@ -123,6 +123,19 @@ def test_a_price_that_is_spoken_in_two_parts_is_one_number(source, text, expecte
     assert put_plainly(text, find_language(source)) == (expected or text)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Pay by the 15th of each month.", "Pay by the 15th day of each month."),
+        ("On the twenty-first of next month we move.", "On the twenty-first day of next month we move."),
+        ("It was the third of this month's storms.", None),
+        ("Pay on the first day of the month.", None),
+    ],
+)
+def test_a_day_of_no_named_month_is_called_a_day(text, expected):
+    assert put_plainly(text, find_language("en")) == (expected or text)
+
+
 def test_the_one_of_a_fraction_may_become_an_article():
     assert not mismatches("en", "It is one tenth of it.", "fr", "C'en est le dixième.")
     assert mismatches("en", "It is one tenth of it.", "fr", "C'en est deux dixièmes.")
