@@ -10,8 +10,10 @@ from tests.support.browsers import EnginePage
 
 COMPILED_FROM_SOURCE = """
 import importlib.util, os, sys
+from inkhorn.app.warm_up import SPENT
 def has_bytecode(file):
-    return os.path.exists(importlib.util.cache_from_source(file))
+    bytecode = importlib.util.cache_from_source(file)
+    return os.path.exists(bytecode) or bytecode in SPENT.splitlines()
 specs = [getattr(module, "__dict__", {}).get("__spec__") for module in list(sys.modules.values())]
 sources = [spec for spec in specs if spec and (spec.origin or "").endswith(".py")]
 sorted(spec.name for spec in sources if not has_bytecode(spec.origin))

@@ -4,6 +4,7 @@ A snapshot outlives the page, so these modules must keep no JavaScript object, r
 """
 
 import importlib
+import os
 import sys
 
 from inkhorn.documents.text.sentences import split_sentences
@@ -27,7 +28,8 @@ language_of("This is one sentence.")
 
 def _loaded_from() -> list[str]:
     specs = [getattr(module, "__spec__", None) for module in list(sys.modules.values())]
-    return [spec.cached or spec.origin for spec in specs if spec and spec.has_location]
+    files = (spec.cached or spec.origin for spec in specs if spec and spec.has_location)
+    return list(filter(os.path.exists, files))
 
 
 # The files that nothing will read again. The worker's are in memory, so it deletes them.

@@ -253,7 +253,7 @@ class Settings:
     strategy: str
     rows_per_prompt: int
     tokens_per_row: int
-    grammar: str | None  # which of `GRAMMAR_OPTIONS` is set
+    grammar: str | None = None  # which of `GRAMMAR_OPTIONS` is set
 
     def __init__(self, **values: Any) -> None:
         vars(self).update(_DEFAULTS | values)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -66,7 +67,7 @@ def test_the_next_model_is_taken_and_named_once_and_only_an_upgrade_asks_the_hub
         assert (status, err.count(notice), asked) == (0, 1, {"opus-mt-en-de", "t5-small"}), err
         status, err, asked = translate("--to de")
         assert (status, "opus-mt" in err, hub.requests) == (0, False, [])
-        assert "are rough. --upgrade looks for a better model." in err
+        assert re.search(r"are rough\. .*--upgrade looks for a better model\.", err)
         status, err, asked = translate("--to de --upgrade")
         assert (status, notice in err, asked) == (0, True, {"opus-mt-en-de"})
         status, err, asked = translate("--from de --to zh")

@@ -89,8 +89,8 @@ def compile_template(source: str) -> Template:
 
 
 def render(template: Template, tokens: Mapping[str, str], messages: Sized, *, thinking: bool = False) -> str:
+    budget = _budget.set(_Budget(messages))
     try:
-        _budget.set(_Budget(messages))
         return template.render(
             messages=messages,
             tools=None,
@@ -103,6 +103,8 @@ def render(template: Template, tokens: Mapping[str, str], messages: Sized, *, th
         raise
     except Exception as error:  # a template is a program, and can fail in any way
         raise ModelError(f"The model's chat template failed: {error}") from error
+    finally:
+        _budget.reset(budget)  # or the next template's constants would be metered once, as it is compiled
 
 
 class _GenerationTag(Extension):

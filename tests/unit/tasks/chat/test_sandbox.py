@@ -64,6 +64,12 @@ async def test_a_template_that_blows_up_is_stopped_before_it_takes_the_memory(so
         tracemalloc.stop()
 
 
+async def test_a_template_that_follows_another_is_metered_as_well():
+    await render("a")
+    with pytest.raises(ModelError, match="far larger"):
+        await render("{% for i in range(999) %}" + "b" * 999 + "{% endfor %}")
+
+
 async def test_a_huge_template_is_not_compiled():
     with pytest.raises(ModelError, match="the limit is 50,000"):
         await render("{{ a }}" * 10_000)
