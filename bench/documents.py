@@ -60,7 +60,7 @@ async def real(model, paths, out):
         (out / path.name).write_bytes(output)
         (out / f"{path.name}.warnings").write_text("\n".join(map(str, warnings)), encoding="utf-8")
         print(f"{path.name}: {progress[-1].total} segments, {len(warnings)} warnings", end="")
-        if not data.startswith(b"PK"):
+        if not data.startswith((b"PK", b"%PDF")):
             is_same = structure(path.name, await decode_text(data)) == structure(path.name, output.decode())
             print(", structure", "same" if is_same else "DIFFERENT", end="")
         print(flush=True)

@@ -269,6 +269,18 @@ async def test_what_was_not_done_is_said_by_page():
     assert len(pdfium.PdfDocument(result.data)) == 3
 
 
+def test_words_that_are_drawn_letter_by_letter_are_read_whole_and_removed_whole():
+    def singly(x, y, word, size):
+        return "".join(lines(x + 0.556 * size * n, y, letter, size=size) for n, letter in enumerate(word))
+
+    data = pdf_file(
+        singly(60, 700, "Handbag", 24) + singly(60, 682, "bought", 12) + singly(60, 600, "open", 12)
+    )
+    assert texts(data) == ["Handbag", "bought", "open"]
+    written, _ = rewrite(data, lambda text: text if text == "open" else "Tasche")
+    assert sorted(run.text for run in runs(written)) == ["Tasche", "Tasche", "open"]
+
+
 def test_a_scans_translation_is_printed_over_its_picture_in_its_colours():
     paper = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID f0e0c0> EI Q "
     ink = "q 30 0 0 2 200 701 cm BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID 000080> EI Q "

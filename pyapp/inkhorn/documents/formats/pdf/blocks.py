@@ -224,7 +224,9 @@ def _rows(runs: list[Run]) -> Iterator[list[Run]]:
             abs(run.baseline - main.baseline)
             < (0.85 if run.style.size < 0.65 * size else 0.62 if is_small else 0.3) * size
         )
-        goes_on = run.left > row[-1].left - (3 if is_small else 0.6) * size
+        last = row[-1]
+        reached = last.left if run.is_formula or last.is_formula else max(last.left, last.right - size / 2)
+        goes_on = run.left > (reached - 3 * size if is_small else last.left - 0.6 * size)
         if (
             is_level
             and goes_on

@@ -63,7 +63,13 @@ class _Pdf(Document):
                 blocks = [block for turn in turns for block in reading_order(find_blocks(content, turn))]
                 self._pages.append(
                     PageLayout(
-                        number, content.bounds, blocks, content.unread, content.fields, content.is_scan
+                        number,
+                        content.bounds,
+                        blocks,
+                        content.keys,
+                        content.unread,
+                        content.fields,
+                        content.is_scan,
                     )
                 )
                 omissions += (Omission(number, reason) for reason in content.omissions)

@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
 from itertools import groupby
@@ -20,6 +19,7 @@ from inkhorn.documents.formats.pdf.pages import (
     address,
     annotations,
     matrix_of,
+    objects_by_key,
     page_objects,
 )
 from inkhorn.documents.formats.pdf.reading import Style
@@ -30,16 +30,21 @@ _PICTURE_SCALE, _PICTURE_PIXELS = 5, 4000  # pixels for a point, and at most for
 
 
 class Canvas:
-    def __init__(self, pdf: pdfium.PdfDocument, page: pdfium.PdfPage, fonts: Fonts) -> None:
+    def __init__(self, pdf: pdfium.PdfDocument, page: pdfium.PdfPage, fonts: Fonts, keys: list[Key]) -> None:
         self._pdf, self._page, self._fonts = pdf, page, fonts
-        self._objects: dict[Key, list[PageObject]] = defaultdict(list)
-        for each in page_objects(page):
-            self._objects[each.key].append(each)
+        self._objects = objects_by_key(page, keys)
         self._removed: dict[Key, list[PageObject]] = {}
         self._changed_forms: set[int] = set()
 
     def has(self, key: Key) -> bool:
         return key in self._objects
+
+    def keys_of(self, objects: list[PageObject]) -> list[Key]:
+        """Of those among them that the page had before, and still has in their place."""
+        wanted = {address(each.handle) for each in objects}
+        return [
+            key for key, own in self._objects.items() if any(address(each.handle) in wanted for each in own)
+        ]
 
     def type3_text(self) -> list[Key]:
         """PDFium drops text in Type 3 fonts from a page that it writes, so it has to be drawn anew."""
@@ -140,7 +145,7 @@ class Canvas:
         if not (
             raw.FPDFFormObj_RemoveObject(forms[-1], handle)
             if forms
-            else raw.FPDFPage_RemoveObject(self._page, handle)
+            else raw.FPDFPage_RemoveObject(self._page.raw, handle)
         ):
             raise DocumentError(NOT_REMOVED)
 

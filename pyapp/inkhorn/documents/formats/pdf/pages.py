@@ -2,9 +2,8 @@
 
 import ctypes
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,12 +52,6 @@ def address(handle: Any) -> int:
     return ctypes.addressof(handle.contents) if handle else 0
 
 
-@lru_cache(maxsize=2**14)
-def _tenths(count: int) -> float:
-    """One object for each value: a long file has a million bounds."""
-    return count / 10
-
-
 def page_objects(page: pdfium.PdfPage) -> list[PageObject]:
     """All that the page draws, with the contents of form objects in the place of those."""
     found: list[PageObject] = []
@@ -75,17 +68,27 @@ def page_objects(page: pdfium.PdfPage) -> list[PageObject]:
             x0, y0, x1, y1 = to_page.on_rect(*own) if to_page else own
             if not math.isfinite(x0 + y0 + x1 + y1):
                 return
-            bounds = (
-                _tenths(round(x0 * 10)),
-                _tenths(round(y0 * 10)),
-                _tenths(round(x1 * 10)),
-                _tenths(round(y1 * 10)),
-            )
+            bounds = round(x0 * 10) / 10, round(y0 * 10) / 10, round(x1 * 10) / 10, round(y1 * 10) / 10
             found.append(PageObject(handle, forms, to_page, kind, bounds))
-            check_limit(len(found), MAX_PDF_PAGE_OBJECTS, "A page of the PDF", "or more objects")
+            if len(found) > MAX_PDF_PAGE_OBJECTS:
+                check_limit(len(found), MAX_PDF_PAGE_OBJECTS, "A page of the PDF", "or more objects")
 
     for index in range(raw.FPDFPage_CountObjects(page)):
-        add(raw.FPDFPage_GetObject(page, index), (), None)
+        add(raw.FPDFPage_GetObject(page.raw, index), (), None)
+    return found
+
+
+def objects_by_key(page: pdfium.PdfPage, keys: Sequence[Key]) -> dict[Key, list[PageObject]]:
+    """`keys` has one for each object of the page, as it was read."""
+    count = raw.FPDFPage_CountObjects(page)
+    handles = [raw.FPDFPage_GetObject(page.raw, index) for index in range(count)]
+    if count != len(keys) or raw.FPDF_PAGEOBJ_FORM in map(raw.FPDFPageObj_GetType, handles):
+        objects = page_objects(page)
+    else:  # asking for their bounds again would be most of the cost of writing
+        objects = [PageObject(handle, (), None, *key) for handle, key in zip(handles, keys, strict=True)]
+    found: dict[Key, list[PageObject]] = {}
+    for each, key in zip(objects, keys, strict=True):
+        found.setdefault(key, []).append(each)
     return found
 
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -51,7 +51,7 @@ class Style(NamedTuple):
 
 @dataclass(slots=True)
 class Run:
-    """Characters of one text object with no space between them."""
+    """Characters of one text object, or of one word, with no space between them."""
 
     text: str
     left: float
@@ -74,6 +74,8 @@ class PageContent:
     number: int
     bounds: Bounds
     runs: dict[int, list[Run]] = field(default_factory=dict)  # by turn, in the order drawn
+    # Of each object, in the order drawn. The letters of a word that is drawn singly all have its first's.
+    keys: list[Key] = field(default_factory=list)
     paths: list[Key] = field(default_factory=list)
     links: dict[int, Bounds] = field(default_factory=dict)
     fields: list[Bounds] = field(default_factory=list)  # of a form to fill in
@@ -93,6 +95,7 @@ class _Source(NamedTuple):
 
 def read_page(page: pdfium.PdfPage, number: int) -> PageContent:
     content, objects = PageContent(number, page.get_bbox()), page_objects(page)
+    content.keys = [each.key for each in objects]
     content.paths = [each.key for each in objects if each.kind == raw.FPDF_PAGEOBJ_PATH]
     with closing(page.get_textpage()) as text:
         _read_runs(text.raw, objects, content)
@@ -103,22 +106,18 @@ def read_page(page: pdfium.PdfPage, number: int) -> PageContent:
 
 
 def _read_runs(text: object, objects: list[PageObject], content: PageContent) -> None:
-    unread = {address(each.handle): each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT}
-    sources: dict[int, _Source] = {}
     spelling = Spelling(text)
-    source_of = _Sources(spelling).of
+    sources = _Sources(spelling, objects, content.keys)
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     page_left, page_bottom, page_right, page_top = content.bounds
     run: Run | None = None
     follows_space, slanted, unreadable = False, 0, 0
-    for first, last, owner, letters in _stretches(text, spelling):
+    for first, last, owner, letters in _stretches(text, spelling, sources):
         if letters in _SPACES:
             # PDFium guesses at line ends, also before a raised letter. The distance decides there.
             run, follows_space = None, follows_space or letters not in "\r\n"
             continue
-        if owner in unread:
-            sources[owner] = source_of(unread.pop(owner))
-        if not (source := sources.get(owner)):
+        if not (source := sources.of(owner)):
             continue
         raw.FPDFText_GetCharOrigin(text, first, x, y)
         if not (page_left - 5 <= x.value <= page_right and page_bottom - 5 <= y.value <= page_top):
@@ -139,14 +138,14 @@ def _read_runs(text: object, objects: list[PageObject], content: PageContent) ->
             )
             content.runs.setdefault(turn, []).append(run)
         follows_space = False
-    content.unread = [each.key for each in unread.values()]
+    content.unread = [content.keys[place] for place in sources.unread.values()]
     if slanted:
         content.omissions.append("text that is slanted or mirrored.")
     if unreadable > _STRAY_CHARACTERS or unreadable > sum(map(len, content.runs.values())):
         content.omissions.append("text in a font that does not say which letters it draws.")
 
 
-def _stretches(text: object, spelling: Spelling) -> Iterator[tuple[int, int, int, str]]:
+def _stretches(text: object, spelling: Spelling, sources: "_Sources") -> Iterator[tuple[int, int, int, str]]:
     """The indexes of the first and last character, their text object's address, and what they spell.
 
     Asking PDFium about a character is most of the cost of reading, so a plain word is asked about as one.
@@ -163,7 +162,11 @@ def _stretches(text: object, spelling: Spelling) -> Iterator[tuple[int, int, int
             yield first, last, 0, letters
         elif first == last and letters.isascii() and letters.isalpha() and first not in unknown:
             yield first, last, owner(first), letters
-        elif first < last and (own := owner(first)) == owner(last) and unknown.isdisjoint(indexes):
+        elif (
+            first < last
+            and unknown.isdisjoint(indexes)
+            and ((own := owner(first)) == (end := owner(last)) or sources.join(own, end, len(letters)))
+        ):
             yield first, last, own, letters
         else:
             for index in indexes:
@@ -186,13 +189,44 @@ def _character(character: str, is_unmapped: bool) -> str:
 class _Sources:
     """Some producers draw each letter as an object of its own, so like ones share their style."""
 
-    def __init__(self, spelling: Spelling) -> None:
-        self._spelling = spelling
+    def __init__(self, spelling: Spelling, objects: list[PageObject], keys: list[Key]) -> None:
+        self._spelling, self._objects, self._keys = spelling, objects, keys
+        self.unread = {
+            address(each.handle): place
+            for place, each in enumerate(objects)
+            if each.kind == raw.FPDF_PAGEOBJ_TEXT
+        }
+        self._read: dict[int, _Source] = {}
         self._known: dict[tuple[object, ...], tuple[Style, int | None, bool]] = {}
         self._matrix, self._size = raw.FS_MATRIX(), ctypes.c_float()
         self._channels = [ctypes.c_uint() for _ in range(4)]
 
-    def of(self, text: PageObject) -> _Source:
+    def of(self, owner: int) -> _Source | None:
+        if owner in self.unread:
+            self._read[owner] = self._source(self._objects[self.unread.pop(owner)])
+        return self._read.get(owner)
+
+    def join(self, first: int, last: int, count: int) -> bool:
+        """Take a word's objects for one, if each draws one of its letters, and they are alike and level."""
+        start = self.unread.get(first)
+        if start is None or self.unread.get(last) != start + count - 1:
+            return False
+        letters = self._objects[start : start + count]
+        owners = [address(each.handle) for each in letters]
+        one, level = self._source(letters[0]), self._matrix.f
+        if one.turn != 0 or one.is_formula or not all(map(self.unread.__contains__, owners)):
+            return False
+        if self._source(letters[-1]) != one._replace(key=letters[-1].key) or self._matrix.f != level:
+            return False
+        if any(after.bounds[0] - each.bounds[2] > one.style.size / 2 for each, after in pairwise(letters)):
+            return False
+        for owner in owners:
+            del self.unread[owner]
+            self._read[owner] = one
+        self._keys[start : start + count] = [one.key] * count
+        return True
+
+    def _source(self, text: PageObject) -> _Source:
         handle, (red, green, blue, alpha) = text.handle, self._channels
         raw.FPDFPageObj_GetMatrix(handle, self._matrix)
         raw.FPDFTextObj_GetFontSize(handle, self._size)
@@ -229,11 +263,12 @@ class _Sources:
 
 
 def _hide_covered(page: pdfium.PdfPage, objects: list[PageObject], content: PageContent) -> None:
-    keys = overlaid_texts(objects)
+    overlaid = overlaid_texts(objects)
+    keys = {key for each, key in zip(objects, content.keys, strict=True) if overlaid and each.key in overlaid}
     runs = [(run, turn) for turn, own in content.runs.items() for run in own if run.key in keys]
     if runs := [(run, turn) for run, turn in runs if not run.style.is_hidden]:
         texts, words = (
-            [each for each in objects if each.key in keys],
+            [each for each, key in zip(objects, content.keys, strict=True) if key in keys],
             [bounds_of(run.box, turn) for run, turn in runs],
         )
         for run, _ in compress(runs, are_covered(page, texts, words)):

@@ -29,6 +29,7 @@ class PageLayout(NamedTuple):
     number: int
     bounds: Bounds
     blocks: list[Block]  # in reading order
+    keys: list[Key]
     unread: list[Key]
     fields: list[Bounds]
     is_scan: bool
@@ -38,7 +39,7 @@ def write_page(
     pdf: pdfium.PdfDocument, layout: PageLayout, translations: Mapping[Block, list[Word]], fonts: Fonts
 ) -> list[str]:
     """Gives what a person should be told about the page."""
-    with closing(pdf[layout.number - 1]) as page, closing(Canvas(pdf, page, fonts)) as canvas:
+    with closing(pdf[layout.number - 1]) as page, closing(Canvas(pdf, page, fonts, layout.keys)) as canvas:
         writer = _PageWriter(layout, canvas, fonts)
         if not writer.clear(translations):
             return []
@@ -130,10 +131,10 @@ class _PageWriter:
             for run in _all_runs(block):
                 runs[run.key].append((run, block.turn))
         is_replaced = False
-        for text in texts:
-            own = runs[text.key] if self._canvas.has(text.key) and not text.forms else []
+        for key in self._canvas.keys_of([text for text in texts if not text.forms]) if texts else ():
+            own = runs[key]
             if own and all(_is_writable(run) and not run.is_formula for run, _ in own):
-                self._canvas.remove([text.key])
+                self._canvas.remove([key])
                 for run, turn in own:
                     self._redraw(run, run.left, run.baseline, 1, turn)
                 is_replaced = True
