@@ -18,7 +18,7 @@ from inkhorn.decoding.grammar.symbols import (
     joined,
     shortest,
 )
-from inkhorn.decoding.grammar.vocabulary import Vocabulary
+from inkhorn.decoding.grammar.vocabulary import ALIKE, Columns, Vocabulary
 from inkhorn.decoding.scores import Indices
 from inkhorn.decoding.values import Phrase
 
@@ -26,6 +26,9 @@ MAX_READINGS = 2000  # of one text; beyond them, those that are furthest from th
 _MOST_KEPT = 50_000  # stacks and edges in states, after which all are made afresh
 _MOST_TOKENS_KEPT = 1_000_000  # in `Reach`es
 _STATES_PER_REACH = 1000
+_MANY_TOKENS = 4000  # from which it is quicker to read one of each shape
+_MANY_FIRST_BYTES = 100
+_DEPENDS = -1  # in place of a state, where tokens of one shape part ways
 _EACH_BYTE = list(range(1, 256))
 
 
@@ -169,36 +172,28 @@ class Machine:
         """Read all tokens at once, byte by byte."""
         if start.split() is _EACH_BYTE and len(start.runs()) > 64:
             return None
-        text, starts, lengths, heads = self.vocabulary.columns
+        columns = self.vocabulary.columns
         table = _Table(start)
         table.fill([1])
         firsts = table.rows[1].nonzero()[0]
         if not table.fill(table.rows[1, firsts].tolist()):
             return None
-        # The first two bytes rule out most tokens, at the cost of one pass.
-        possible = np.zeros((257, 257), np.bool_)
-        possible[firsts, :256] = table.rows[table.rows[1, firsts]] > 0
-        possible[firsts, 256] = True
-        tokens = possible.ravel().take(heads).nonzero()[0]
-        ends = np.ones(len(tokens), np.int16)
-        going, places = np.arange(len(tokens)), starts.take(tokens)
-        stops, at = places + lengths.take(tokens), np.ones(len(tokens), np.intp)
-        while len(going):
-            if table.is_unfinished and not table.fill(np.bincount(at).nonzero()[0].tolist()):
+        ends = np.zeros(len(columns.starts), np.int16)
+        if (tokens := table.few_candidates(columns, firsts)) is not None:
+            if not table.read(columns, tokens, ends):
                 return None
-            at = table.rows.ravel().take((at << 8) + text.take(places))
-            ends[going] = at
-            places = places + 1
-            alive = ((at > 0) & (places < stops)).nonzero()[0]
-            going, places, stops, at = (
-                going.take(alive),
-                places.take(alive),
-                stops.take(alive),
-                at.take(alive),
-            )
-        valid = ends.nonzero()[0]
-        reached = np.bincount(ends[valid]).nonzero()[0].tolist()
-        return Reach(tokens[valid], ends[valid], {number: table.states[number - 1] for number in reached})
+            tokens = tokens[ends.take(tokens) > 0]
+        else:
+            samples, stand_ins = self.vocabulary.shapes
+            if not table.read(columns, samples, ends, by_shape=True):
+                return None
+            ends = ends.take(stand_ins)
+            if not table.read(columns, (ends == _DEPENDS).nonzero()[0], ends):
+                return None
+            tokens = ends.nonzero()[0]
+        ends = ends.take(tokens)
+        reached = np.bincount(ends).nonzero()[0].tolist()
+        return Reach(tokens, ends, {number: table.states[number - 1] for number in reached})
 
 
 class _Table:
@@ -207,12 +202,45 @@ class _Table:
     def __init__(self, start: State) -> None:
         self.states = [start]
         self.rows = np.zeros((64, 256), np.intp)
+        self._rows_by_shape = np.zeros_like(self.rows)
         self._numbers = {start: 1}
         self._filled: set[int] = set()
 
     @property
     def is_unfinished(self) -> bool:
         return len(self._filled) < len(self.states)
+
+    def few_candidates(self, columns: Columns, firsts: Indices) -> Indices | None:
+        """The tokens whose first two bytes the start can read, unless they are many."""
+        if len(firsts) > _MANY_FIRST_BYTES:
+            return None
+        possible = np.ones((len(firsts), 257), np.bool_)
+        possible[:, :256] = self.rows[self.rows[1, firsts]] > 0
+        rows, seconds = possible.nonzero()
+        heads = 257 * firsts.take(rows) + seconds
+        begins = columns.head_starts.take(heads)
+        counts = columns.head_starts.take(heads + 1) - begins
+        if (total := counts.sum()) >= _MANY_TOKENS:
+            return None
+        places = np.arange(total) + (begins + counts - counts.cumsum(dtype=np.intp)).repeat(counts)
+        return np.sort(columns.by_head.take(places))
+
+    def read(
+        self, columns: Columns, tokens: Indices, ends: NDArray[np.int16], *, by_shape: bool = False
+    ) -> bool:
+        """Note in `ends` [vocab] where each token leads. False if there are too many states."""
+        places, at = columns.starts.take(tokens), np.ones(len(tokens), np.intp)
+        stops = places + columns.lengths.take(tokens)
+        while len(tokens):
+            if self.is_unfinished and not self.fill(np.bincount(at).nonzero()[0].tolist()):
+                return False
+            rows = self._rows_by_shape if by_shape else self.rows
+            at = rows.ravel().take((at << 8) + columns.text.take(places))
+            ends[tokens] = at
+            places = places + 1
+            alive = ((at > 0) & (places < stops)).nonzero()[0]
+            tokens, places, stops, at = (one.take(alive) for one in (tokens, places, stops, at))
+        return True
 
     def fill(self, numbers: list[int]) -> bool:
         for number in numbers:
@@ -226,6 +254,12 @@ class _Table:
                     self.states.append(target)
                     self._numbers[target] = len(self.states)
                 self.rows[number, low:end] = self._numbers[target]
+            self._rows_by_shape[number] = row = self.rows[number]
+            for kind in ALIKE:
+                if len(set(row[kind].tolist())) > 1:
+                    self._rows_by_shape[number, kind] = _DEPENDS
             while len(self.states) >= len(self.rows):
-                self.rows = np.concatenate([self.rows, np.zeros_like(self.rows)])
+                self.rows, self._rows_by_shape = (
+                    np.concatenate([rows, np.zeros_like(rows)]) for rows in (self.rows, self._rows_by_shape)
+                )
         return True

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,21 +23,34 @@ _BYTE_PIECES = re.compile("(?:<0x[0-9A-F]{2}>)+")
 _HIDDEN = [byte for byte in range(256) if byte <= 32 or 127 <= byte <= 160 or byte == 173]
 BYTE_CHARACTERS = "".join(chr(256 + _HIDDEN.index(byte) if byte in _HIDDEN else byte) for byte in range(256))
 _BYTE_OF = {ord(character): byte for byte, character in enumerate(BYTE_CHARACTERS)}
+ALIKE = (slice(ord("a"), ord("z") + 1), slice(ord("A"), ord("Z") + 1))  # bytes that few states tell apart
+_TO_SHAPE = bytes(
+    next((kind.start for kind in ALIKE if kind.start <= byte < kind.stop), byte) for byte in range(256)
+)
 
 
-def _from_byte_level(piece: str) -> bytes:
-    if piece.isascii():
-        return piece.encode()
+def _from_byte_level(names: list[str]) -> list[bytes]:
+    # Nearly all are ASCII but for their spaces, and are read in one go.
+    quick = "\0".join(names).replace(BYTE_CHARACTERS[32], " ").encode().split(b"\0")
+    if len(quick) != len(names):
+        return list(map(_bytes_of, names))
+    return [piece if piece.isascii() else _bytes_of(name) for piece, name in zip(quick, names, strict=True)]
+
+
+def _bytes_of(piece: str) -> bytes:
     try:
         return codecs.charmap_encode(piece, "strict", _BYTE_OF)[0]
     except UnicodeEncodeError:  # a token that was added later
         return piece.encode()
 
 
-def _from_sentencepiece(piece: str) -> bytes:
-    if piece.startswith("<0x") and _BYTE_PIECES.fullmatch(piece):
-        return bytes.fromhex(piece.replace("<0x", "").replace(">", ""))
-    return piece.replace("▁", " ").encode()
+def _from_sentencepiece(names: list[str]) -> list[bytes]:
+    return [
+        bytes.fromhex(name.replace("<0x", "").replace(">", ""))
+        if name.startswith("<0x") and _BYTE_PIECES.fullmatch(name)
+        else name.replace("▁", " ").encode()
+        for name in names
+    ]
 
 
 class Columns(NamedTuple):
@@ -45,7 +59,9 @@ class Columns(NamedTuple):
     text: NDArray[np.uint8]  # one after the other
     starts: NDArray[np.intp]
     lengths: NDArray[np.intp]
-    heads: NDArray[np.intp]  # 257 times the first byte plus the second, where 256 stands for none
+    # A token's head is 257 times its first byte plus its second, where 256 stands for none.
+    by_head: NDArray[np.intp]
+    head_starts: NDArray[np.intp]  # in `by_head`
 
 
 class _Suffix(NamedTuple):
@@ -60,7 +76,7 @@ class _Suffix(NamedTuple):
 class Vocabulary:
     def __init__(self, tokenizer: Tokenizer, size: int) -> None:
         names = tokenizer.vocabulary()[:size]
-        self.pieces = list(map(_reader(tokenizer, names), names)) + [b""] * (size - len(names))
+        self.pieces = _reader(tokenizer, names)(names) + [b""] * (size - len(names))
         self.ids = dict(zip(self.pieces, range(size), strict=True))
         self.ids.pop(b"", None)
         self.single_bytes = bytes(byte for byte in range(256) if bytes([byte]) in self.ids)
@@ -70,7 +86,6 @@ class Vocabulary:
         self.drops_last_space = (
             spaced is not None and space is not None and not tokenizer.decode([spaced, space]).endswith(" ")
         )
-        self._by_first_byte: dict[int, NDArray[np.intp]] = {}
         self._forget_spellings()
 
     @cached_property
@@ -87,12 +102,23 @@ class Vocabulary:
         starts = lengths.cumsum() - lengths
         text = np.frombuffer(b"".join(self.pieces) + b"\0\0", np.uint8)
         first, second = (np.where(lengths > at, text[starts + at].astype(np.intp), 256) for at in (0, 1))
-        return Columns(text, starts, lengths, 257 * first + second)
+        heads = 257 * first + second
+        head_starts = np.bincount(heads + 1, minlength=257 * 257 + 1).cumsum(dtype=np.intp)
+        by_head = np.lexsort((second.astype(np.uint16), first.astype(np.uint16)))  # a radix sort
+        return Columns(text, starts, lengths, by_head, head_starts)
+
+    @cached_property
+    def shapes(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """One token of each shape, and for each token the one of its shape: "The" and "Cat" have the same."""
+        firsts: dict[bytes, int] = {}
+        shapes, size = map(bytes.translate, self.pieces, repeat(_TO_SHAPE)), len(self.pieces)
+        stand_ins = np.fromiter(map(firsts.setdefault, shapes, range(size)), np.intp, size)
+        firsts.pop(b"", None)
+        return np.fromiter(firsts.values(), np.intp), stand_ins
 
     def starting_with(self, byte: int) -> NDArray[np.intp]:
-        if byte not in self._by_first_byte:
-            self._by_first_byte[byte] = (self.columns.heads // 257 == byte).nonzero()[0]
-        return self._by_first_byte[byte]
+        columns = self.columns
+        return columns.by_head[columns.head_starts[257 * byte] : columns.head_starts[257 * (byte + 1)]]
 
     def spell(self, text: bytes) -> Phrase | None:
         """None if no tokens write it."""
@@ -127,12 +153,13 @@ def _is_spaced_word(piece: bytes) -> bool:
     return piece[:1] == b" " and piece[1:].isalpha()
 
 
-def _reader(tokenizer: Tokenizer, names: list[str]) -> Callable[[str], bytes]:
+def _reader(tokenizer: Tokenizer, names: list[str]) -> Callable[[list[str]], list[bytes]]:
     """The convention by which a sample of the tokens reads as the tokenizer decodes it."""
     some = [token for token in range(0, len(names), len(names) // _SAMPLES + 1) if names[token]]
     for read in (_from_byte_level, _from_sentencepiece):
-        whole = [token for token in some if "\ufffd" not in read(names[token]).decode(errors="replace")]
-        text = b"".join(read(names[token]) for token in whole).decode()
+        pieces = dict(zip(some, read([names[token] for token in some]), strict=True))
+        whole = [token for token in some if "\ufffd" not in pieces[token].decode(errors="replace")]
+        text = b"".join(pieces[token] for token in whole).decode()
         if whole and text.strip() == tokenizer.decode(whole).strip():
             return read
     raise OptionError(

@@ -31,6 +31,13 @@ def candidates_per_beam(settings: Settings) -> int:
     return max(2, 1 + len(settings.eos_token_id))
 
 
+def _top_tokens_of_a_beam(settings: Settings) -> int:
+    """All beams may go on from one. Only its end tokens do not go on, unless there are stop strings."""
+    if settings.stop_strings:
+        return settings.num_beams * candidates_per_beam(settings)
+    return settings.num_beams + len(settings.eos_token_id)
+
+
 # The first that the settings choose is taken.
 # fmt: off
 STRATEGIES = (
@@ -43,7 +50,7 @@ STRATEGIES = (
              lambda s: s.num_beams > 1 and s.do_sample, Feature.BEAMS | Feature.SAMPLING,
              top_tokens=lambda s: s.top_k and max(s.top_k, candidates_per_beam(s))),
     Strategy("beam search", "beam.PlainBeamSearch", lambda s: s.num_beams > 1, Feature.BEAMS,
-             top_tokens=lambda s: s.num_beams * candidates_per_beam(s)),
+             top_tokens=_top_tokens_of_a_beam),
     Strategy("sampling", "sampling.Sampling", lambda s: s.do_sample, Feature.SAMPLING,
              top_tokens=lambda s: s.top_k),
     Strategy("contrastive search", "contrastive.ContrastiveSearch",

@@ -8,9 +8,13 @@ from random import Random
 import pytest
 
 from inkhorn import OptionError
+from inkhorn.decoding.grammar import machine
 from inkhorn.decoding.grammar.effort import Effort
 from inkhorn.decoding.grammar.patterns import compile_pattern
-from tests.support.grammars import STRATEGIES, least_room, noisy_model, schema_errors, wishful_model
+from inkhorn.decoding.grammar.schema import SchemaGrammar
+from inkhorn.decoding.grammar.vocabulary import Vocabulary
+from tests.support.grammars import PIECES, STRATEGIES, least_room, noisy_model, schema_errors, wishful_model
+from tests.support.table_model import PieceTokenizer
 
 NAMES = ("a", "b", "é", 'q"')
 VALUES = (
@@ -169,3 +173,23 @@ def test_an_automaton_agrees_with_re_on_every_short_text(anywhere):
         automaton = compile_pattern(pattern, Effort("It"), "It", anywhere=anywhere)
         matches = re.compile(pattern).search if anywhere else re.compile(pattern).fullmatch
         assert list(filter(automaton.matches, texts)) == list(filter(matches, texts)), pattern
+
+
+@pytest.mark.parametrize("many_tokens", [0, 10**6], ids=["by shape", "by head"])
+def test_a_state_reaches_the_tokens_that_it_can_read_one_by_one(many_tokens, monkeypatch):
+    monkeypatch.setattr(machine, "_MANY_TOKENS", many_tokens)
+    random = Random(0)
+    words = {bytes(random.choices(b'abnzAZ1 ",:\\', k=random.randrange(2, 6))) for _ in range(600)}
+    pieces = [*PIECES, *sorted(words - set(PIECES))]
+    vocabulary = Vocabulary(PieceTokenizer(pieces), len(pieces))
+    fields = {"a": {"type": "string", "maxLength": 4}, "nb": {"type": "string", "pattern": "^[a-z][a-nA]+$"}}
+    schema = {"type": "object", "properties": fields, "required": list(fields)}
+    reader = machine.Machine(SchemaGrammar(schema).start, vocabulary)
+    text = b'{"a": "Z\\nb", "nb": "zaA"}'
+    for length in range(len(text) + 1):
+        state = reader.start.after(text[:length])
+        tokens, ends, states = reader.reach(state)
+        expected = [
+            (token, end) for token, piece in enumerate(pieces) if piece and (end := state.after(piece))
+        ]
+        assert list(zip(tokens.tolist(), map(states.get, ends.tolist()), strict=True)) == expected
