@@ -10,6 +10,10 @@ import sys
 from inkhorn.documents.text.sentences import split_sentences
 from inkhorn.languages.classifier import EXTRACT
 from inkhorn.languages.detection import language_of
+from inkhorn.languages.tables import find_language
+from inkhorn.model.calibration import Calibration
+from inkhorn.model.sureness import Sureness
+from inkhorn.tasks.translation.checks import Attempt, check_attempt
 
 MODULES = (
     "inkhorn.app.library.generation",
@@ -24,6 +28,10 @@ for module in MODULES:
 # These read their tables on first use.
 split_sentences("This is one sentence. That is another.")
 language_of("This is one sentence.")
+# The checks compile each language's patterns on first use. These are the default model's main directions.
+for code, text in (("de", "Das ist ein Satz."), ("fr", "Ceci est une phrase.")):
+    attempt = Attempt(text, 0, Sureness(0), is_complete=True, has_unknown_token=False, is_retry=False)
+    check_attempt("This is a sentence.", attempt, find_language("en"), find_language(code), Calibration())
 
 
 def _loaded_from() -> list[str]:
