@@ -30,7 +30,8 @@ HUGE = ["|a" * 300 + "\n" + "|-" * 300 + "\n" + "x\n" * 300, "**b** " * 20_000]
 # Every beginning of the text, drawn over the one before, must look as it does when drawn afresh.
 STREAM = """async (text) => {
   const main = document.querySelector("[src$='main.js']").src;
-  const { drawMarkdown } = await import(new URL("markdown.js", main));
+  const { drawMarkdown, loadMarkdown } = await import(new URL("markdown.js", main));
+  await loadMarkdown();
   const grown = document.createElement("div"), buttons = new Set(), wrong = [];
   for (let end = 0; end <= text.length; end++) {
     const fresh = document.createElement("div");

@@ -19,6 +19,7 @@ from inkhorn.site.licenses import license_files
 from inkhorn.site.models import choose_defaults, find_routes, gather_models
 from inkhorn.site.npm import NpmPackages
 from inkhorn.site.output import SiteWriter
+from inkhorn.site.page import join_page
 from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
 from inkhorn.site.tokenizer_library import split_tokenizer_library
 from inkhorn.site.wheels import pack_zip
@@ -72,6 +73,7 @@ def build_site(
     sources["bridge/site-data.js"] = f"export default {json.dumps(data)};\n".encode()
     for model, entry in zip(site_models, described, strict=True):
         sources[entry["manifest"]] = dump_manifest(model.manifest)
+    sources |= join_page(npm, sources)
     version_path = output.add_hashed(sources)
 
     entries = entry_files(version_path)

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -41,15 +42,17 @@ class NpmPackages:
     def version(self, package: str) -> str:
         return str(json.loads((self.path(package) / "package.json").read_bytes())["version"])
 
-    def bundle(self, entry: Path, module_format: str) -> bytes:
-        """One minified file with all that `entry` imports."""
+    def bundle(self, entry: Path, module_format: str, apart: Sequence[str] = ()) -> bytes:
+        """One minified file with all that `entry` imports, except from the folders that stay `apart`."""
         with _scratch() as scratch:
-            out, meta = scratch / "bundle.js", scratch / "meta.json"
+            web = scratch.resolve() / "web"
             # A copy, so that imports resolve to the pinned packages and never to a checkout's own.
-            sources = read_files(WEB, "*.js", "headers.json", "bridge/*.js", "engine/*.js", "bundles/*.js")
-            write_files(Path(scratch, "web"), sources)
-            copy = Path(scratch, "web") / entry.relative_to(WEB)
+            folders = (f"{name}/**/*.js" for name in ("bridge", "engine", "bundles", "page"))
+            write_files(web, read_files(WEB, "*.js", "headers.json", *folders))
+            copy = web / entry.relative_to(WEB)
+            out, meta = copy.with_suffix(".bundle.js"), scratch / "meta.json"
             flags = [f"--format={module_format}", f"--outfile={out}", f"--metafile={meta}"]
+            flags += [f"--external:{web / name / '*'}" for name in apart]
             command = [self._node, str(self.path("esbuild") / "bin/esbuild"), "--bundle", "--minify", *flags]
             run([*command, copy], f"bundle {entry.name}", self.folder, NODE_PATH=str(self.path("")))
             for path in json.loads(meta.read_bytes())["inputs"]:

@@ -1,0 +1,19 @@
+"""The page as one script and one stylesheet, because each file costs a trip through the service worker."""
+
+import re
+
+from inkhorn.site.files import WEB, Files
+from inkhorn.site.npm import NpmPackages
+
+SCRIPT = "page/main.js"
+STYLES = "page/styles/main.css"
+_IMPORT = re.compile(rb'@import "(.+)";')
+
+
+def join_page(npm: NpmPackages, sources: Files) -> Files:
+    """What takes the place of the two files that index.html names."""
+    return {
+        # The engine's modules find the site from their own addresses.
+        SCRIPT: npm.bundle(WEB / SCRIPT, "esm", apart=("bridge", "engine")),
+        STYLES: _IMPORT.sub(lambda found: sources[f"page/styles/{found[1].decode()}"], sources[STYLES]),
+    }
