@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
+from inkhorn.languages.scripts import is_unspaced
 from inkhorn.runtime.interface import Tokenizer
 
 _WORD_WEIGHT = 0.8
 _WORD_STARTS = "▁Ġ"  # SentencePiece's and byte-level BPE's
-# Thai, Lao, Myanmar, Khmer, Chinese and Japanese leave no spaces, so each token counts as a word.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff]")
 _NOT_LETTERS = re.compile(r"[\d!-@\[-`{-~«»\u2010-\u205e\u3001-\u303f\uff01-\uff20]|^$")
 
 
@@ -35,11 +34,12 @@ def sureness(token_ids: Sequence[int], logprobs: Sequence[float], tokenizer: Tok
 
 
 def _words(token_ids: Sequence[int], tokenizer: Tokenizer) -> Iterator[slice]:
+    """In a script without spaces, each token counts as a word."""
     start = None
     for place, token in enumerate(token_ids):
         piece = "?" if token == tokenizer.unknown_id else tokenizer.piece(token)
         is_letters = token == tokenizer.unknown_id or not _NOT_LETTERS.search(piece)
-        if start is not None and (not is_letters or piece[0] in _WORD_STARTS or _UNSPACED.match(piece)):
+        if start is not None and (not is_letters or piece[0] in _WORD_STARTS or is_unspaced(piece[0])):
             yield slice(start, place)
             start = None
         if start is None and is_letters:
