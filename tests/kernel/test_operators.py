@@ -94,11 +94,11 @@ def test_product_has_the_exact_sums(run, chance, floats, shape, lowest, zero, ad
         return operands | {"residual": residual, "shape": None}
 
     cases = [case(chance.choice(extremes, (5, depth)))]
-    # Few enough to be listed, and all pairs too large to be added in 16 bits.
+    # All pairs too large to be added in 16 bits.
     cases.append(case(np.full((2, depth), 255, np.uint8) * (np.arange(depth) < depth // 8)))
     cases.append(case(np.full((1, depth), 255, np.uint8)))
     for rows in ROWS:
-        for filled in (0, 0.05, 1):  # the first two are sparse enough to be listed
+        for filled in (0, 0.05, 1):
             quantized = chance.integers(0, 256, (rows, depth), np.uint8)
             cases.append(case(quantized * (chance.random(quantized.shape) < filled)))
     graph, found = run(int8.product, cases, [MATRIX], fixed=("tiles", "scales"), zero=zero)

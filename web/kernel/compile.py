@@ -7,11 +7,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent / "src"
-COMMON = ("attention", "best", "quantize", "repack")
+COMMON = ("attention", "best", "quantize", "repack", "sparse")
 KERNELS = {
     "words": ("kernel", "product", "stand_in"),
     "pairs": ("kernel", "product"),  # its stand-in would be that of words
@@ -34,6 +35,15 @@ IN_HOST = [
     *("--import-memory", "--shared-memory", "--import-table", f"--max-memory={2**32}"),
     *("--stack-first", "-z", "stack-size=65536", "--initial-memory=65536"),
 ]
+ELEMENT_SECTION = 9
+
+
+def section_ids(module: bytes) -> Iterator[int]:
+    at = 8
+    while at < len(module):
+        yield module[at]
+        end = next(place for place in range(at + 1, len(module)) if module[place] < 128) + 1
+        at = end + sum((byte & 127) << 7 * place for place, byte in enumerate(module[at + 1 : end]))
 
 
 def compile_kernels(zig_folder: Path, out: Path) -> None:
@@ -55,7 +65,9 @@ def compile_kernels(zig_folder: Path, out: Path) -> None:
         own = {each: [pool.submit(compiled, name, each) for name in KERNELS[each]] for each in KERNELS}
         for kernel in KERNELS:
             objects = (job.result() for job in (*common, *own[kernel]))
-            zig("wasm-ld", *LINKING, *IN_HOST, *objects, "-o", out / f"{kernel}.wasm")
+            zig("wasm-ld", *LINKING, *IN_HOST, *objects, "-o", module := out / f"{kernel}.wasm")
+            if ELEMENT_SECTION in section_ids(module.read_bytes()):
+                sys.exit(f"{kernel} takes a function's address, which would overwrite its host's table.")
         zig("wasm-ld", *LINKING, compiled("callbacks"), "-o", out / "callbacks.wasm")
 
 

@@ -1,8 +1,12 @@
-// A job is a record of 32-bit words, which JavaScript writes and the threads read: its kind, the next item
-// that no thread has taken, the number of items, each thread's scratch space, and then its own fields.
-// src/jobs.h says what they mean.
+// A job is a record of 32-bit words, which JavaScript writes and the threads read: a header, and then its
+// own fields. Each thread has a share of it. src/jobs.h says what they mean.
 
-export const HEADER = /** @type {const} */ (["kind", "next", "items", "scratch", "scratch_bytes"]);
+export const HEADER = /** @type {const} */ (["kind", "shares", "scratch_bytes"]);
+
+const PRODUCT = /** @type {const} */ ([
+  ...["activations", "rowScales", "zero", "weights", "totals", "scales", "bias", "residual", "y"],
+  ...["rows", "depth", "columns", "stream", "span", "wide", "skips"],
+]);
 
 export const JOBS = /** @type {const} */ ({
   quantize: [
@@ -10,10 +14,8 @@ export const JOBS = /** @type {const} */ ({
     ...["activations", "rowScales", "width", "signed", "rotate"],
   ],
   repack: ["tiles", "totals", "hasLowest", "depth", "wide"],
-  product: [
-    ...["activations", "rowScales", "zero", "weights", "totals", "scales", "bias", "residual", "y"],
-    ...["rows", "depth", "columns", "span", "skips"],
-  ],
+  product: PRODUCT,
+  sparseProduct: PRODUCT,
   append: [
     ...["packed", "y", "keys", "values", "last_places", "cosines", "sines"],
     ...["count", "heads", "kv_heads", "size", "room"],
@@ -27,5 +29,6 @@ export const JOBS = /** @type {const} */ ({
 
 export const CACHE_LINE = 64;
 export const STRIP = 16; // the columns of repacked weights that lie side by side
+export const STREAMS = 4; // of weights, which a thread reads at once
 export const BLOCK = 64; // of the rotation, and so of a row of activations
 export const QUERIES = 8; // of one head, in one item of attention

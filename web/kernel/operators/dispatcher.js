@@ -11,11 +11,15 @@ const SKIPPED_RANKS = { stock: 2, words: 1, pairs: 1, bytes: 0, signed: 0 };
 // Waking the other threads takes about as long as this many operations on vectors.
 const WORTH_SHARING = 8000;
 
+/** @param {number} bytes */
+const aligned = (bytes) => Math.ceil(bytes / CACHE_LINE) * CACHE_LINE;
+
 export class Dispatcher {
   #api;
   skipsZeros = true;
   #kernels;
   #job;
+  #shares;
   #scratch = { at: 0, bytes: 0 };
 
   /** @param {import("./api.js").Api} api @param {Kernel[]} kernels @param {number} threads */
@@ -25,6 +29,7 @@ export class Dispatcher {
     this.#job = api.runtime.allocate(
       4 * (HEADER.length + Math.max(...Object.values(JOBS).map((job) => job.length))),
     );
+    this.#shares = aligned(api.runtime.allocate((threads + 1) * CACHE_LINE));
     this.#kernels = kernels;
     this.kernel = kernels[kernels.length - 1];
   }
@@ -58,14 +63,27 @@ export class Dispatcher {
    */
   run(name, { call = 0, items, cost = 0, scratch = 0, kernel = this.kernel }, fields) {
     const threads = items * cost < WORTH_SHARING ? 1 : Math.min(items, this.threads);
-    const bytes = Math.ceil(scratch / CACHE_LINE) * CACHE_LINE;
-    this.#api.write(this.#job, [KINDS.indexOf(name), 0, items, this.#reserve(threads * bytes), bytes]);
+    const bytes = aligned(scratch);
+    this.#api.write(this.#job, [KINDS.indexOf(name), this.#shares, bytes]);
+    this.#share(items, threads, this.#reserve(threads * bytes), bytes);
     const [names, start] = [JOBS[name], this.#job / 4 + HEADER.length];
     const words = this.#api.words(4 * (start + names.length));
     for (let index = 0; index < names.length; index++)
       words[start + index] = fields[/** @type {keyof typeof fields} */ (names[index])];
     if (threads === 1) kernel.work(this.#job, 0);
     else this.#api.check(this.#api.c.KernelContext_ParallelFor(call, kernel.slot, threads, 0, this.#job));
+  }
+
+  /** @param {number} items @param {number} threads @param {number} scratch @param {number} bytes of it for each */
+  #share(items, threads, scratch, bytes) {
+    const words = this.#api.words(this.#shares + threads * CACHE_LINE);
+    for (let thread = 0; thread < threads; thread++) {
+      const at = (this.#shares + thread * CACHE_LINE) / 4;
+      words[at] = Math.ceil((thread * items) / threads);
+      words[at + 1] = Math.ceil(((thread + 1) * items) / threads);
+      words[at + 2] = this.#shares + ((thread + 1) % threads) * CACHE_LINE;
+      words[at + 3] = scratch + thread * bytes;
+    }
   }
 
   releaseScratch() {
@@ -79,6 +97,6 @@ export class Dispatcher {
       this.releaseScratch();
       this.#scratch = { at: this.#api.runtime.allocate(bytes + CACHE_LINE), bytes };
     }
-    return Math.ceil(this.#scratch.at / CACHE_LINE) * CACHE_LINE;
+    return aligned(this.#scratch.at);
   }
 }

@@ -1,50 +1,63 @@
 // The operators on int8 weights. convert/int8.py has their definitions.
 
-import { BLOCK, CACHE_LINE, STRIP } from "../jobs.js";
+import { BLOCK, CACHE_LINE, STREAMS, STRIP } from "../jobs.js";
 import { FLOAT, INT64, UINT8, expectShapes, has, sizeOf } from "./api.js";
 
-/** @typedef {import("./domain.js").Operator} Operator */
-
-const ITEMS_PER_THREAD = 8; // long enough to read ahead in, and enough to make up for a slow thread
-
-/** By address: the sum of each column with a flag after them, and how many nodes use them. @type {Map<number, {totals: number, users: number}>} */
-const repacked = new Map();
-
 /**
- * Only these operators read the weights, so they are repacked in place.
- * @param {import("./domain.js").Tools} tools @param {import("./api.js").Tensor | undefined} tiles
+ * @typedef {import("./api.js").Tensor} Tensor
+ * @typedef {import("./domain.js").Operator} Operator
  */
-function takeWeights({ api, dispatcher }, tiles) {
+
+const ITEMS_PER_THREAD = 32; // so that none waits long for the last
+const SPARSE_SCRATCH = 6; // bytes for each activation: see src/sparse.c
+
+/** @param {Tensor | undefined} tiles @returns {Tensor} */
+function checkTiles(tiles) {
   if (!tiles) throw new Error("The weights must be a constant.");
-  const [count, depth, wide] = tiles.dims;
+  const [, depth, wide] = tiles.dims;
   expectShapes(
     tiles.dims.length === 3 && sizeOf(tiles.dims) > 0 && !(depth % BLOCK) && !(wide % STRIP),
     tiles,
   );
-  const shared = repacked.get(tiles.data) ?? { totals: api.runtime.allocate(4 * count * wide + 4), users: 0 };
+  return tiles;
+}
+
+/**
+ * By address, the weights that nodes use. Repacked ones have `totals`: each column's sum, and then a flag.
+ * @type {Map<number, {totals: number, users: number}>}
+ */
+const taken = new Map();
+
+/**
+ * Only these operators read the weights, so they are repacked in place. A sparse product needs them as they are.
+ * @param {import("./domain.js").Tools} tools @param {Tensor} tiles @param {boolean} repacks
+ */
+function takeWeights({ api, dispatcher }, { data, dims: [count, depth, wide] }, repacks) {
+  const shared = taken.get(data) ?? {
+    totals: repacks ? api.runtime.allocate(4 * count * wide + 4) : 0,
+    users: 0,
+  };
   const { totals } = shared;
+  if (Boolean(totals) !== repacks) throw new Error("A product after a ReLU cannot share its weights.");
   const hasLowest = totals + 4 * count * wide;
   shared.users++;
-  repacked.set(tiles.data, shared);
+  taken.set(data, shared);
   const release = () => {
     if (--shared.users) return;
     api.runtime.free(totals);
-    repacked.delete(tiles.data);
+    taken.delete(data);
   };
   try {
-    if (shared.users === 1) {
+    if (repacks && shared.users === 1) {
       api.setWord(hasLowest, 0);
-      dispatcher.run(
-        "repack",
-        { items: count, scratch: depth * wide },
-        { tiles: tiles.data, totals, hasLowest, depth, wide },
-      );
+      const job = { tiles: data, totals, hasLowest, depth, wide };
+      dispatcher.run("repack", { items: count, scratch: depth * wide }, job);
     }
   } catch (error) {
     release();
     throw error;
   }
-  return { depth, columns: count * wide, totals, hasLowest: Boolean(api.word(hasLowest)), release };
+  return { totals, hasLowest: repacks && Boolean(api.word(hasLowest)), release };
 }
 
 /** @type {Operator} */
@@ -55,28 +68,31 @@ export const PRODUCT = {
   outputs: [FLOAT],
   create(tools, info) {
     const { api, dispatcher } = tools;
+    const tiles = checkTiles(api.constantInput(info, 2));
+    const [count, depth, wide] = tiles.dims;
     const zero = api.wholeAttribute(info, "zero");
-    const unpadded = api.wholeAttribute(info, "columns", 0);
-    const {
-      depth,
-      columns: stored,
-      totals,
-      hasLowest,
-      release,
-    } = takeWeights(tools, api.constantInput(info, 2));
-    const columns = unpadded || stored;
-    const span = STRIP * Math.ceil(columns / (STRIP * ITEMS_PER_THREAD * dispatcher.threads));
+    const columns = api.wholeAttribute(info, "columns", 0) || count * wide;
+    const isSparse = zero === 0; // only a ReLU's results are unsigned
+    const { totals, hasLowest, release } = takeWeights(tools, tiles, !isSparse);
+    const stream = isSparse ? columns : STRIP * Math.ceil(columns / (STRIP * STREAMS));
+    const unit = isSparse ? CACHE_LINE : STRIP;
+    const span = unit * Math.ceil(stream / (unit * ITEMS_PER_THREAD * dispatcher.threads));
+    const items = Math.ceil(stream / span);
+    const job = {
+      ...{ weights: tiles.data, totals, zero, depth, columns, stream, span, wide },
+      ...{ activations: 0, rowScales: 0, scales: 0, bias: 0, residual: 0, y: 0, rows: 0, skips: 0 },
+    };
     return {
       release,
-      compute([activations, rowScales, tiles, scales, residual, shape, bias], call) {
+      compute([activations, rowScales, , scales, residual, shape, bias], call) {
         const [rows] = activations.dims;
         const fit =
-          has(activations, rows, depth) && has(rowScales, rows, 1) && sizeOf(scales.dims) === stored;
+          has(activations, rows, depth) && has(rowScales, rows, 1) && sizeOf(scales.dims) === count * wide;
         const adds =
           (!residual.data || has(residual, rows, columns)) && (!bias.data || sizeOf(bias.dims) === columns);
         const dims = has(shape, 3) ? [0, 8, 16].map((at) => api.word(shape.data + at)) : [rows, columns];
         expectShapes(
-          fit && adds && columns <= stored && sizeOf(dims) === rows * columns,
+          fit && adds && columns <= count * wide && sizeOf(dims) === rows * columns,
           activations,
           rowScales,
           tiles,
@@ -84,32 +100,19 @@ export const PRODUCT = {
           residual,
           bias,
         );
-        const y = api.output(call, 0, dims).data;
+        job.y = api.output(call, 0, dims).data;
         if (!rows) return;
-        const [items, cost] = [Math.ceil(columns / span), ((rows + 3) * span * depth) / 16];
-        const skips = Number(!zero && dispatcher.skipsZeros);
+        job.activations = activations.data;
+        job.rowScales = rowScales.data;
+        job.scales = scales.data;
+        job.bias = bias.data;
+        job.residual = residual.data;
+        job.rows = rows;
+        job.skips = Number(dispatcher.skipsZeros);
+        const cost = ((rows + 3) * columns * depth) / (16 * items);
         const kernel = dispatcher.kernelFor(hasLowest);
-        const scratch = CACHE_LINE + rows * (Math.max(2 * skips, kernel.scratch) * depth + 16);
-        dispatcher.run(
-          "product",
-          { call, items, cost, scratch, kernel },
-          {
-            activations: activations.data,
-            rowScales: rowScales.data,
-            weights: tiles.data,
-            scales: scales.data,
-            bias: bias.data,
-            residual: residual.data,
-            zero,
-            totals,
-            y,
-            rows,
-            depth,
-            columns,
-            span,
-            skips,
-          },
-        );
+        const scratch = CACHE_LINE + rows * ((isSparse ? SPARSE_SCRATCH : kernel.scratch) * depth + 16);
+        dispatcher.run(isSparse ? "sparseProduct" : "product", { call, items, cost, scratch, kernel }, job);
       },
     };
   },
@@ -122,9 +125,10 @@ export const LOOKUP = {
   outputs: [FLOAT],
   create(tools, info) {
     const { api } = tools;
-    const table = api.constantInput(info, 1);
-    const { depth, columns, release } = takeWeights(tools, table);
-    if (table) tools.onTable(api.inputName(info, 1), table);
+    const table = checkTiles(api.constantInput(info, 1));
+    const [depth, columns] = [table.dims[1], table.dims[0] * table.dims[2]];
+    const { release } = takeWeights(tools, table, true);
+    tools.onTable(api.inputName(info, 1), table);
     return {
       release,
       compute([ids, tiles], call) {

@@ -95,9 +95,10 @@ SEPARATE void attend_with_two(const Attend *job, u32 row, u32 head, u32 m, u32 c
   attend_with(2, job, row, head, m, cache, scratch);
 }
 
-void attend(Attend *job, void *scratch) {
+void attend(Attend *job, Share *share) {
+  float *scratch = share->scratch;
   const u32 blocks = (job->count + QUERIES - 1) / QUERIES;
-  EACH_ITEM(item, job) {
+  EACH_ITEM(item, share) {
     const u32 row = item / blocks / job->heads, head = item / blocks % job->heads;
     const u32 cache = (row * job->kv_heads + head * job->kv_heads / job->heads) * job->room * job->size;
     if (job->count < 3) { // a step finds the cache in main memory, so many of its lines are fetched at once
@@ -134,9 +135,9 @@ INLINE const float *copy_heads(const Append *job, const float *from, u32 heads, 
 }
 
 // A token's queries go to `y`, and its keys and values into the cache.
-void append(Append *job) {
+void append(Append *job, Share *share) {
   const u32 heads = job->heads, kv_heads = job->kv_heads, size = job->size, stride = job->room * size;
-  EACH_ITEM(token, job) {
+  EACH_ITEM(token, share) {
     const u32 row = token / job->count;
     const u32 position = job->last_places[row] + 1 + token % job->count - job->count;
     const u32 cache = row * kv_heads * stride + position * size;

@@ -3,8 +3,8 @@
 #include "jobs.h"
 #include "softmax.h"
 
-void best(Best *job) {
-  EACH_ITEM(row, job) {
+void best(Best *job, Share *share) {
+  EACH_ITEM(row, share) {
     const float *logits = job->logits + row * job->vocab;
     const floats maximum = maximum_of(logits, job->vocab);
     // These end within the row: at its maximum, or at a NaN.

@@ -1,4 +1,4 @@
-// JavaScript writes a job, and each thread takes its next item until none is left. ../jobs.js lists the same
+// JavaScript writes a job, and the threads take its items until none is left. ../jobs.js lists the same
 // kinds and fields in the same order. Every field is one word.
 #pragma once
 
@@ -7,21 +7,40 @@
 enum {
   STRIP = 16,             // the columns of repacked weights that lie side by side
   STEP_BYTES = 4 * STRIP, // of a strip, for one quad: four activations in a row
+  STREAMS = 4,            // places far apart, from which a thread reads weights at once: memory is faster so
   BLOCK = 64,             // of the rotation, and so of a row of activations
   QUERIES = 8,            // of one head, in one item of attention
 };
 
-typedef enum { QUANTIZE, REPACK, PRODUCT, APPEND, ATTEND, BEST } Kind;
+typedef enum { QUANTIZE, REPACK, PRODUCT, SPARSE_PRODUCT, APPEND, ATTEND, BEST } Kind;
+
+// One thread's part of a job. Its items lie in a row, so that it reads memory in long streams, and finds the same
+// weights in its cache at the next step.
+typedef struct Share {
+  _Alignas(CACHE_LINE) u32 next;
+  u32 end;
+  struct Share *neighbour; // the shares form a ring
+  void *scratch;
+} Share;
 
 typedef struct {
   Kind kind;
-  u32 next, items;
-  uint8_t *scratch;
-  u32 scratch_bytes; // for each thread
+  Share *shares;
+  u32 scratch_bytes; // of each share
 } Job;
 
-INLINE u32 take_item(Job *job) { return __atomic_fetch_add(&job->next, 1, __ATOMIC_SEQ_CST); }
-#define EACH_ITEM(item, of) for (u32 item; (item = take_item(&(of)->job)) < (of)->job.items;)
+enum : u32 { NO_ITEM = ~0u };
+
+// A thread that has done its own share helps with the others.
+INLINE u32 take_item(Share *own) {
+  Share *share = own;
+  do {
+    const u32 item = __atomic_fetch_add(&share->next, 1, __ATOMIC_SEQ_CST);
+    if (item < share->end) return item;
+  } while ((share = share->neighbour) != own);
+  return NO_ITEM;
+}
+#define EACH_ITEM(item, share) for (u32 item; (item = take_item(share)) != NO_ITEM;)
 
 typedef enum { NO_ACTIVATION, SILU, GELU_TANH, GELU } Activation;
 
@@ -49,19 +68,19 @@ typedef struct {
   u32 depth, wide;
 } Repack;
 
-// An item is `span` columns.
+// An item is `span` columns. In a dense product, it is so many of each of the streams, which have `stream` columns.
 typedef struct {
   Job job;
   const uint8_t *activations; // [rows, depth]
   const float *row_scales;    // [rows]
   int32_t zero;               // the activation that means 0
-  const uint8_t *weights;     // repacked, in whole strips
+  const uint8_t *weights;     // in whole strips: repacked, or for a sparse product in tiles that are `wide`
   const int32_t *totals;      // for each column of those
   const float *scales;        // likewise
   const float *bias;          // [columns], or null
   const float *residual;      // [rows, columns], or null
   float *y;                   // [rows, columns]
-  u32 rows, depth, columns, span, skips_zeros;
+  u32 rows, depth, columns, stream, span, wide, skips_zeros;
 } Product;
 
 // An item is a token.
@@ -100,9 +119,10 @@ typedef struct {
   u32 vocab;
 } Best;
 
-void quantize(Quantize *job, void *scratch);
-void repack(Repack *job, void *scratch);
-void product(Product *job, void *scratch);
-void append(Append *job);
-void attend(Attend *job, void *scratch);
-void best(Best *job);
+void quantize(Quantize *job, Share *share);
+void repack(Repack *job, Share *share);
+void product(Product *job, Share *share);
+void sparse_product(Product *job, Share *share);
+void append(Append *job, Share *share);
+void attend(Attend *job, Share *share);
+void best(Best *job, Share *share);

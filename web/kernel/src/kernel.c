@@ -4,14 +4,15 @@
 #include "jobs.h"
 
 EXPORT("work") void work(Job *job, u32 thread) {
-  void *scratch = job->scratch + thread * job->scratch_bytes;
+  Share *share = job->shares + thread;
   switch (job->kind) {
-  case QUANTIZE: return quantize((Quantize *)job, scratch);
-  case REPACK: return repack((Repack *)job, scratch);
-  case PRODUCT: return product((Product *)job, scratch);
-  case APPEND: return append((Append *)job);
-  case ATTEND: return attend((Attend *)job, scratch);
-  case BEST: return best((Best *)job);
+  case QUANTIZE: return quantize((Quantize *)job, share);
+  case REPACK: return repack((Repack *)job, share);
+  case PRODUCT: return product((Product *)job, share);
+  case SPARSE_PRODUCT: return sparse_product((Product *)job, share);
+  case APPEND: return append((Append *)job, share);
+  case ATTEND: return attend((Attend *)job, share);
+  case BEST: return best((Best *)job, share);
   }
 }
 

@@ -107,9 +107,10 @@ SEPARATE void round_to_bytes(const float *x, uint8_t *bytes, u32 width, float fa
   }
 }
 
-void quantize(Quantize *job, void *scratch) {
+void quantize(Quantize *job, Share *share) {
+  float *scratch = share->scratch;
   const u32 width = job->width;
-  EACH_ITEM(row, job) {
+  EACH_ITEM(row, share) {
     const u32 start = row * width;
     const float *x = job->x + start;
     float rms = 1;

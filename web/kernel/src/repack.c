@@ -4,10 +4,10 @@
 #include "interleave.h"
 #include "jobs.h"
 
-void repack(Repack *job, void *scratch) {
+void repack(Repack *job, Share *share) {
   const u32 depth = job->depth, wide = job->wide;
-  uint8_t *copy = scratch;
-  EACH_ITEM(tile, job) {
+  uint8_t *copy = share->scratch;
+  EACH_ITEM(tile, share) {
     uint8_t *to = job->tiles + tile * depth * wide;
     ints lowest = {};
     for (u32 k = 0; k < depth * wide; k += 16) {
