@@ -49,11 +49,24 @@ export function adopt(handle) {
 }
 
 /**
- * A tensor of zeros.
+ * Tensors of zeros: all of them, or none.
  * @param {number} type
- * @param {number[]} dims
+ * @param {string} shapes JSON
+ * @returns {string} JSON: their handles
  */
-export function createTensor(type, ...dims) {
+export function createTensors(type, shapes) {
+  const handles = [];
+  try {
+    for (const dims of JSON.parse(shapes)) handles.push(createZeros(type, dims));
+  } catch (error) {
+    handles.forEach(releaseTensor);
+    throw error;
+  }
+  return JSON.stringify(handles);
+}
+
+/** @param {number} type @param {number[]} dims */
+export function createZeros(type, dims) {
   // Shared memory is filled element by element, so wide ones are faster.
   const doubles = Math.ceil(byteLength(type, dims) / 8);
   const data = allocate(8 * doubles);

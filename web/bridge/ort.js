@@ -10,10 +10,12 @@ import { vendorUrl } from "./site.js";
 import { asError, compile, once } from "./starting.js";
 import { downloadStatic } from "./static.js";
 
-export { bytesOf, copy, createTensor, firstRows, releaseTensor } from "./ort-tensors.js";
+export { bytesOf, copy, createTensors, firstRows, releaseTensor } from "./ort-tensors.js";
 
 /**
- * @typedef {{read(): Promise<Uint8Array>, size: number}} StoredFile
+ * @typedef {{key: string, size: number, read(): Promise<Uint8Array>}} StoredFile
+ * @typedef {[graph: StoredFile[], data: [string, StoredFile[]][], optimize: boolean, profiled: boolean]} Wish
+ *   a session: its graph's shards, and the name and shards of each file of external weights
  * @typedef {import("./ort-tensors.js").Facts} Facts
  * @typedef {{name: string, type: number, dims: (number | string)[], pointer: number}} Port
  * @typedef {[number[], number[], number]} Call the inputs' name pointers, the outputs', and how many of the

@@ -1,7 +1,7 @@
 // ONNX Runtime's WebAssembly module under Node.js, without a site: for derive-host.js and the kernels' tests.
 
 import { allocate, check, heap, onStack, setModule, wasm, word } from "../bridge/ort-heap.js";
-import { adopt, bytesOf, createTensor, releaseTensor } from "../bridge/ort-tensors.js";
+import { adopt, bytesOf, createZeros, releaseTensor } from "../bridge/ort-tensors.js";
 
 /** @typedef {{type: number, dims: number[], bytes: Uint8Array}} Tensor */
 
@@ -51,7 +51,7 @@ export function openSession(graph, domain) {
 export function runSession(session, feeds, wanted) {
   const stack = wasm.stackSave();
   const tensors = Object.values(feeds).map(({ type, dims, bytes }) => {
-    const tensor = createTensor(type, ...dims);
+    const tensor = createZeros(type, dims);
     bytesOf(tensor).set(bytes);
     return tensor;
   });

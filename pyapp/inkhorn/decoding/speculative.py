@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise, takewhile
+from math import isfinite
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.search import Prediction, Search, SearchContext
 from inkhorn.decoding.values import Phrase
 from inkhorn.errors import ModelError
-from inkhorn.model.interface import Cache, Floats, Ints, LanguageModel, Output
+from inkhorn.model.interface import Cache, Ints, LanguageModel, Output
 
 Picked = list[tuple[int, float]]  # each row's best token and its log-probability
 
@@ -131,8 +132,9 @@ class SpeculativeDecoder:
 
     def _pick(self, cache: Cache, read: Ints) -> Sequence[Picked]:
         step = self._model.step(cache, read, ("best_ids", "best_logprobs"), last=read.shape[1])
-        _check(step["best_logprobs"])
-        positions = zip(step["best_ids"].T.tolist(), step["best_logprobs"].T.tolist(), strict=True)
+        by_position = step["best_logprobs"].T.tolist()
+        _check(by_position)
+        positions = zip(step["best_ids"].T.tolist(), by_position, strict=True)
         return [list(zip(tokens, logprobs, strict=True)) for tokens, logprobs in positions]
 
     def _predict(self, cache: Cache, read: Ints) -> Sequence[Prediction]:
@@ -141,13 +143,13 @@ class SpeculativeDecoder:
         )
         step = self._model.step(cache, read, outputs, last=read.shape[1])
         norms = step["log_norms"]
-        _check(norms)
+        _check(norms.tolist())
         return [
             Prediction(step["logits"][:, at], norms[:, at], step["hidden"][:, at] if self._hidden else None)
             for at in range(read.shape[1])
         ]
 
 
-def _check(numbers: Floats) -> None:
-    if not np.isfinite(numbers).all():
+def _check(numbers: list[list[float]]) -> None:
+    if not isfinite(sum(map(sum, numbers))):
         raise ModelError("The model's logits are not numbers. Its weights are damaged, or overflow.")

@@ -1,6 +1,7 @@
 """The languages that a model reads and writes, from the codes and prompts that its checkpoint uses."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from inkhorn.languages.codes import base_code, english_name, known_code
@@ -111,12 +112,14 @@ def find_direction(manifest: Manifest, source: str | None, to: str) -> Direction
     return min(fitting, key=distance, default=None)
 
 
-def _sources(code: str) -> list[str]:
+@lru_cache(256)
+def _sources(code: str) -> tuple[str, ...]:
     """Of "deu", "roa" or "ces+slk"."""
     names = re.split("[+ ]", code.strip().lower())
-    return [*dict.fromkeys(each for name in names for each in _MEMBERS.get(name, [base_code(_tag(name))]))]
+    return (*dict.fromkeys(each for name in names for each in _MEMBERS.get(name, [base_code(_tag(name))])),)
 
 
+@lru_cache(256)  # every call asks for all of its models' codes
 def _tag(code: str) -> str:
     """In BCP 47: "zh-Hans" for "cmn_Hans", and "pt-BR" for "pt_br"."""
     if not re.fullmatch(r"[^\W\d_]+([-_][^\W_]+)*", code := code.strip()):

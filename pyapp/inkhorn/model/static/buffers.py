@@ -18,7 +18,7 @@ class Buffers:
         self.rows = rows
         self.room = room
         self.is_whole = True  # false once memory has run out in the middle of a resize
-        self._tensors = [self._allocate(entry) for entry in entries]
+        self._tensors = self._allocate(entries)
         self._views: tuple[int, dict[str, dict[str, Tensor]]] = (0, {})
 
     def named(self, prefix: str, rows: int) -> dict[str, Tensor]:
@@ -50,7 +50,7 @@ class Buffers:
         moves = [Move(parent, row, 0, 0, lengths[row]) for row, parent in enumerate(parents)]
         self.rows, self.room, self._views, self.is_whole = rows, room, (0, {}), False
         for index, entry in enumerate(self._entries):
-            tensor = self._allocate(entry)
+            (tensor,) = self._allocate([entry])
             self._engine.copy([self._tensors[index]], [tensor], self._time_axis, moves)
             self._tensors[index] = tensor
         self.is_whole = True
@@ -65,10 +65,10 @@ class Buffers:
         moves = [Move(row, len(lengths) + row, 0, 0, length) for row, length in enumerate(other_lengths)]
         self.fill(other._tensors, moves)
 
-    def _allocate(self, entry: CacheEntry) -> Tensor:
-        sizes = {0: self.rows, self._time_axis: self.room}
-        shape = tuple(sizes.get(axis, size) for axis, size in enumerate(entry.shape))
-        return self._engine.zeros([shape], np.dtype(np.float32))[0]
+    def _allocate(self, entries: Sequence[CacheEntry]) -> list[Tensor]:
+        rows, room, axis = self.rows, self.room, self._time_axis
+        shapes = [(rows, *entry.shape[1:axis], room, *entry.shape[axis + 1 :]) for entry in entries]
+        return self._engine.zeros(shapes, np.dtype(np.float32))
 
 
 def assign_rows(parents: Sequence[int], rows: range) -> list[int]:

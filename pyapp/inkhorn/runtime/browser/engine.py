@@ -65,7 +65,7 @@ class BrowserEngine:
         self._threads = threads
         # Looking a function up on a JS module makes a new proxy each time.
         self.run = ort.run
-        self._create, self._bytes_of, self._release = ort.createTensor, ort.bytesOf, ort.releaseTensor
+        self._create, self._bytes_of, self._release = ort.createTensors, ort.bytesOf, ort.releaseTensor
         self._last_breath = 0.0
 
     async def open_session(
@@ -92,7 +92,14 @@ class BrowserEngine:
         return [list(map(bytes, tails)) for tails in json.loads(answer)]
 
     def zeros(self, shapes: Sequence[tuple[int, ...]], dtype: np.dtype[Any]) -> list[Tensor]:
-        return [self._zeros(shape, dtype) for shape in shapes]
+        try:
+            handles = _from_json(self._create(_ELEMENT_TYPES[dtype], _to_json(shapes)))[0]
+        except JsException as error:
+            raise ModelError(
+                f"ONNX Runtime is {error.message}. Try a shorter text or a smaller batch."
+            ) from error
+        pairs = zip(handles, shapes, strict=True)
+        return [BrowserTensor(self._release, handle, dtype, tuple(shape)) for handle, shape in pairs]
 
     def first_rows(self, tensors: Sequence[Tensor], count: int) -> list[Tensor]:
         view = self.ort.firstRows
@@ -117,7 +124,7 @@ class BrowserEngine:
             self._last_breath = time.monotonic()
 
     def upload(self, array: Array) -> BrowserTensor:
-        tensor = self._zeros(array.shape, array.dtype)
+        tensor = cast(BrowserTensor, self.zeros([array.shape], array.dtype)[0])
         if array.size:
             self._bytes_of(tensor.handle).assign(array.tobytes())
         return tensor
@@ -133,16 +140,6 @@ class BrowserEngine:
         if array.size:
             self._bytes_of(cast(BrowserTensor, tensor).handle).assign_to(array.reshape(-1).view(np.uint8))
         return array
-
-    def _zeros(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> BrowserTensor:
-        try:
-            return BrowserTensor(
-                self._release, self._create(_ELEMENT_TYPES[dtype], *shape), dtype, tuple(shape)
-            )
-        except JsException as error:
-            raise ModelError(
-                f"ONNX Runtime is {error.message}. Try a shorter text or a smaller batch."
-            ) from error
 
     def _report_unmet(self, settings: SessionSettings) -> None:
         if settings.threads is not None and thread_count(settings.threads, self.ort.cores()) != self._threads:
