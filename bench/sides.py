@@ -30,6 +30,9 @@ class PeerSetup:
         return asdict(self) | {"model": prepare_optimum(model).name, "threads": threads}
 
 
+STOCK_INT8 = PeerSetup("q8", "plain")  # its default weights, on the lighter and faster runtime
+
+
 class Inkhorn:
     def __init__(self, tab):
         self.tab = tab

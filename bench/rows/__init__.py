@@ -4,7 +4,7 @@ from bench.rows import costs, floor, memory, quality, shortcuts, soak, speed, vi
 
 _SPEED = [speed.sentence, speed.text, speed.typing, speed.summary, speed.marian, speed.decode, speed.prefill]
 _GROUPS = {
-    "speed": [*_SPEED, speed.ctranslate2, visits.revisit, visits.download],
+    "speed": [*_SPEED, speed.stock_int8, speed.ctranslate2, visits.revisit, visits.download],
     "references": [speed.one_thread, speed.wllama, speed.same_files, floor.floor],
     "costs": [
         shortcuts.shortcuts,

@@ -9,8 +9,7 @@ from bench.bench import SkippedError
 from bench.figures import Figure
 from bench.growth import Growth
 from bench.preparation import CHAT, TRANSLATE
-from bench.rows.visits import LIGHTEST
-from bench.sides import PEER, inkhorn_side, peer_side
+from bench.sides import PEER, STOCK_INT8, inkhorn_side, peer_side
 from bench.texts import QUESTIONS
 
 
@@ -38,10 +37,10 @@ async def memory(bench):
         await tab.fill("source", "\n\n".join(sentences))
         await _translated(tab)
         ours = await tab.peak_mb()
-    async with peer_side(bench, TRANSLATE, LIGHTEST) as peer:
+    async with peer_side(bench, TRANSLATE, STOCK_INT8) as peer:
         await peer.call("one_by_one", sentences=sentences)
         theirs = await peer.tab.peak_mb()
-    note = f"on a first visit; {PEER} with {LIGHTEST}, one sentence at a time."
+    note = f"on a first visit; {PEER} with {STOCK_INT8}, one sentence at a time."
     yield Figure(
         f"Memory: a {len(sentences)}-sentence text", "MB", [ours], [theirs], PEER, "value", 500, note
     )

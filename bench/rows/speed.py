@@ -8,7 +8,7 @@ from bench import workloads
 from bench.figures import Figure
 from bench.peer_choice import fastest_batch, fastest_setup
 from bench.preparation import CHAT, TRANSLATE, prepare_marian, prepare_optimum, url_of
-from bench.sides import PEER, ctranslate2_side, inkhorn_side, peer_side, wllama_side
+from bench.sides import PEER, STOCK_INT8, ctranslate2_side, inkhorn_side, peer_side, wllama_side
 
 
 def _figure(workload, ours, theirs, name, target, setup):
@@ -18,13 +18,13 @@ def _figure(workload, ours, theirs, name, target, setup):
     return Figure(workload.label, workload.unit, *values, name, target=target, note=note)
 
 
-async def _against_peer(bench, workload, target, threads=None, **peer_arguments):
-    setup, threads = await fastest_setup(bench, workload), threads or bench.threads
+async def _against_peer(bench, workload, target, threads=None, setup=None, **peer_arguments):
+    setup, threads = setup or await fastest_setup(bench, workload), threads or bench.threads
     async with AsyncExitStack() as stack:
         ours = await stack.enter_async_context(inkhorn_side(bench, workload.model, threads=threads))
         peer = await stack.enter_async_context(peer_side(bench, workload.model, setup, threads))
         peer_workload = workload.given(**peer_arguments)
-        if workload.function == "whole_text":
+        if workload.function == "whole_text" and "batch" not in peer_arguments:
             batch = await fastest_batch(bench, peer, peer_workload)
             peer_workload = peer_workload.given(batch=batch)
             setup = f"{setup}, length-sorted batches of {batch}"
@@ -53,6 +53,18 @@ async def typing(bench):
 async def summary(bench):
     """Summaries of 400-token articles."""
     yield await _against_peer(bench, workloads.summary(bench), 2.8)
+
+
+async def stock_int8(bench):
+    """Those four again, with the peer as it is mostly used: in its default int8, one sentence at a time."""
+    for workload, target in (
+        (workloads.sentence(bench), 3.3),
+        (workloads.text(bench), 8.5),
+        (workloads.typing(bench), 4),
+        (workloads.summary(bench), 2.8),
+    ):
+        workload = replace(workload, label=f"{workload.label}, peer in stock int8")
+        yield await _against_peer(bench, workload, target, setup=STOCK_INT8, batch=1)
 
 
 async def marian(bench):

@@ -10,18 +10,16 @@ from urllib.parse import quote
 
 from bench.figures import Figure
 from bench.preparation import CHAT, TRANSLATE, WEB
-from bench.sides import PEER, PeerSetup
+from bench.sides import PEER, STOCK_INT8
 from inkhorn.convert import ensure_converted
 from inkhorn.model.manifest import MANIFEST_NAME, parse_manifest
 from inkhorn.runtime.threads import thread_count
-
-LIGHTEST = PeerSetup("q8", "plain")
 
 
 def _addresses(bench):
     """Our page chooses its own threads, so the peer gets as many, whatever --threads says."""
     bench.prepare_site()
-    settings = LIGHTEST.settings(TRANSLATE, thread_count(None, os.cpu_count()))
+    settings = STOCK_INT8.settings(TRANSLATE, thread_count(None, os.cpu_count()))
     return "/site/", f"/web/translator.html#{quote(json.dumps(settings))}"
 
 
@@ -44,7 +42,7 @@ async def revisit(bench):
         for first_visit in visits:
             await first_visit()
         times = [[seconds for seconds, _ in runs] for runs in await bench.interleave(*visits)]
-    label, note = "Second visit: from navigation to one translated sentence", f"{PEER} with {LIGHTEST}."
+    label, note = "Second visit: from navigation to one translated sentence", f"{PEER} with {STOCK_INT8}."
     yield Figure(label, "s", *times, PEER, "gap", 0, note)
 
 
@@ -57,7 +55,7 @@ async def download(bench):
         sizes = {path: len(gzip.compress(path.read_bytes(), 6)) / 1e6 for path in bench.server.sent}
         first.append([sum(map(sizes.get, sent))])
         whole.append([sum(map(sizes.get, bench.server.sent))])
-    note = f"{PEER} with {LIGHTEST}."
+    note = f"{PEER} with {STOCK_INT8}."
     yield Figure("First visit: before the first translation, gzipped", "MB", *first, PEER, "value", 70, note)
     yield Figure("First visit: until all works offline, gzipped", "MB", *whole, PEER, "value")
     for model, limit in ((TRANSLATE, 65), (CHAT, 145)):
