@@ -10,7 +10,7 @@ from tests.support.firefox import firefox
 SETTLED = "body[data-state=ready], body[data-state=error]"
 
 HAS_SNAPSHOT = """caches.match(
-    document.querySelector("script[type=module]").src.replace("page/main.js", "python-snapshot-1"),
+    document.querySelector("script[type=module]").src.replace("page/main.js", "python-snapshot-2"),
 ).then(Boolean)"""
 
 

@@ -28,8 +28,7 @@ AGE_THE_VAULT = """async () => {
 }"""
 
 FOLLOW_EDITS = """async (edits) => {
-  const main = document.querySelector("script[type=module]").src;
-  const { followEdit } = await import(new URL("choices.js", main));
+  const { followEdit } = await import("/source/page/choices.js");
   return edits.map(([offset, ...texts]) => {
     let choices = [{ source: "Yes.", offset }];
     for (const [step, text] of texts.slice(1).entries()) {
@@ -133,7 +132,9 @@ async def test_a_file_and_its_translation_last_as_long_as_the_browser_tab_and_no
 
 async def test_a_choice_stays_at_its_place_and_output_says_what_it_lacks(browser, site_url):
     async with revisiting(browser, site_url) as visitor:
+        await visitor.serve_sources()
         assert await visitor.page.evaluate(FOLLOW_EDITS, list(map(list, EDITS))) == list(EDITS.values())
+        await visitor.context.unroute_all()
         await visitor.translate(f"{CAR} {CAR}")
         await visitor.find(".sentence").last.click()
         await visitor.wait()

@@ -29,8 +29,7 @@ DEEP = ["> " * 5000 + "end", "- " * 200 + "end", "*a " * 3000 + "end" + "*" * 30
 HUGE = ["|a" * 300 + "\n" + "|-" * 300 + "\n" + "x\n" * 300, "**b** " * 20_000]
 # Every beginning of the text, drawn over the one before, must look as it does when drawn afresh.
 STREAM = """async (text) => {
-  const main = document.querySelector("[src$='main.js']").src;
-  const { drawMarkdown, loadMarkdown } = await import(new URL("markdown.js", main));
+  const { drawMarkdown, loadMarkdown } = await import("/source/page/markdown.js");
   await loadMarkdown();
   const grown = document.createElement("div"), buttons = new Set(), wrong = [];
   for (let end = 0; end <= text.length; end++) {
@@ -71,4 +70,5 @@ async def test_markdown_is_drawn_safely_and_offline(browser, chat_site_url):
         await expect(hostile).to_contain_text("[note]: https://example.org/note")
         assert not [url for url in visitor.requests if "example.org" in url]
         assert (await visitor.find(".reply").all_text_contents())[2:] == [*DEEP, *HUGE]
+        await visitor.serve_sources()
         assert await visitor.page.evaluate(STREAM, REPLY + HOSTILE) == {"wrong": [], "buttons": 1}

@@ -2,13 +2,22 @@
 
 import gzip
 import re
+import threading
 import time
 
 import pytest
 from playwright.async_api import expect
 
 from inkhorn.site.entries import HEADERS
-from tests.support.browsers import ONE_CORE, EnginePage, keep_compiled, offline_state, open_app, translate_in
+from tests.support.browsers import (
+    ONE_CORE,
+    EnginePage,
+    keep_compiled,
+    offline_state,
+    open_app,
+    open_blank,
+    translate_in,
+)
 from tests.support.hosts import hosting
 
 # Gzipped.
@@ -24,17 +33,28 @@ TYPE_AT_ONCE = """addEventListener("DOMContentLoaded", () => {
   source.dispatchEvent(new InputEvent("input", { bubbles: true }));
 })"""
 READ_LATE = "async () => (await import('./python-files.js')).readLate"
+CONNECT = """async (root) => {
+  window.connecting = (await import(`${root}inkhorn.js`)).connect({ preload: "tiny-translator" });
+}"""
+SESSIONS = """async () => {
+  const { census } = await import("../bridge/ort.js");
+  do await new Promise((resolve) => setTimeout(resolve, 20));
+  while (!census().sessions);
+  return census().sessions;
+}"""
 SNAPSHOT = """async ([root, damage]) => {
   const cache = await caches.open(`inkhorn-site-1 ${root}`);
-  let key;
-  while (!(key = (await cache.keys()).find(({ url }) => url.endsWith("/python-snapshot-1"))));
-  const response = await cache.match(key);
+  while (!(window.key ??= (await cache.keys()).find(({ url }) => url.endsWith("/python-snapshot-2"))));
+  const response = (window.whole ??= await cache.match(key)).clone();
   const bytes = new Uint8Array(await response.arrayBuffer());
   const text = new TextDecoder("latin1").decode(bytes);
-  if (damage) {
-    bytes[text.indexOf("No module named")] ^= 1;
-    await cache.put(key, new Response(bytes, { headers: response.headers }));
+  const headers = new Headers(response.headers);
+  if (damage === "bytes") bytes[text.indexOf("No module named")] ^= 1;
+  if (damage === "layout") {
+    const about = JSON.parse(headers.get("Inkhorn-Snapshot"));
+    headers.set("Inkhorn-Snapshot", JSON.stringify({ ...about, layout: "[]" }));
   }
+  if (damage) await cache.put(key, new Response(bytes, { headers }));
   return ["inkhorn.app.warm_up", "Zanzibar"].filter((word) => text.includes(word));
 }"""
 # Only a Python that was restored has the same salt for its hashes as an earlier one.
@@ -64,6 +84,22 @@ async def test_a_first_translation_waits_only_for_what_it_needs(context, host):
     assert for_pdf <= THE_PART_FOR_PDF
 
 
+async def test_sessions_open_before_python_has_started_and_python_takes_them_over(context, tiny_site):
+    may_start = threading.Event()
+    with hosting(tiny_site) as host:
+        host.tamper = lambda path, reply: path.endswith("pyodide.asm.wasm") and may_start.wait()
+        page = await open_blank(context, host.url)
+        try:
+            async with page.expect_worker() as started:
+                await page.evaluate(CONNECT, host.url)
+            worker = await started.value
+            early = await worker.evaluate(SESSIONS)
+        finally:
+            may_start.set()
+        await page.evaluate("connecting.then(() => {})")
+        assert await worker.evaluate(SESSIONS) == early
+
+
 async def test_a_snapshot_has_no_text_repeats_no_random_number_and_is_replaced_if_damaged(context, tiny_site):
     async def start():
         await page.evaluate("async () => { window.engine = await (await import('./inkhorn.js')).connect(); }")
@@ -86,5 +122,6 @@ async def test_a_snapshot_has_no_text_repeats_no_random_number_and_is_replaced_i
         assert two[3] == pytest.approx(time.time(), abs=60) and two[3] > one[3]
         assert not one[4]
 
-        await page.evaluate(SNAPSHOT, [host.url, True])
-        assert (await start())[0] != one[0]
+        for damage in ("layout", "bytes"):
+            await page.evaluate(SNAPSHOT, [host.url, damage])
+            assert (await start())[0] != one[0]

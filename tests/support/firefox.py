@@ -11,10 +11,10 @@ import websocket
 from tests.support.browsers import PATIENCE_MS, find_firefox
 
 
-def wait_for(answer):
+def wait_for(answer, explain=str):
     deadline = time.monotonic() + PATIENCE_MS / 1000
     while not (value := answer()):
-        assert time.monotonic() < deadline, "Firefox took too long"
+        assert time.monotonic() < deadline, f"Firefox took too long. {explain()}"
         time.sleep(0.1)
     return value
 
@@ -57,7 +57,7 @@ class Firefox:
             except RuntimeError:  # the page is reloading
                 return False
 
-        wait_for(is_there)
+        wait_for(is_there, lambda: self.evaluate("document.body.innerText"))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from playwright.async_api import expect
 
+from inkhorn.site.files import WEB
 from tests.support.browsers import ONE_CORE, keep_compiled, new_context
 
 # Looking from inside the page misses nothing, however fast the machine is.
@@ -112,6 +113,18 @@ class Visitor:
     async def run_python(self, code):
         await self.find(".cm-content").fill(code)
         await self.button("Run").click()
+
+    async def serve_sources(self):
+        """Let a script import "/source/page/NAME", since the site has those modules joined."""
+        main = await self.page.evaluate("document.querySelector('script[type=module]').src")
+
+        async def serve(route):
+            name = route.request.url.partition("/source/")[2]
+            shipped = f'export * from "{main.replace("page/main.js", name)}";'
+            script = (WEB / name).read_bytes() if name.startswith("page/") else shipped
+            await route.fulfill(body=script, content_type="text/javascript")
+
+        await self.context.route("**/source/**", serve)
 
     async def shown(self, element_id):
         """Each value that the element has had since the last look."""

@@ -15,7 +15,7 @@ const ABSENT = "absent";
 /**
  * @typedef {import("./download.js").Wanted} Wanted
  * @typedef {import("./download.js").Bytes} Bytes
- * @typedef {{size: number, read: () => Promise<Bytes>}} Handle
+ * @typedef {{key: string, size: number, read: () => Promise<Bytes>}} Handle
  * @typedef {{size: number, edition: string}} Description
  */
 
@@ -75,15 +75,19 @@ export const sum = (numbers) => numbers.reduce((total, number) => total + number
  */
 async function ensure(file, edition, watch) {
   const key = store.keyOf(file);
-  const size = await alone(key, watch.signal, async () => {
+  async function storedSize() {
     const stored = await store.find(key);
-    if (stored && (file.sha256 || (edition && edition === stored.edition))) return stored.size;
+    return file.sha256 || (edition && edition === stored?.edition) ? stored?.size : undefined;
+  }
+  async function obtain() {
     const bytes = await download(file, watch);
     await store.save(key, bytes, edition || "unknown");
     collectSoon();
     return bytes.length;
-  });
-  return { size, read: () => readStored(file, edition) };
+  }
+  const size =
+    (await storedSize()) ?? (await alone(key, watch.signal, async () => (await storedSize()) ?? obtain()));
+  return { key, size, read: () => readStored(file, edition) };
 }
 
 /** @param {string} key */
@@ -102,18 +106,6 @@ async function alone(key, signal, job) {
   return usable ? navigator.locks.request(downloadLock(key), { signal }, job) : job();
 }
 
-/** Stored files that are being read before Python asks for them, by key. @type {Map<string, Promise<Bytes | null>>} */
-export const ahead = new Map();
-
-/** @param {Wanted[]} files */
-export function readAhead(files) {
-  /** @type {Promise<Bytes | null>} */
-  let last = Promise.resolve(null);
-  // One by one, because checking a file takes a copy of it.
-  for (const file of files)
-    ahead.set(store.keyOf(file), (last = last.then(() => readIfWhole(file).catch(() => null))));
-}
-
 /**
  * The browser may have evicted or damaged the file since it was stored.
  * @param {Wanted} file
@@ -128,13 +120,10 @@ async function readIfWhole(file) {
  * @param {string | undefined} edition
  */
 async function readStored(file, edition) {
-  const key = store.keyOf(file);
-  const early = ahead.get(key);
-  ahead.delete(key);
-  const stored = (await early) ?? (await readIfWhole(file));
+  const stored = await readIfWhole(file);
   if (stored) return stored;
   const bytes = await download(file);
-  await store.save(key, bytes, edition || "unknown");
+  await store.save(store.keyOf(file), bytes, edition || "unknown");
   return bytes;
 }
 

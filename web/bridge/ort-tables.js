@@ -5,8 +5,8 @@ import { wasm } from "./ort-heap.js";
 import { createValue } from "./ort-tensors.js";
 
 /**
- * @typedef {import("./ort.js").StoredFile} StoredFile
- * @typedef {{name: string, file: StoredFile, data: number, dims: number[], owner: SessionTables}} Offer
+ * @typedef {import("./ort-files.js").FileName} FileName
+ * @typedef {{name: string, file: FileName, data: number, dims: number[], owner: SessionTables}} Offer
  */
 
 const UINT8 = 2;
@@ -25,7 +25,7 @@ export class SessionTables {
   /** Set once the session is closed. @type {(() => void) | undefined} */
   #release;
 
-  /** @param {[string, StoredFile[]][]} data its external weights: each file's name and shards */
+  /** @param {[string, FileName[]][]} data its external weights: each file's name and shards */
   constructor(data) {
     this.#files = new Map(data.map(([name, shards]) => [name, shards[0]]));
   }

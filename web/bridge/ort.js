@@ -3,6 +3,7 @@
 // onnxruntime-web, so its version is pinned and only the files named `ort*` touch them.
 
 import { collectSoon } from "./garbage.js";
+import { readFiles } from "./ort-files.js";
 import { allocate, check, heap, onStack, outWords, setModule, wasm, word } from "./ort-heap.js";
 import { countBorrowed, SessionTables } from "./ort-tables.js";
 import { adopt, countTensors, pack, releaseTensor, unpack } from "./ort-tensors.js";
@@ -13,14 +14,16 @@ import { downloadStatic } from "./static.js";
 export { bytesOf, copy, createTensors, firstRows, releaseTensor } from "./ort-tensors.js";
 
 /**
- * @typedef {{key: string, size: number, read(): Promise<Uint8Array>}} StoredFile
- * @typedef {[graph: StoredFile[], data: [string, StoredFile[]][], optimize: boolean, profiled: boolean]} Wish
- *   a session: its graph's shards, and the name and shards of each file of external weights
  * @typedef {import("./ort-tensors.js").Facts} Facts
  * @typedef {{name: string, type: number, dims: (number | string)[], pointer: number}} Port
  * @typedef {[number[], number[], number]} Call the inputs' name pointers, the outputs', and how many of the
  *   first outputs will only be read
  * @typedef {{inputs: Port[], outputs: Port[], calls: Call[], tables: SessionTables}} Session
+ */
+
+/**
+ * @template [File=import("./ort-files.js").FileName]
+ * @typedef {import("./ort-files.js").Wish<File>} Wish
  */
 
 const ONLY_FATAL_LOGS = 4;
@@ -112,19 +115,48 @@ export function skipZeros(on) {
   domain.dispatcher.skipsZeros = on;
 }
 
+/** Sessions that were opened before Python asked for them. @type {Map<string, Promise<string | undefined>>} */
+const early = new Map();
+
+/** @param {Wish} wish */
+const keyOf = (wish) => JSON.stringify([wish, usesOperators]);
+
 /**
- * @param {StoredFile[]} graph its shards
- * @param {[string, StoredFile[]][]} data the external weights: each file's name and shards
- * @param {boolean} optimize
- * @param {boolean} profiled
+ * @param {Wish<import("./ort-files.js").StoredFile>} wish
  * @returns {Promise<string>} JSON: the session's handle, inputs and outputs
  */
-export async function createSession(graph, data, optimize, profiled) {
-  // One by one, because checking a file takes a copy of it.
-  const model = await readJoined(graph);
-  /** @type {Uint8Array[]} */
-  const weights = [];
-  for (const [, shards] of data) weights.push(await readJoined(shards));
+export async function createSession(...wish) {
+  const opening = early.get(keyOf(wish));
+  early.delete(keyOf(wish));
+  return (await opening) ?? openSession(wish, await readFiles(wish));
+}
+
+/**
+ * Open these sessions in turn, for `createSession` to find. If one fails, that tries again.
+ * @param {import("./ort-files.js").Early} sessions
+ */
+export function openEarly({ threads, sessions }) {
+  /** @type {Promise<unknown>} */
+  let last = start(threads);
+  for (const { wish, bytes } of sessions.splice(0)) {
+    const opening = last.then(() => openSession(wish, bytes));
+    last = opening;
+    early.set(
+      keyOf(wish),
+      opening.catch(() => undefined),
+    );
+  }
+}
+
+/** Release the early sessions that nobody has asked for. */
+export function dropEarly() {
+  for (const opening of early.values())
+    void opening.then((session) => session && releaseSession(JSON.parse(session).handle));
+  early.clear();
+}
+
+/** @param {Wish} wish @param {Uint8Array[]} bytes of its graph, and then of its weights */
+function openSession([, data, optimize, profiled], [model, ...weights]) {
   let [pointer, options, handle] = [0, 0, 0];
   const tables = new SessionTables(data);
   try {
@@ -152,28 +184,6 @@ export async function createSession(graph, data, optimize, profiled) {
     if (options) wasm._OrtReleaseSessionOptions(options);
     wasm._free(pointer);
   }
-}
-
-/**
- * Sessions share files, and a copy that is not yet collected would lie beside the new one.
- * @type {WeakMap<StoredFile, WeakRef<Uint8Array>>}
- */
-const lastRead = new WeakMap();
-
-/** @param {StoredFile[]} shards */
-async function readJoined(shards) {
-  if (shards.length === 1) {
-    const bytes = lastRead.get(shards[0])?.deref() ?? (await shards[0].read());
-    lastRead.set(shards[0], new WeakRef(bytes));
-    return bytes;
-  }
-  const joined = new Uint8Array(shards.reduce((sum, shard) => sum + shard.size, 0));
-  let at = 0;
-  for (const shard of shards) {
-    joined.set(await shard.read(), at);
-    at += shard.size;
-  }
-  return joined;
 }
 
 /** @param {number} handle @returns {Omit<Session, "tables">} */

@@ -16,6 +16,12 @@ const open = async () => globalThis.caches?.open(CACHE).catch(() => undefined);
 export const keyOf = ({ url, sha256 }) => (sha256 ? `${url}?sha256=${sha256}` : url);
 
 /**
+ * A blob knows its size. A response's own `arrayBuffer` gathers pieces, and then copies them.
+ * @param {Response} response
+ */
+export const readBody = async (response) => (await response.blob()).arrayBuffer();
+
+/**
  * @param {string} key
  * @returns {Promise<{size: number, edition: string, read: () => Promise<ArrayBuffer>} | undefined>}
  */
@@ -27,7 +33,7 @@ export async function find(key) {
   return {
     size: Number(response.headers.get("Content-Length")),
     edition: response.headers.get("Inkhorn-Edition") ?? "",
-    read: () => response.arrayBuffer(),
+    read: () => readBody(response),
   };
 }
 

@@ -1,6 +1,6 @@
 // The text of a live page, as runs of words and inline elements, and the way to put other words in its place.
 // Only text nodes and attribute values are written, and the elements stay the page's own, with their listeners.
-import { textDirection } from "../page/format.js";
+import { textDirection } from "./text-direction.js";
 
 /**
  * @typedef {import("../engine/messages.js").Piece} Piece

@@ -1,4 +1,6 @@
 // What `connect` gives: calls into Python, and the life of the worker that runs them.
+import { collectSoon } from "../bridge/garbage.js";
+import { readSessions } from "../bridge/ort-files.js";
 import { data, findModel, siteUrl } from "../bridge/site.js";
 import { unsaved } from "../bridge/store.js";
 import { Link, workerError } from "./link.js";
@@ -7,7 +9,7 @@ import { startMeter, toProgress } from "./meter.js";
 import { keptSite, PENDING, SiteWatcher } from "./offline.js";
 import { DEFAULT_THREADS, DOWNLOADS_CHANNEL } from "./protocol.js";
 import { keepAwake } from "./service.js";
-import { fetchModel, filesOf, ModelStorage } from "./storage.js";
+import { fetchModel, ModelStorage } from "./storage.js";
 
 // How long Python code has to heed an abort before its worker is replaced.
 const GRACE_MS = 2000;
@@ -54,11 +56,10 @@ export class Engine extends EventTarget {
     const downloads = new BroadcastChannel(DOWNLOADS_CHANNEL);
     downloads.onmessage = (event) => count(event.data);
     const letSleep = keepAwake();
-    const first = model && { files: filesOf(model), threads: this.threads };
-    const link = (this.#link = new Link(count, (error) => this.#tell("crash", error), first));
+    const link = (this.#link = new Link(count, (error) => this.#tell("crash", error), model && this.threads));
     try {
-      // The page's thread downloads the model, because the worker's is busy starting Python.
-      const files = model && fetchModel(model.id, (loaded) => count({ url: model.id, loaded }), over.signal);
+      const files =
+        model && this.#handOver(model, link, (loaded) => count({ url: model.id, loaded }), over.signal);
       const [, fetched] = await Promise.all([link.started, this.#unlessDispensable(files)]);
       link.post({ unsaved });
       if (preload && fetched) {
@@ -76,6 +77,21 @@ export class Engine extends EventTarget {
       downloads.close();
       letSleep();
     }
+  }
+
+  /**
+   * The page's thread downloads, reads and checks the model, because the worker's is busy starting Python.
+   * The worker opens its sessions as soon as it has them.
+   * @param {import("../bridge/site-data.js").ModelEntry} model
+   * @param {Link} link
+   * @param {(loaded: number) => void} onProgress
+   * @param {AbortSignal} signal
+   */
+  async #handOver(model, link, onProgress, signal) {
+    const sessions = await readSessions(model, await fetchModel(model.id, onProgress, signal));
+    const buffers = new Set(sessions.flatMap(({ bytes }) => bytes.map(({ buffer }) => buffer)));
+    link.post({ open: { threads: this.threads, sessions } }, [...buffers]);
+    collectSoon();
   }
 
   /**

@@ -24,9 +24,9 @@ export class Link {
   /**
    * @param {(download: import("./messages.js").Download) => void} onReceived
    * @param {(error: Error) => void} onDeath
-   * @param {import("./messages.js").Start["preload"]} preload
+   * @param {import("./messages.js").Start["threads"]} threads
    */
-  constructor(onReceived, onDeath, preload) {
+  constructor(onReceived, onDeath, threads) {
     this.#onReceived = onReceived;
     this.#onDeath = onDeath;
     this.started = this.#started.promise;
@@ -36,7 +36,7 @@ export class Link {
       event.preventDefault();
       this.#die(event.message ? { name: "Error", message: event.message } : notLoaded());
     };
-    this.post({ start: { lock: this.#lock, checked: holdsSite(), preload } });
+    this.post({ start: { lock: this.#lock, checked: holdsSite(), threads } });
   }
 
   /** @param {import("./messages.js").FromWorker} message */
@@ -69,9 +69,12 @@ export class Link {
     this.#onDeath(error);
   }
 
-  /** @param {import("./messages.js").ToWorker} message */
-  post(message) {
-    this.#worker.postMessage(message);
+  /**
+   * @param {import("./messages.js").ToWorker} message
+   * @param {Transferable[]} moved
+   */
+  post(message, moved = []) {
+    this.#worker.postMessage(message, moved);
   }
 
   /**

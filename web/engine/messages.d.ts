@@ -13,8 +13,8 @@ export interface Start {
   lock: string;
   /** Whether the service worker checks the site's files. */
   checked: boolean;
-  /** The site's model that Python will load first, which the worker gets ready meanwhile. */
-  preload?: { files: import("../bridge/download.js").Wanted[]; threads: number };
+  /** Those of the model that Python will load first, if there is one. The runtime then starts at once. */
+  threads?: number;
 }
 
 export interface Download {
@@ -25,7 +25,11 @@ export interface Download {
 export type ToPython = { id: number; name: string; args: object } | { id: number; cancel: true };
 
 export type ToWorker =
-  { start: Start } | { lull: true } | { unsaved: typeof import("../bridge/store.js").unsaved } | ToPython;
+  | { start: Start }
+  | { open: import("../bridge/ort-files.js").Early }
+  | { lull: true }
+  | { unsaved: typeof import("../bridge/store.js").unsaved }
+  | ToPython;
 
 /** A call gets any number of events, and then one result or one error. */
 export type FromPython = { id: number } & ({ event: unknown } | { result: unknown } | { error: Failure });

@@ -1,11 +1,11 @@
 // Python's own files, from the archives that pyapp/inkhorn/site/archives.py describes.
-import { data, siteUrl, vendorUrl } from "../bridge/site.js";
+import { data, siteUrl } from "../bridge/site.js";
 
 const INDEX = "later.json";
 const IO_ERROR = 29;
 
 /**
- * @typedef {Record<string, Uint8Array>} Files
+ * @typedef {Record<string, Uint8Array<ArrayBuffer>>} Files
  * @typedef {typeof import("../bundles/zip.js").unzipSync} Unzip
  */
 
@@ -18,43 +18,48 @@ export const readLate = [];
 
 /**
  * Download what a start reads.
- * @param {(url: string) => Promise<any>} importModule
- * @returns {Promise<(FS: any, folder: string) => () => void>} Puts the files into Emscripten's file system. What
- *   that returns adds the packages' records, which Pyodide would parse if it found them while it starts.
+ * @param {Promise<{unzipSync: Unzip}>} zipLibrary
+ * @returns {Promise<Files[]>} By archive.
  */
-export async function fetchPythonFiles(importModule) {
+export function fetchStartFiles(zipLibrary) {
   /** @param {{start: string}} archives */
   async function inflate({ start }) {
     const { body } = await fetch(siteUrl(start));
-    return new Response(body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+    const zip = await new Response(body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+    return (await zipLibrary).unzipSync(new Uint8Array(zip));
   }
-  const [{ unzipSync }, ...zips] = await Promise.all([
-    importModule(vendorUrl("zip.js")),
-    ...data.python.map(inflate),
-  ]);
-  const parts = zips.map((zip) => unzipSync(new Uint8Array(zip)));
-  return (FS, folder) => {
-    const create = fileMaker(FS, folder);
-    /** @type {(() => void)[]} */
-    const records = [];
-    for (const [index, { [INDEX]: sizes, ...files }] of parts.splice(0).entries()) {
-      for (const [name, bytes] of Object.entries(files)) create(name, bytes.length).contents = bytes;
-      const url = siteUrl(data.python[index].later);
-      for (const [name, size] of Object.entries(JSON.parse(new TextDecoder().decode(sizes)))) {
-        const add = () =>
-          fillOnFirstUse(create(name, size), () => {
-            try {
-              return readLater(unzipSync, url, name);
-            } catch {
-              throw new FS.ErrnoError(IO_ERROR);
-            }
-          });
-        if (name.includes(".dist-info/")) records.push(add);
-        else add();
-      }
+  return Promise.all(data.python.map(inflate));
+}
+
+/**
+ * Put those files into Emscripten's file system, with the later ones that they list.
+ * @param {any} FS
+ * @param {string} folder
+ * @param {Files[]} parts
+ * @param {Unzip} unzip
+ * @returns {() => void} Adds the packages' records, which Pyodide would parse if it found them while it starts.
+ */
+export function installFiles(FS, folder, parts, unzip) {
+  const create = fileMaker(FS, folder);
+  /** @type {(() => void)[]} */
+  const records = [];
+  for (const [index, { [INDEX]: sizes, ...files }] of parts.entries()) {
+    for (const [name, bytes] of Object.entries(files)) create(name, bytes.length).contents = bytes;
+    const url = siteUrl(data.python[index].later);
+    for (const [name, size] of Object.entries(JSON.parse(new TextDecoder().decode(sizes)))) {
+      const add = () =>
+        fillOnFirstUse(create(name, size), () => {
+          try {
+            return readLater(unzip, url, name);
+          } catch {
+            throw new FS.ErrnoError(IO_ERROR);
+          }
+        });
+      if (name.includes(".dist-info/")) records.push(add);
+      else add();
     }
-    return () => records.splice(0).forEach((add) => add());
-  };
+  }
+  return () => records.splice(0).forEach((add) => add());
 }
 
 /** Get the other files ahead of need, so that Python neither waits for them nor lacks them offline. */
@@ -65,18 +70,20 @@ export async function fetchLaterFiles() {
 }
 
 /**
- * Skips those that are not there.
  * @param {any} FS
- * @param {string[]} paths
+ * @param {string} folder
+ * @param {Files[]} parts as they were installed
+ * @param {Set<string>} spent the paths that Python will not read again
+ * @returns {Files[]} What a start from a snapshot needs: the others, and the libraries that it links.
  */
-export function deleteFiles(FS, paths) {
-  for (const path of paths) {
-    try {
-      FS.unlink(path);
-    } catch (error) {
-      if (!(error instanceof FS.ErrnoError)) throw error;
-    }
-  }
+export function deleteSpent(FS, folder, parts, spent) {
+  return parts.map((files) => {
+    const gone = new Set(Object.keys(files).filter((name) => spent.has(`${folder}/${name}`)));
+    for (const name of gone) FS.unlink(`${folder}/${name}`);
+    return Object.fromEntries(
+      Object.entries(files).filter(([name]) => !gone.has(name) || name.endsWith(".so")),
+    );
+  });
 }
 
 /**

@@ -2,7 +2,7 @@
 import { DownloadError } from "../bridge/download.js";
 import { collectSoon } from "../bridge/garbage.js";
 import { data, vendorUrl } from "../bridge/site.js";
-import { deleteFiles, fetchPythonFiles } from "./python-files.js";
+import { deleteSpent, fetchStartFiles, installFiles } from "./python-files.js";
 import { dropSnapshot, linkLibraries, readSnapshot, restoreSnapshot, saveSnapshot } from "./snapshot.js";
 
 /** @param {string} url */
@@ -20,34 +20,44 @@ export async function importModule(url) {
  */
 export async function startPython(keepsSnapshot) {
   const stored = keepsSnapshot ? readSnapshot().catch(() => undefined) : Promise.resolve(undefined);
-  const files = fetchPythonFiles(importModule);
+  const zip = importModule(vendorUrl("zip.js"));
+  const files = stored.then((snapshot) => snapshot?.files ?? fetchStartFiles(zip));
   const runtime = importModule(vendorUrl("pyodide.asm.mjs"));
   /** @type {typeof import("pyodide")} */
   const { loadPyodide } = await importModule(vendorUrl("pyodide.mjs"));
   const indexURL = new URL(".", vendorUrl("pyodide.mjs")).href;
-  let [layout, restored] = ["", false];
+  let [folder, layout] = ["", ""];
   let addRecords = () => {};
 
-  /** @param {any} settings Emscripten makes this object its module. */
-  async function createPyodideModule(settings) {
-    const [{ default: create }, install, snapshot] = await Promise.all([runtime, files, stored]);
-    settings.preRun.push(() => {
-      settings.ENV.PYTHONPATH = settings.API.sitePackages.replace("/site-packages", "");
-    });
+  /** @param {any} module */
+  async function provideFiles(module) {
+    const [{ unzipSync }, parts, snapshot] = await Promise.all([zip, files, stored]);
     // The last moment before Python's `main` runs.
-    settings.onRuntimeInitialized = () => {
-      const folder = settings.ENV.PYTHONPATH;
-      addRecords = install(settings.FS, folder);
+    module.onRuntimeInitialized = () => {
+      addRecords = installFiles(module.FS, folder, parts, unzipSync);
       const libraries = data.python.flatMap((archives) => archives.libraries);
       layout = linkLibraries(
-        settings,
+        module,
         libraries.map((name) => `${folder}/${name}`),
       );
-      if (snapshot?.layout !== layout) return;
-      restored = settings.noInitialRun = true;
-      restoreSnapshot(settings, snapshot);
+      if (snapshot) restoreSnapshot(module, snapshot, layout);
     };
-    return create(settings);
+  }
+
+  /** @param {any} module Emscripten makes its settings its module. */
+  async function createPyodideModule(module) {
+    const { default: create } = await runtime;
+    const provided = provideFiles(module);
+    // It compiles meanwhile, and waits for the files only before it runs.
+    module.preRun.push(() => {
+      folder = module.ENV.PYTHONPATH = module.API.sitePackages.replace("/site-packages", "");
+      module.addRunDependency("files");
+      provided.then(
+        () => module.removeRunDependency("files"),
+        () => {},
+      );
+    });
+    return (await Promise.all([create(module), provided]))[0];
   }
 
   try {
@@ -57,16 +67,19 @@ export async function startPython(keepsSnapshot) {
       createPyodideModule,
       env: { PYTHONDONTWRITEBYTECODE: "1" },
     });
+    const [parts, snapshot] = await Promise.all([files, stored]);
     // Every start draws its own random numbers.
     const spent = pyodide.runPython(
       "__import__('random').seed(); __import__('inkhorn.app.warm_up').app.warm_up.SPENT",
     );
-    if (keepsSnapshot && !restored) saveSnapshot(pyodide, layout).catch(console.warn).finally(collectSoon);
+    // The closures above outlive this, so the list is emptied.
+    const needed = deleteSpent(pyodide.FS, folder, parts.splice(0), new Set(spent.split("\n")));
+    if (keepsSnapshot && !snapshot)
+      saveSnapshot(pyodide, layout, needed).catch(console.warn).finally(collectSoon);
     addRecords();
-    deleteFiles(pyodide.FS, spent.split("\n"));
     return pyodide;
   } catch (error) {
-    if (!restored) throw error;
+    if (!(await stored)) throw error;
     await dropSnapshot();
     return startPython(false);
   }

@@ -2,20 +2,34 @@
 // It is taken before any text reaches Python. Pyodide's snapshots are private API, so its version is pinned.
 import { findDamage, sha256Of } from "../bridge/download.js";
 import { rootUrl, versionUrl } from "../bridge/site.js";
+import { readBody } from "../bridge/store.js";
 import { siteCache } from "./protocol.js";
 
 // In the version's folder, so that it goes when the version does. The number is the format.
-const KEY = `${versionUrl}python-snapshot-1`;
+const KEY = `${versionUrl}python-snapshot-2`;
 const ABOUT = "Inkhorn-Snapshot";
 // It only saves time, so it must never take the room that a model needs.
 const LEAST_FREE_BYTES = 500e6;
 // Where Emscripten notes, in the record of an opened library, the places of its data and its functions.
 const [RECORD_BYTES, MEMORY_BASE, TABLE_BASE] = [64, 12, 20];
+// A third of the memory is zeros. Blocks of them are left out, and so take none after a restore either.
+const BLOCK = 1 << 16;
 
 /**
- * `layout` is where the compiled libraries lay, and `handles` are Python's handles on them.
- * @typedef {{sha256: string, surroundings: string, layout: string, handles: Record<string, string>}} About
- * @typedef {About & {bytes: Uint8Array}} Snapshot
+ * The stored bytes are Pyodide's own record, the blocks of memory and the files, in this order.
+ * @typedef {object} About
+ * @property {string} sha256
+ * @property {string} surroundings
+ * @property {string} layout where the compiled libraries lay
+ * @property {Record<string, string>} handles Python's handles on them
+ * @property {number} recordBytes
+ * @property {string} blocks "1" for each block of the memory that is stored, and "0" for the others
+ * @property {[name: string, size: number][][]} sizes of each archive's files that a later start still needs
+ */
+
+/**
+ * @typedef {import("./python-files.js").Files} Files
+ * @typedef {About & {bytes: Uint8Array, files: Files[]}} Snapshot
  */
 
 /** What Python has read of its surroundings by then. */
@@ -29,8 +43,13 @@ export async function readSnapshot() {
   /** @type {About} */
   const about = JSON.parse(response.headers.get(ABOUT) ?? "");
   if (about.surroundings !== surroundings()) return undefined;
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  return (await findDamage(bytes, { url: KEY, sha256: about.sha256 })) ? undefined : { ...about, bytes };
+  const bytes = new Uint8Array(await readBody(response));
+  if (await findDamage(bytes, { url: KEY, sha256: about.sha256 })) return undefined;
+  let at = about.recordBytes + BLOCK * about.blocks.replaceAll("0", "").length;
+  const files = about.sizes.map((sizes) =>
+    Object.fromEntries(sizes.map(([name, size]) => [name, bytes.slice(at, (at += size))])),
+  );
+  return { ...about, bytes, files };
 }
 
 export const dropSnapshot = async () => (await caches.open(siteCache(rootUrl))).delete(KEY);
@@ -55,25 +74,65 @@ export function linkLibraries(module, paths) {
  * In place of Python's `main`. Pyodide's own option comes too early to know whether the layout fits.
  * @param {any} module
  * @param {Snapshot} snapshot
+ * @param {string} layout Unless it is the snapshot's, `loadPyodide` fails.
  */
-export function restoreSnapshot(module, snapshot) {
-  const { bytes, handles } = snapshot;
-  if (module.HEAPU8.length < bytes.length) module.growMemory(bytes.length);
+export function restoreSnapshot(module, snapshot, layout) {
+  module.noInitialRun = true;
+  if (layout !== snapshot.layout) {
+    module.API.finalizeBootstrap = () => {
+      throw new Error("The snapshot's libraries lay elsewhere.");
+    };
+    return;
+  }
+  const { bytes, handles, recordBytes, blocks } = snapshot;
+  const written = module.HEAPU8.length;
+  if (written < BLOCK * blocks.length) module.growMemory(BLOCK * blocks.length);
+  for (let [place, at] = [0, recordBytes]; place < BLOCK * blocks.length; place += BLOCK) {
+    const block = module.HEAPU8.subarray(place, place + BLOCK);
+    if (blocks[place / BLOCK] === "1") block.set(bytes.subarray(at, (at += BLOCK)));
+    else if (place < written && isUsed(block)) block.fill(0);
+  }
   for (const [handle, name] of Object.entries(handles)) {
     module.LDSO.loadedLibsByHandle[handle] = module.LDSO.loadedLibsByName[name];
   }
-  const state = module.API.restoreSnapshot(bytes);
+  const state = module.API.restoreSnapshot(bytes.subarray(0, recordBytes));
   const { finalizeBootstrap } = module.API;
   module.API.finalizeBootstrap = () => finalizeBootstrap(state);
   snapshot.bytes = new Uint8Array();
+}
+
+/** @param {Uint8Array} block */
+function isUsed({ buffer, byteOffset }) {
+  const words = new Int32Array(buffer, byteOffset, BLOCK / 4);
+  for (let at = 0; at < words.length; at++) if (words[at]) return true;
+  return false;
+}
+
+/**
+ * Pyodide's record of the JavaScript objects that Python holds. It would add a copy of all the memory.
+ * @param {any} pyodide
+ * @returns {Uint8Array}
+ */
+function takeRecord(pyodide) {
+  const { _api: api, _module: module } = pyodide;
+  // Given from the start, this option would put every JavaScript object behind a proxy for good.
+  api.config._makeSnapshot = true;
+  const { HEAP8 } = module;
+  module.HEAP8 = new Int8Array();
+  try {
+    return pyodide.makeMemorySnapshot();
+  } finally {
+    module.HEAP8 = HEAP8;
+  }
 }
 
 /**
  * Copies the memory at once, and stores it meanwhile. It fails if Python holds what a later start cannot restore.
  * @param {any} pyodide
  * @param {string} layout
+ * @param {Files[]} files
  */
-export async function saveSnapshot(pyodide, layout) {
+export async function saveSnapshot(pyodide, layout, files) {
   const { _api: api, _module: module } = pyodide;
   for (let slot = JSON.parse(layout).at(-1); slot < module.wasmTable.length; slot++) {
     if (module.wasmTable.get(slot)) throw new Error("An import has linked a library.");
@@ -82,16 +141,32 @@ export async function saveSnapshot(pyodide, layout) {
   if (api.getExpectedKeys().length + hiwireKeys.length < module._hiwire_num_refs()) {
     throw new Error("An import has kept a JavaScript object.");
   }
-  // Given from the start, this option would put every JavaScript object behind a proxy for good.
-  api.config._makeSnapshot = true;
-  const bytes = pyodide.makeMemorySnapshot();
+  const record = takeRecord(pyodide);
+  /** @type {Uint8Array[]} */
+  const blocks = [];
+  for (let at = 0; at < module.HEAPU8.length; at += BLOCK)
+    blocks.push(module.HEAPU8.subarray(at, at + BLOCK));
+  const used = blocks.map(isUsed);
+  const blob = new Blob([
+    record,
+    ...blocks.filter((_, place) => used[place]),
+    ...files.flatMap(Object.values),
+  ]);
   const opened = Object.entries(module.LDSO.loadedLibsByHandle);
   const handles = Object.fromEntries(opened.map(([handle, library]) => [handle, library.name]));
 
   const { quota = 0, usage = 0 } = await navigator.storage.estimate();
   if (quota - usage < LEAST_FREE_BYTES) return;
   /** @type {About} */
-  const about = { sha256: await sha256Of(bytes), surroundings: surroundings(), layout, handles };
+  const about = {
+    sha256: await sha256Of(new Uint8Array(await blob.arrayBuffer())),
+    surroundings: surroundings(),
+    layout,
+    handles,
+    recordBytes: record.length,
+    blocks: used.map(Number).join(""),
+    sizes: files.map((part) => Object.entries(part).map(([name, { length }]) => [name, length])),
+  };
   const cache = await caches.open(siteCache(rootUrl));
-  await cache.put(KEY, new Response(new Blob([bytes]), { headers: { [ABOUT]: JSON.stringify(about) } }));
+  await cache.put(KEY, new Response(blob, { headers: { [ABOUT]: JSON.stringify(about) } }));
 }

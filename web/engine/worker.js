@@ -1,6 +1,5 @@
 // Starts Python, and passes messages between it and the page.
 import { DownloadError, explain } from "../bridge/download.js";
-import { ahead, readAhead } from "../bridge/files.js";
 import { versionUrl } from "../bridge/site.js";
 import { contentType, downloadStatic, splitStatic } from "../bridge/static.js";
 import { unsaved } from "../bridge/store.js";
@@ -19,11 +18,20 @@ self.addEventListener("message", (event) => {
   const message = event.data;
   if ("start" in message) start(message.start).catch(die);
   else if ("unsaved" in message) for (const [key, file] of message.unsaved) unsaved.set(key, file);
+  else if ("open" in message) withRuntime((ort) => ort.openEarly(message.open));
   else if ("lull" in message) {
-    ahead.clear();
+    withRuntime((ort) => ort.dropEarly());
     fetchLaterFiles().catch(() => {}); // Python asks again when it needs one.
   } else passToPython(message);
 });
+
+/**
+ * For work ahead of Python. A failure comes up again, with its message, when Python asks for the same.
+ * @param {(ort: typeof import("../bridge/ort.js")) => unknown} work
+ */
+function withRuntime(work) {
+  import("../bridge/ort.js").then(work).catch(() => {});
+}
 
 /** @param {any} error */
 function die(error) {
@@ -31,7 +39,7 @@ function die(error) {
 }
 
 /** @param {import("./messages.js").Start} options */
-async function start({ lock, checked, preload }) {
+async function start({ lock, checked, threads }) {
   const watchable = await holdForLife(lock);
   const networkFetch = fetch;
   let started = false;
@@ -61,14 +69,9 @@ async function start({ lock, checked, preload }) {
     return response;
   }
 
-  // A failure here comes up again, with its message, when Python asks for the same.
-  for (const name of ["ort", "tokenizers"]) {
-    import(`../bridge/${name}.js`).then((bridge) => bridge.prepare()).catch(() => {});
-  }
-  if (preload) {
-    import("../bridge/ort.js").then((ort) => ort.start(preload.threads)).catch(() => {});
-    readAhead(preload.files);
-  }
+  withRuntime((ort) => ort.prepare());
+  import("../bridge/tokenizers.js").then((tokenizers) => tokenizers.prepare()).catch(() => {});
+  if (threads) withRuntime((ort) => ort.start(threads));
   const pyodide = await startPython(checked);
   /** @type {any} */ (pyodide)._api.on_fatal = die;
   pyodide.registerJsModule("inkhorn_worker", { versionUrl, importModule, post });

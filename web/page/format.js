@@ -46,15 +46,6 @@ export function languageName(code) {
   }
 }
 
-/** @param {string} code */
-export function textDirection(code) {
-  try {
-    return /^(Arab|Hebr|Syrc|Thaa)$/.test(new Intl.Locale(code).maximize().script ?? "") ? "rtl" : "ltr";
-  } catch {
-    return "auto";
-  }
-}
-
 /** @param {string} id */
 export const modelName = (id) => id.split("/").at(-1) ?? id;
 

@@ -24,15 +24,7 @@ from inkhorn.site.python import STDLIB, BrowserPython, prepare_python
 from inkhorn.site.tokenizer_library import split_tokenizer_library
 from inkhorn.site.wheels import pack_zip
 
-SOURCES = (
-    "inkhorn.js",
-    "requirements.js",
-    "bridge/**/*.js",
-    "builtin/*.js",
-    "engine/*.js",
-    "page/**/*",
-    "icons/*",
-)
+SOURCES = ("inkhorn.js", "requirements.js", "bridge/**/*.js", "builtin/*.js", "engine/*.js", "icons/*")
 ORT = "ort-wasm-simd-threaded"
 
 
@@ -73,7 +65,7 @@ def build_site(
     sources["bridge/site-data.js"] = f"export default {json.dumps(data)};\n".encode()
     for model, entry in zip(site_models, described, strict=True):
         sources[entry["manifest"]] = dump_manifest(model.manifest)
-    sources |= join_page(npm, sources)
+    sources |= join_page(npm)
     version_path = output.add_hashed(sources)
 
     entries = entry_files(version_path)
@@ -110,9 +102,8 @@ def _write_runtime(output: SiteWriter, npm: NpmPackages, python: BrowserPython) 
             sizes[vendor[name]] = len(content)
         return [vendor[name] for name in files]
 
-    pyodide = {
-        name: npm.read("pyodide", name) for name in ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
-    }
+    pyodide = {name: npm.read("pyodide", name) for name in ("pyodide.mjs", "pyodide.asm.mjs")}
+    pyodide["pyodide.asm.wasm"] = npm.interpreter()
     # Pyodide's own list names wheels that are not here.
     lock = json.loads(npm.read("pyodide", "pyodide-lock.json")) | {"packages": {}}
     # Pyodide insists on a zip of the standard library. Python finds the real one in the folder beside it.

@@ -70,6 +70,10 @@ class SiteModel:
         files = self.manifest.files_of(precision)
         directions = directions_of(self.manifest)
         source = directions[0].source if directions else None
+
+        def shards(name: str) -> list[int]:
+            return [[file.name for file in files].index(shard) for shard in self.manifest.shards_of(name)]
+
         return {
             "id": self.id,
             "name": self.manifest.name,
@@ -84,6 +88,14 @@ class SiteModel:
             "path": self.path,
             "manifest": f"manifests/{self.id}.json",
             "files": [vars(file) for file in files],
+            "stages": [
+                {
+                    "graph": shards(stage.graph),
+                    "data": [(name, shards(name)) for name in stage.data],
+                    "optimize": stage.settings.optimize,
+                }
+                for stage in self.manifest.variants[precision].stages
+            ],
             "hashes": [file.sha256 for file in self.manifest.files],
         }
 

@@ -47,7 +47,7 @@ class NpmPackages:
         with _scratch() as scratch:
             web = scratch.resolve() / "web"
             # A copy, so that imports resolve to the pinned packages and never to a checkout's own.
-            folders = (f"{name}/**/*.js" for name in ("bridge", "engine", "bundles", "page"))
+            folders = (f"{name}/**/*.js" for name in ("bridge", "engine", "builtin", "bundles", "page"))
             write_files(web, read_files(WEB, "*.js", "headers.json", *folders))
             copy = web / entry.relative_to(WEB)
             out, meta = copy.with_suffix(".bundle.js"), scratch / "meta.json"
@@ -69,6 +69,15 @@ class NpmPackages:
                 "bundle-runtime.js", "put the int8 kernels into the loader", compiled_kernels(), out
             )
             return out.read_bytes()
+
+    def interpreter(self) -> bytes:
+        """Pyodide's WebAssembly, changed so that a browser optimises Python's loop only once."""
+        tool = "steady-interpreter.js"
+        inputs = {"packages": self.folder.name.encode(), **read_files(WEB / "tools", tool)}
+        folder = cached(
+            "interpreter", inputs, lambda out: self.run_tool(tool, "prepare Python", out / "wasm")
+        )
+        return (folder / "wasm").read_bytes()
 
     def run_in_pyodide(self, script: Path, given: Files, stdlib: bytes) -> Files:
         """Run the script's `main` with `given` in /job, and return what it wrote in /job/out."""

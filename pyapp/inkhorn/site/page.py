@@ -2,7 +2,7 @@
 
 import re
 
-from inkhorn.site.files import WEB, Files
+from inkhorn.site.files import WEB, Files, read_files
 from inkhorn.site.npm import NpmPackages
 
 SCRIPT = "page/main.js"
@@ -10,8 +10,9 @@ STYLES = "page/styles/main.css"
 _IMPORT = re.compile(rb'@import "(.+)";')
 
 
-def join_page(npm: NpmPackages, sources: Files) -> Files:
-    """What takes the place of the two files that index.html names."""
+def join_page(npm: NpmPackages) -> Files:
+    """The two files that index.html names."""
+    sources = read_files(WEB, "page/styles/*.css")
     return {
         # The engine's modules find the site from their own addresses.
         SCRIPT: npm.bundle(WEB / SCRIPT, "esm", apart=("bridge", "engine")),

@@ -1,8 +1,9 @@
 /** The two languages, the models between them, and the downloads that the person has agreed to. */
 
+import { textDirection } from "../../builtin/text-direction.js";
 import { data } from "../../bridge/site.js";
 import { box, find, make, setText } from "../dom.js";
-import { formatSize, languageName, modelName, textDirection } from "../format.js";
+import { formatSize, languageName, modelName } from "../format.js";
 import { isStored, ModelPicker, onStoredChange, wasRemoved } from "../models.js";
 import { Saved } from "../saved.js";
 

@@ -1,9 +1,10 @@
 /** The Translate tab. */
 
+import { textDirection } from "../../builtin/text-direction.js";
 import { activity, isBusy, rest, run } from "../activity.js";
 import { lifecycle, liveEngine } from "../connection.js";
 import { box, button, find, setText } from "../dom.js";
-import { count, errorMessage, textDirection } from "../format.js";
+import { count, errorMessage } from "../format.js";
 import { isStored, wasRemoved } from "../models.js";
 import { showProblem } from "../notices.js";
 import { onSettingsChange, settingsOf } from "../settings.js";
