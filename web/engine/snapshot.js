@@ -1,6 +1,6 @@
 // Python's memory as it is after its imports, kept on the device so that later starts skip them.
 // It is taken before any text reaches Python. Pyodide's snapshots are private API, so its version is pinned.
-import { findDamage, sha256Of } from "../bridge/download.js";
+import { sha256Of } from "../bridge/download.js";
 import { rootUrl, versionUrl } from "../bridge/site.js";
 import { readBody } from "../bridge/store.js";
 import { siteCache } from "./protocol.js";
@@ -29,12 +29,25 @@ const BLOCK = 1 << 16;
 
 /**
  * @typedef {import("./python-files.js").Files} Files
- * @typedef {About & {bytes: Uint8Array, files: Files[]}} Snapshot
+ * @typedef {import("../bridge/download.js").Bytes} Bytes
+ * @typedef {{record: Bytes, memory: (Bytes | null)[], files: Files[]}} Content
+ * @typedef {About & Content} Snapshot
  */
 
 /** What Python has read of its surroundings by then. */
 const surroundings = () => JSON.stringify([navigator.userAgent, navigator.language, timeZone()]);
 const timeZone = () => [0, 6].map((month) => new Date(new Date().getFullYear(), month).getTimezoneOffset());
+
+/** @param {Content} content @returns {Bytes[]} */
+const piecesOf = ({ record, memory, files }) =>
+  [record, ...memory, ...files.flatMap(Object.values)].filter((piece) => piece !== null);
+
+/**
+ * Piece by piece, so that the memory need not be joined first. It reads them all before it returns.
+ * @param {Bytes[]} pieces
+ */
+const digestOf = async (pieces) =>
+  sha256Of(new TextEncoder().encode((await Promise.all(pieces.map(sha256Of))).join()));
 
 /** @returns {Promise<Snapshot | undefined>} The stored one, if it is whole and was taken in the same surroundings. */
 export async function readSnapshot() {
@@ -44,12 +57,17 @@ export async function readSnapshot() {
   const about = JSON.parse(response.headers.get(ABOUT) ?? "");
   if (about.surroundings !== surroundings()) return undefined;
   const bytes = new Uint8Array(await readBody(response));
-  if (await findDamage(bytes, { url: KEY, sha256: about.sha256 })) return undefined;
-  let at = about.recordBytes + BLOCK * about.blocks.replaceAll("0", "").length;
-  const files = about.sizes.map((sizes) =>
-    Object.fromEntries(sizes.map(([name, size]) => [name, bytes.slice(at, (at += size))])),
-  );
-  return { ...about, bytes, files };
+  let at = 0;
+  const next = (/** @type {number} */ size) => bytes.subarray(at, (at += size));
+  const content = {
+    record: next(about.recordBytes),
+    memory: Array.from(about.blocks, (stored) => (stored === "1" ? next(BLOCK) : null)),
+    // Copies, since these last.
+    files: about.sizes.map((sizes) =>
+      Object.fromEntries(sizes.map(([name, size]) => [name, next(size).slice()])),
+    ),
+  };
+  return (await digestOf(piecesOf(content))) === about.sha256 ? { ...about, ...content } : undefined;
 }
 
 export const dropSnapshot = async () => (await caches.open(siteCache(rootUrl))).delete(KEY);
@@ -84,24 +102,27 @@ export function restoreSnapshot(module, snapshot, layout) {
     };
     return;
   }
-  const { bytes, handles, recordBytes, blocks } = snapshot;
+  const { record, memory, handles } = snapshot;
   const written = module.HEAPU8.length;
-  if (written < BLOCK * blocks.length) module.growMemory(BLOCK * blocks.length);
-  for (let [place, at] = [0, recordBytes]; place < BLOCK * blocks.length; place += BLOCK) {
-    const block = module.HEAPU8.subarray(place, place + BLOCK);
-    if (blocks[place / BLOCK] === "1") block.set(bytes.subarray(at, (at += BLOCK)));
-    else if (place < written && isUsed(block)) block.fill(0);
+  if (written < BLOCK * memory.length) module.growMemory(BLOCK * memory.length);
+  for (const [place, stored] of memory.splice(0).entries()) {
+    const block = blockAt(module, place);
+    if (stored) block.set(stored);
+    else if (place * BLOCK < written && isUsed(block)) block.fill(0);
   }
   for (const [handle, name] of Object.entries(handles)) {
     module.LDSO.loadedLibsByHandle[handle] = module.LDSO.loadedLibsByName[name];
   }
-  const state = module.API.restoreSnapshot(bytes.subarray(0, recordBytes));
+  const state = module.API.restoreSnapshot(record);
   const { finalizeBootstrap } = module.API;
   module.API.finalizeBootstrap = () => finalizeBootstrap(state);
-  snapshot.bytes = new Uint8Array();
+  snapshot.record = new Uint8Array();
 }
 
-/** @param {Uint8Array} block */
+/** @param {any} module @param {number} place @returns {Bytes} */
+const blockAt = (module, place) => module.HEAPU8.subarray(place * BLOCK, (place + 1) * BLOCK);
+
+/** @param {Bytes} block */
 function isUsed({ buffer, byteOffset }) {
   const words = new Int32Array(buffer, byteOffset, BLOCK / 4);
   for (let at = 0; at < words.length; at++) if (words[at]) return true;
@@ -111,7 +132,7 @@ function isUsed({ buffer, byteOffset }) {
 /**
  * Pyodide's record of the JavaScript objects that Python holds. It would add a copy of all the memory.
  * @param {any} pyodide
- * @returns {Uint8Array}
+ * @returns {Bytes}
  */
 function takeRecord(pyodide) {
   const { _api: api, _module: module } = pyodide;
@@ -142,16 +163,12 @@ export async function saveSnapshot(pyodide, layout, files) {
     throw new Error("An import has kept a JavaScript object.");
   }
   const record = takeRecord(pyodide);
-  /** @type {Uint8Array[]} */
-  const blocks = [];
-  for (let at = 0; at < module.HEAPU8.length; at += BLOCK)
-    blocks.push(module.HEAPU8.subarray(at, at + BLOCK));
-  const used = blocks.map(isUsed);
-  const blob = new Blob([
-    record,
-    ...blocks.filter((_, place) => used[place]),
-    ...files.flatMap(Object.values),
-  ]);
+  const memory = Array.from({ length: module.HEAPU8.length / BLOCK }, (_, place) => {
+    const block = blockAt(module, place);
+    return isUsed(block) ? block : null;
+  });
+  const pieces = piecesOf({ record, memory, files });
+  const [blob, digest] = [new Blob(pieces), digestOf(pieces)];
   const opened = Object.entries(module.LDSO.loadedLibsByHandle);
   const handles = Object.fromEntries(opened.map(([handle, library]) => [handle, library.name]));
 
@@ -159,12 +176,12 @@ export async function saveSnapshot(pyodide, layout, files) {
   if (quota - usage < LEAST_FREE_BYTES) return;
   /** @type {About} */
   const about = {
-    sha256: await sha256Of(new Uint8Array(await blob.arrayBuffer())),
+    sha256: await digest,
     surroundings: surroundings(),
     layout,
     handles,
     recordBytes: record.length,
-    blocks: used.map(Number).join(""),
+    blocks: memory.map((block) => (block ? 1 : 0)).join(""),
     sizes: files.map((part) => Object.entries(part).map(([name, { length }]) => [name, length])),
   };
   const cache = await caches.open(siteCache(rootUrl));
