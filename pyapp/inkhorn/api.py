@@ -7,7 +7,7 @@ from typing import Self, Unpack
 from weakref import WeakValueDictionary
 
 from inkhorn.decoding.forced import attend_in_batches, score_windows
-from inkhorn.decoding.loop import Generation
+from inkhorn.decoding.loop import TOKENS_PER_CHUNK, Generation
 from inkhorn.decoding.options import Options, Settings
 from inkhorn.decoding.prompts import Prompt, encode_prompts, to_ids
 from inkhorn.decoding.results import Chunk, OnResult, Result
@@ -142,16 +142,19 @@ class Model:
         drafts: Sequence[Prompt | None] | None = None,
         length_limits: Sequence[int | None] | None = None,
         on_result: OnResult | None = None,
+        tokens_per_chunk: int = 1,
         **options: Unpack[Options],
     ) -> list[Result]:
         """`generate` for many prompts, with the results in their order.
 
         `length_limits` caps each prompt's new tokens. `on_result(index, result)` is called as each finishes.
+        `on_token` hears of a prompt only once in `tokens_per_chunk` tokens, and at its end.
         """
         with span("generate_batch", "request", "decode"):
             check_callbacks(2, on_result=on_result)
             generation = self._generation(options, prompts, drafts, length_limits)
             generation.on_result = on_result
+            generation.tokens_per_chunk = TOKENS_PER_CHUNK.read(tokens_per_chunk) or 1
             return await self._finish(generation)
 
     async def score(

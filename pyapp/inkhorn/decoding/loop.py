@@ -6,16 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkhorn.decoding.filters import run_processors
+from inkhorn.decoding.options import Option
 from inkhorn.decoding.prompts import EncodedPrompt
 from inkhorn.decoding.results import Chunk, OnResult, Result
 from inkhorn.decoding.scheduler import Scheduler
 from inkhorn.decoding.search import Prediction, Search, SearchContext
 from inkhorn.decoding.speculative import Picked, SpeculativeDecoder
 from inkhorn.decoding.transcript import Transcript
+from inkhorn.decoding.values import whole
 from inkhorn.errors import InkhornError
 from inkhorn.model.interface import Cache, CacheSlot, Floats, LanguageModel
 from inkhorn.runtime.progress import OnProgress, notify
 from inkhorn.tracing import span
+
+TOKENS_PER_CHUNK = Option(whole(1), "", name="tokens_per_chunk")
 
 
 @dataclass
@@ -27,6 +31,7 @@ class Generation:
     slot: CacheSlot | None = None
     on_prefill: OnProgress | None = None
     on_result: OnResult | None = None
+    tokens_per_chunk: int = 1
     lost_slot: bool = False  # to a later call
 
     def __post_init__(self) -> None:
@@ -37,6 +42,7 @@ class Generation:
     async def run(self, *, streaming: bool) -> AsyncGenerator[Chunk, None]:
         """Gives each prompt's last chunk, and with `streaming` or `on_token` those before it."""
         on_token = self.context.settings.on_token
+        is_heard = streaming or on_token
         waiting = Scheduler(self.context.settings, self.model.traits, self.prompts)
         batch = Batch(self.model, self.context)
         while waiting or batch.searches:
@@ -47,7 +53,7 @@ class Generation:
                 await self._start(group, batch)
             self._check()
             for search in batch.step():
-                wanted = streaming or on_token or not search.running
+                wanted = not search.running or (is_heard and self._ends_chunk(search))
                 if wanted and (chunk := self._transcripts[search.prompt.index].update(search)):
                     stop = await notify(on_token, chunk) is False
                     await self._report(chunk)
@@ -76,6 +82,9 @@ class Generation:
             search.begin(cache, row)
         batch.add(searches, cache)
         await self.model.yield_to_loop()
+
+    def _ends_chunk(self, search: Search) -> bool:
+        return len(search.running[0].tokens) % self.tokens_per_chunk == 0
 
     async def _report(self, chunk: Chunk) -> None:
         if (on_result := self.on_result) and (result := self._transcripts[chunk.index].result):

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from inkhorn import InkhornError, ModelError
+from inkhorn import InkhornError, ModelError, OptionError
 from inkhorn.model.interface import CacheSlot
 from tests.support.table_model import END, STRATEGIES, VOCAB, random_table, scripted, table_model
 
@@ -71,6 +71,16 @@ async def test_each_row_ends_at_its_own_end_token_or_limit_and_leaves_the_batch(
     assert [result.text for result in results] == ["the", TEXT, "the cat sat"]
     assert finished == [(0, "end"), (2, "length"), (1, "end")]
     assert [rows for _, rows, _ in steps(inner)] == [3, 3, 2, 1, 1, 1, 1, 1]
+
+
+async def test_chunks_may_have_several_tokens_and_still_add_up_to_the_text():
+    model, _ = table_model(scripted(echo))
+    chunks = []
+    [result] = await model.generate_batch([TEXT], on_token=chunks.append, tokens_per_chunk=3)
+    assert [len(chunk.token_ids) for chunk in chunks] == [3, 3, 2]
+    assert "".join(chunk.text for chunk in chunks) == result.text == TEXT
+    with pytest.raises(OptionError, match="tokens_per_chunk"):
+        await model.generate_batch([TEXT], tokens_per_chunk=0)
 
 
 @pytest.mark.parametrize("answer", [None, 0, "", True])

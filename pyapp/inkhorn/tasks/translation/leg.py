@@ -28,6 +28,8 @@ _GREEDY = {"num_beams": 1, "do_sample": False}
 _FORCING = ("force_words", "force_words_ids")
 _FORCING_BEAMS = 4
 _MOST_RETRIES_IN_DOUBT = 3  # a sentence that would be kept untranslated gets them all
+# Showing each token of a whole batch would take a sixth of the time, and nobody reads so many lines at once.
+_MANY_SENTENCES, _TOKENS_PER_SHOWING = 8, 8
 _serials = count()
 
 OnOutcome = Callable[[str, Outcome], Awaitable[None]]
@@ -43,6 +45,7 @@ class Leg:
         self._prefix = direction.prefix
         self._alphabet = alphabet_of(model) if folds_letters(self.source) else None
         given = {name: value for name, value in options.items() if name != "on_token"}
+        self._tells_each_token = options.get("on_token") is not None
         checked = read_options(options)
         if (checked.get("num_return_sequences") or 1) > 1:
             raise OptionError("A text has one translation, so num_return_sequences has no use. Leave it out.")
@@ -200,11 +203,13 @@ class Leg:
             return on_token and on_token(replace(chunk, text=text, index=place))
 
         if asked:
+            is_crowded = len(asked) >= _MANY_SENTENCES and not self._tells_each_token
             await self._ask(
                 [wording.text for _, wording in asked],
                 drafts=[draft_for(sentences[place], self) for place, _ in asked],
                 on_token=on_token and on_chunk,
                 on_result=on_result,
+                tokens_per_chunk=_TOKENS_PER_SHOWING if is_crowded else 1,
             )
         return failed
 
