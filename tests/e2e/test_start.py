@@ -42,6 +42,17 @@ SESSIONS = """async () => {
   while (!census().sessions);
   return census().sessions;
 }"""
+# A file is checked when it is downloaded, and again when it is read.
+NO_MEMORY_FOR_A_SECOND_CHECK = """() => {
+  const [digest, seen] = [crypto.subtle.digest.bind(crypto.subtle), new Set()];
+  crypto.subtle.digest = async (...given) => {
+    const sum = await digest(...given);
+    const name = new Uint8Array(sum).join();
+    if (seen.has(name)) throw (window.refused = new RangeError("Array buffer allocation failed"));
+    seen.add(name);
+    return sum;
+  };
+}"""
 SNAPSHOT = """async ([root, damage]) => {
   const cache = await caches.open(`inkhorn-site-1 ${root}`);
   while (!(window.key ??= (await cache.keys()).find(({ url }) => url.endsWith("/python-snapshot-2"))));
@@ -98,6 +109,15 @@ async def test_sessions_open_before_python_has_started_and_python_takes_them_ove
             may_start.set()
         await page.evaluate("connecting.then(() => {})")
         assert await worker.evaluate(SESSIONS) == early
+
+
+async def test_the_worker_reads_a_model_itself_if_the_page_cannot(context, tiny_site):
+    with hosting(tiny_site) as host:
+        page = await open_blank(context, host.url)
+        await page.evaluate(NO_MEMORY_FOR_A_SECOND_CHECK)
+        await page.evaluate(CONNECT, host.url)
+        await page.evaluate("connecting.then(() => {})")
+        assert await page.evaluate("window.refused")
 
 
 async def test_a_snapshot_has_no_text_repeats_no_random_number_and_is_replaced_if_damaged(context, tiny_site):

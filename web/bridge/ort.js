@@ -132,7 +132,7 @@ export async function createSession(...wish) {
 }
 
 /**
- * Open these sessions in turn, for `createSession` to find. If one fails, that tries again.
+ * Open these sessions in turn, for `createSession` to find. It opens for itself any that fail here.
  * @param {import("./ort-files.js").Early} sessions
  */
 export function openEarly({ threads, sessions }) {

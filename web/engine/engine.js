@@ -88,10 +88,17 @@ export class Engine extends EventTarget {
    * @param {AbortSignal} signal
    */
   async #handOver(model, link, onProgress, signal) {
-    const sessions = await readSessions(model, await fetchModel(model.id, onProgress, signal));
-    const buffers = new Set(sessions.flatMap(({ bytes }) => bytes.map(({ buffer }) => buffer)));
-    link.post({ open: { threads: this.threads, sessions } }, [...buffers]);
-    collectSoon();
+    const files = await fetchModel(model.id, onProgress, signal);
+    try {
+      const sessions = await readSessions(model, files);
+      const buffers = new Set(sessions.flatMap(({ bytes }) => bytes.map(({ buffer }) => buffer)));
+      link.post({ open: { threads: this.threads, sessions } }, [...buffers]);
+    } catch (error) {
+      // Where memory is short, Python reads the model itself, and says what is wrong if that fails too.
+      if (/** @type {Error} */ (error).name === "DownloadError") throw error;
+    } finally {
+      collectSoon();
+    }
   }
 
   /**

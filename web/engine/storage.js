@@ -8,7 +8,7 @@ import { toError } from "./protocol.js";
 /** @typedef {import("../bridge/site-data.js").ModelEntry} ModelEntry */
 
 /** @param {ModelEntry} model */
-export const filesOf = (model) =>
+const filesOf = (model) =>
   model.files.map(({ name, ...file }) => ({
     url: siteUrl(model.path) + escapePath(name),
     ...file,
