@@ -173,7 +173,8 @@ assert task.cancelled()
     assert await remote.run() == expected
 
 
-async def test_a_stored_file_that_was_damaged_is_replaced(remote, expected):
+async def test_a_stored_file_that_was_damaged_no_longer_counts_and_is_replaced(remote, expected):
+    usual = remote.host.tamper = lambda path, reply: reply.headers.update({"Cache-Control": "no-store"})
     await remote.run()
     await remote.engine.page.evaluate(
         """async (url) => {
@@ -185,6 +186,13 @@ async def test_a_stored_file_that_was_damaged_is_replaced(remote, expected):
         }""",
         remote.url + remote.shard,
     )
+    remote.spoil(overloaded)
+    with pytest.raises(PythonError) as caught:
+        await remote.run()
+    assert caught.value.name == "DownloadError"
+    assert await remote.stored() == set(remote.files) - {remote.shard}
+
+    remote.host.tamper = usual
     assert await remote.run() == expected
 
 

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from inkhorn.site import build_site
+from inkhorn.site import build_site, models
 from inkhorn.site.files import WEB, read_files
 from tests.support.browsers import EnginePage
 
@@ -23,6 +23,17 @@ sorted(spec.name for spec in sources if not has_bytecode(spec.origin))
 def test_the_same_input_builds_the_same_bytes(tiny_t5, tmp_path):
     first, second = (read_files(build_site(tmp_path / name, [str(tiny_t5)]), "**/*") for name in "ab")
     assert [name for name in first.keys() | second.keys() if first.get(name) != second.get(name)] == []
+
+
+def test_only_a_model_that_surely_fits_opens_before_python_has_checked_it(tiny_t5, monkeypatch):
+    (model,) = models.gather_models([str(tiny_t5)], [None])
+    described = model.describe()
+    assert [described["files"][stage["graph"][0]]["name"][:7] for stage in described["stages"]][:2] == [
+        "encoder",
+        "decoder",
+    ]
+    monkeypatch.setattr(models, "MOST_BYTES_OPENED_EARLY", described["size"] - 1)
+    assert model.describe()["stages"] == []
 
 
 def test_every_shipped_package_has_its_licence(site):

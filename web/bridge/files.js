@@ -109,21 +109,17 @@ async function alone(key, signal, job) {
 /**
  * The browser may have evicted or damaged the file since it was stored.
  * @param {Wanted} file
- */
-async function readIfWhole(file) {
-  const buffer = await (await store.find(store.keyOf(file)))?.read().catch(() => null);
-  return buffer && !(await findDamage(new Uint8Array(buffer), file)) ? new Uint8Array(buffer) : null;
-}
-
-/**
- * @param {Wanted} file
  * @param {string | undefined} edition
  */
 async function readStored(file, edition) {
-  const stored = await readIfWhole(file);
-  if (stored) return stored;
+  const key = store.keyOf(file);
+  const buffer = await (await store.find(key))?.read().catch(() => null);
+  if (buffer) {
+    if (!(await findDamage(new Uint8Array(buffer), file))) return new Uint8Array(buffer);
+    await store.remove((each) => each === key); // or it would still count as ready offline
+  }
   const bytes = await download(file);
-  await store.save(store.keyOf(file), bytes, edition || "unknown");
+  await store.save(key, bytes, edition || "unknown");
   return bytes;
 }
 

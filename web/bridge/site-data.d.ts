@@ -8,7 +8,7 @@ export interface ModelEntry extends SiteModel {
   manifest: string;
   /** What a load in the default precision needs. */
   files: { name: string; size: number; sha256: string }[];
-  /** Its sessions in that precision. A shard is given as its place in `files`. */
+  /** The sessions that may open before Python asks for them. A shard is given as its place in `files`. */
   stages: { graph: number[]; data: [name: string, shards: number[]][]; optimize: boolean }[];
   /** The hashes of the files of every precision. */
   hashes: string[];

@@ -79,7 +79,7 @@ export async function startPython(keepsSnapshot) {
     addRecords();
     return pyodide;
   } catch (error) {
-    if (!(await stored)) throw error;
+    if (error instanceof DownloadError || !(await stored)) throw error;
     await dropSnapshot();
     return startPython(false);
   }

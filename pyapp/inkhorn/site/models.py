@@ -44,6 +44,8 @@ DEFAULT_LANGUAGES = ("de", "fr")
 TASKS = ("translate", "summarize", "ask", "chat", "prompt")
 # Otherwise a task's default is the first model that can do it.
 PREFERRED = {"prompt": DEFAULT_MODELS[1], "ask": FLAN_T5}
+# Python reads a larger model one session at a time, and first checks that it can fit.
+MOST_BYTES_OPENED_EARLY = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class SiteModel:
         files = self.manifest.files_of(precision)
         directions = directions_of(self.manifest)
         source = directions[0].source if directions else None
+        size = sum(file.size or 0 for file in files)
+        early = self.manifest.variants[precision].stages if size <= MOST_BYTES_OPENED_EARLY else ()
 
         def shards(name: str) -> list[int]:
             return [[file.name for file in files].index(shard) for shard in self.manifest.shards_of(name)]
@@ -79,7 +83,7 @@ class SiteModel:
             "name": self.manifest.name,
             "family": self.manifest.family,
             "precision": precision,
-            "size": sum(file.size or 0 for file in files),
+            "size": size,
             "tasks": self.tasks,
             "languages": list(dict.fromkeys(each.target for each in directions if each.source == source)),
             "sourceLanguage": source,
@@ -94,7 +98,7 @@ class SiteModel:
                     "data": [(name, shards(name)) for name in stage.data],
                     "optimize": stage.settings.optimize,
                 }
-                for stage in self.manifest.variants[precision].stages
+                for stage in early
             ],
             "hashes": [file.sha256 for file in self.manifest.files],
         }

@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 from pyodide.ffi import JsException, to_js
 
-from inkhorn.errors import ModelError, warn_each_time
+from inkhorn.errors import DownloadError, ModelError, warn_each_time
 from inkhorn.runtime.browser.bridge import downloading, import_bridge
 from inkhorn.runtime.interface import Array, Engine, File, Move, Port, Session, SessionSettings, Tensor
 from inkhorn.runtime.threads import thread_count
@@ -83,6 +83,8 @@ class BrowserEngine:
                 to_js(_handles(graph)), to_js(weights), settings.optimize, profiled
             )
         except JsException as error:
+            if error.name == "DownloadError":  # a stored file had to be fetched again
+                raise DownloadError(error.message) from None
             raise ModelError(f"ONNX Runtime cannot open {graph[0].name}: {error.message}") from error
         return BrowserSession(self, json.loads(answer), graph[0].name)
 
