@@ -57,7 +57,7 @@ def test_the_classes_follow_the_drafts_in_a_plain_page_of_firefox(own_host, tmp_
     with firefox(tmp_path) as browser:
         browser.open(own_host.url)
         browser.wait_for("html[lang]")
-        assert_all_passed(browser.evaluate(RUN))
+        assert_all_passed(browser.evaluate(f"window.eval({RUN!r})"))
 
 
 async def test_a_worker_that_a_header_keeps_from_loading_is_explained(context, own_host, chat_site_url):

@@ -17,11 +17,11 @@ HAS_SNAPSHOT = """caches.match(
 def translate_in(browser, text):
     browser.wait_for(SETTLED)
     browser.evaluate(
-        f"""{{
+        f"""(() => {{
             const source = document.querySelector("[data-testid=source]");
             source.value = {json.dumps(text)};
             source.dispatchEvent(new InputEvent("input", {{ bubbles: true }}));
-        }}"""
+        }})()"""
     )
     browser.wait_for(SETTLED)
     assert browser.evaluate("document.body.dataset.state") == "ready", text_of(browser, "status")
@@ -36,17 +36,14 @@ def text_of(browser, test_id):
 def test_firefox_translates_with_threads_after_a_slow_download_and_then_offline(host, tmp_path):
     host.headers = {"Cache-Control": "no-store"}
     # One download outlasts an idle service worker's life, which is a minute by default.
-    settings = (
-        f'user_pref("dom.serviceWorkers.{name}_timeout", 5000);\n' for name in ("idle", "idle_extended")
-    )
-    (tmp_path / "user.js").write_text("".join(settings))
+    preferences = {f"dom.serviceWorkers.{name}_timeout": 5000 for name in ("idle", "idle_extended")}
 
     def dawdle(path, reply):
         if path.endswith("pyodide.asm.wasm"):
             reply.pause = 1.5
 
     host.tamper = dawdle
-    with firefox(tmp_path) as browser:
+    with firefox(tmp_path, preferences) as browser:
         browser.open(host.url)
         assert translate_in(browser, "The door is big.") == "Die Tür ist groß."
         assert browser.evaluate("crossOriginIsolated")

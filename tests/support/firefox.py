@@ -1,12 +1,14 @@
-"""A stock Firefox, over WebDriver BiDi. Playwright needs its own build, and Debian has no geckodriver."""
+"""A stock Firefox, over Marionette. Playwright needs its own build, and Debian has no geckodriver.
+
+Not WebDriver BiDi: it watches workers, and then one in a hundred hangs for good as it starts a thread.
+"""
 
 import itertools
 import json
+import socket
 import subprocess
 import time
-from contextlib import closing, contextmanager
-
-import websocket
+from contextlib import contextmanager
 
 from tests.support.browsers import PATIENCE_MS, find_firefox
 
@@ -20,35 +22,34 @@ def wait_for(answer, explain=str):
 
 
 class Firefox:
-    def __init__(self, socket):
-        self._socket, self._ids = socket, itertools.count()
-        self._tab = None
-        self._send("session.new", capabilities={})
+    def __init__(self, stream):
+        self._stream, self._ids = stream, itertools.count()
+        self._receive()  # its greeting
+        self._send("NewSession", pageLoadStrategy="none", timeouts={"script": PATIENCE_MS})
 
-    def _send(self, method, **params):
-        number = next(self._ids)
-        self._socket.send(json.dumps({"id": number, "method": method, "params": params}))
-        while (reply := json.loads(self._socket.recv())).get("id") != number:
-            pass
-        if reply["type"] == "error":
-            raise RuntimeError(f"{method}: {reply['message']}")
-        return reply["result"]
+    def _receive(self):
+        length = b"".join(itertools.takewhile(bytes.isdigit, iter(lambda: self._stream.read(1), b"")))
+        return json.loads(self._stream.read(int(length)))
+
+    def _send(self, command, **params):
+        message = json.dumps([0, next(self._ids), f"WebDriver:{command}", params])
+        self._stream.write(f"{len(message)}:{message}".encode())
+        self._stream.flush()
+        *_, error, result = self._receive()
+        if error:
+            raise RuntimeError(f"{command}: {error['message']}")
+        return result
 
     def open(self, url):
         """In a new tab, in place of the last one."""
-        if self._tab:
-            self._send("browsingContext.close", context=self._tab)
-        self._tab = self._send("browsingContext.create", type="tab")["context"]
-        self._send("browsingContext.navigate", context=self._tab, url=url, wait="none")
+        tab = self._send("NewWindow", type="tab")["handle"]
+        self._send("CloseWindow")
+        self._send("SwitchToWindow", handle=tab)
+        self._send("Navigate", url=url)
 
     def evaluate(self, expression):
-        """Its value, if that is a primitive."""
-        answer = self._send(
-            "script.evaluate", expression=expression, target={"context": self._tab}, awaitPromise=True
-        )
-        if answer["type"] == "exception":
-            raise RuntimeError(answer["exceptionDetails"]["text"])
-        return answer["result"].get("value")
+        """It has globals of its own, and sees the page's through them."""
+        return self._send("ExecuteScript", script=f"return ({expression})", args=[])["value"]
 
     def wait_for(self, selector):
         def is_there():
@@ -61,23 +62,17 @@ class Firefox:
 
 
 @contextmanager
-def firefox(profile):
-    command = [
-        find_firefox(),
-        "--headless",
-        "--no-remote",
-        "--profile",
-        profile,
-        "--remote-debugging-port",
-        "0",
-    ]
+def firefox(profile, preferences=()):
+    settings = {"marionette.port": 0, **dict(preferences)}
+    lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in settings.items())
+    (profile / "user.js").write_text("".join(lines))
+    command = [find_firefox(), "--headless", "--no-remote", "--marionette", "--profile", profile]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
-        address = profile / "WebDriverBiDiServer.json"
-        server = json.loads(wait_for(lambda: address.exists() and address.read_text()))
-        url = f"ws://{server['ws_host']}:{server['ws_port']}/session"
-        with closing(websocket.create_connection(url, PATIENCE_MS / 1000, suppress_origin=True)) as socket:
-            yield Firefox(socket)
+        port = profile / "MarionetteActivePort"
+        address = "127.0.0.1", int(wait_for(lambda: port.exists() and port.read_text()))
+        with socket.create_connection(address, PATIENCE_MS / 1000) as line, line.makefile("rwb") as stream:
+            yield Firefox(stream)
     finally:
         process.terminate()
         process.wait()
