@@ -70,6 +70,7 @@ async def test_a_forced_word_that_has_no_place_bends_nothing(t5_int8):
         ("de", "The car is red.", {"car": "Wagen"}, "Der Wagen ist rot."),
         ("de", "The owner's name is here.", {"owner": "Inhaberin"}, "der Inhaberin"),
         ("de", "I came by car.", {"car": "Wagen"}, "mit dem Wagen"),
+        ("de", "There is a problem with this screen.", {"screen": "Display"}, "mit diesem Display"),
         ("fr", "The tenant pays the deposit.", {"deposit": "caution"}, "la caution"),
         ("fr", "The size of the widget is fixed.", {"widget": "élément"}, "de l'élément"),
     ],

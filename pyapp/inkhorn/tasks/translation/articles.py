@@ -13,10 +13,11 @@ _LEAST_GAIN = 1.0  # of log-probability, for another article to replace the one 
 async def fit_articles(
     leg: Leg, prompt: Sequence[int], text: str, words: Iterable[Span], *, were_seen: bool = False
 ) -> str:
-    """The model wrote each article before it had the word. Now it is asked which one goes with it.
+    """The model wrote each article before the word. Now it is asked which one suits the whole sentence.
 
-    If the words `were_seen` in its source, it knows no more now than then, unless a rule narrows the choice.
+    Words that it never saw in its source surprise it, so beside those another article must be clearly better.
     """
+    least_gain = 0 if were_seen else _LEAST_GAIN
     inflection = find_language(leg.to).inflection
     forms = [(article, group) for group in inflection.articles for article in group]
     for start, end in sorted(words, reverse=True):
@@ -25,12 +26,13 @@ async def fit_articles(
         article, group = max(fitting, key=lambda each: len(each[0]), default=("", ()))
         rules = [allowed for shape, allowed in inflection.agreement if re.search(shape, word)]
         choices = [each for each in group if all(re.search(allowed, each) for allowed in rules)]
-        if not choices or (were_seen and not rules):
+        if not choices:
             continue
         opening, scores = text[: start - len(article)], {}
         for other in choices:
             spelled = other.capitalize() if text[len(opening)].isupper() else other
-            score = await leg.model.score(prompt, opening + spelled + word) if len(choices) > 1 else []
-            scores[spelled] = sum(score) + _LEAST_GAIN * (other == article)
+            sentence = opening + spelled + text[start:]
+            score = await leg.model.score(prompt, sentence) if len(choices) > 1 else []
+            scores[spelled] = sum(score) + least_gain * (other == article)
         text = opening + max(scores, key=scores.__getitem__) + text[start:]
     return text
