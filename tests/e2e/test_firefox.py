@@ -1,11 +1,17 @@
 """The whole job in Firefox."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from inkhorn.site.entries import HEADERS
 from tests.support.browsers import find_firefox
 from tests.support.firefox import firefox
+
+pytestmark = pytest.mark.skipif(
+    not find_firefox(), reason="Firefox is not on PATH, and INKHORN_FIREFOX is not set"
+)
 
 SETTLED = "body[data-state=ready], body[data-state=error]"
 
@@ -32,7 +38,6 @@ def text_of(browser, test_id):
     return browser.evaluate(f"document.querySelector('[data-testid={test_id}]').textContent")
 
 
-@pytest.mark.skipif(not find_firefox(), reason="Firefox is not on PATH, and INKHORN_FIREFOX is not set")
 def test_firefox_translates_with_threads_after_a_slow_download_and_then_offline(host, tmp_path):
     host.headers = {"Cache-Control": "no-store"}
     # One download outlasts an idle service worker's life, which is a minute by default.
@@ -55,3 +60,19 @@ def test_firefox_translates_with_threads_after_a_slow_download_and_then_offline(
         host.stop()
         browser.open(host.url)
         assert translate_in(browser, "Good morning.") == "Guten Morgen."
+
+
+def test_a_thread_that_is_starting_outlives_a_garbage_collection(host, site, tmp_path):
+    host.headers, host.mounts["/tests/"] = HEADERS, Path(__file__).parent
+    [runtime] = site.glob("static/*/bridge/ort.js")
+    start = f"""new Promise((resolve) => {{
+        const worker = (window.worker = new Worker("/tests/collecting_worker.js", {{ type: "module" }}));
+        worker.onmessage = ({{ data }}) => resolve(data);
+        worker.postMessage("{host.url}{runtime.relative_to(site).as_posix()}");
+    }}).finally(() => window.worker.terminate())"""
+    host.mounts["/plain/"] = tmp_path
+    (tmp_path / "index.html").write_text("<html lang=en>")
+    with firefox(tmp_path) as browser:
+        browser.open(f"{host.origin}/plain/")
+        browser.wait_for("html[lang]")
+        assert [browser.evaluate(start) for _ in range(6)] == [2] * 6

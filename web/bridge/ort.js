@@ -37,6 +37,8 @@ let usesOperators = true;
 const sessions = new Map();
 /** The lines that the module prints, while they are wanted. @type {string[] | undefined} */
 let printed;
+/** Modules that are starting. Nothing else refers to their threads, which Firefox would collect. */
+const starting = new Set();
 
 /** Fetch and compile the module. This can run beside other start-up work. */
 export const prepare = once(() =>
@@ -74,15 +76,17 @@ async function instantiate(threads) {
         .catch(reject);
     };
     const locateFile = (/** @type {string} */ name) => name;
+    const settings = { numThreads: threads, instantiateWasm, locateFile }; // Emscripten makes this its module.
+    starting.add(settings);
     // The module takes no `print` setting: it keeps whatever `console.log` is when it is made.
     const { log } = console;
     console.log = (line) => (printed ? printed.push(line) : log(line));
     try {
-      factory.default({ numThreads: threads, instantiateWasm, locateFile }).then(resolve, reject);
+      factory.default(settings).then(resolve, reject);
     } finally {
       console.log = log;
     }
-  });
+  }).finally(() => starting.clear());
   setModule(started);
   check(wasm._OrtInit(threads, ONLY_FATAL_LOGS) === 0);
   runOptions = wasm._OrtCreateRunOptions(ONLY_FATAL_LOGS, 0, false, 0);
