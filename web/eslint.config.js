@@ -22,7 +22,9 @@ export default [
       ],
     },
   },
-  { files: ["web/tools/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["web/tools/*.js", "tests/kernel/*.mjs"], languageOptions: { globals: globals.node } },
+  // These build their pages from literals, and compare markup.
+  { files: ["tests/e2e/builtin_checks.js"], rules: { "no-restricted-properties": "off" } },
   {
     files: ["web/requirements.js"],
     languageOptions: { ecmaVersion: 5, sourceType: "script" },

@@ -89,7 +89,8 @@ export const checks = {
       [LanguageModel, { tools: [{ name: "clock" }] }, "NotSupportedError"],
     ]) {
       await fails(kind.create(options), name);
-      if (name === "NotSupportedError" || options?.topK === 0) equal(await kind.availability(options), "unavailable");
+      if (name === "NotSupportedError" || options?.topK === 0)
+        equal(await kind.availability(options), "unavailable");
       else await fails(kind.availability(options), name);
     }
     const same = await Translator.create({ sourceLanguage: "EN-us", targetLanguage: "en-GB" });
@@ -108,10 +109,19 @@ export const checks = {
     };
     const translator = await Translator.create({ sourceLanguage: "EN-gb", targetLanguage: "deu", monitor });
     holds(seen.length > 2 && seen[0] === 0 && seen.at(-1) === 1, seen);
-    holds(seen.every((each, index) => !index || (each > seen[index - 1] && (each * 65536) % 1 === 0)), seen);
+    holds(
+      seen.every((each, index) => !index || (each > seen[index - 1] && (each * 65536) % 1 === 0)),
+      seen,
+    );
     equal([await meanwhile, await Translator.availability(GERMAN)], ["downloading", "available"]);
-    equal([await LanguageDetector.availability(), await LanguageModel.availability()], ["available", "downloadable"]);
-    equal([translator.sourceLanguage, translator.targetLanguage, `${translator}`], ["en", "de", "[object Translator]"]);
+    equal(
+      [await LanguageDetector.availability(), await LanguageModel.availability()],
+      ["available", "downloadable"],
+    );
+    equal(
+      [translator.sourceLanguage, translator.targetLanguage, `${translator}`],
+      ["en", "de", "[object Translator]"],
+    );
   },
 
   async "polyfill installs only what is lacking, and then a page for Chrome works"() {
@@ -139,7 +149,13 @@ export const checks = {
     equal([pieces.join(""), review.text], [whole, whole]);
     holds(pieces.length > 1, pieces);
     const [morning] = (await translator.review("Good morning.")).segments;
-    equal(morning, { source: "Good morning.", text: "Guten Morgen.", place: "line 1", level: "ok", reasons: [] });
+    equal(morning, {
+      source: "Good morning.",
+      text: "Guten Morgen.",
+      place: "line 1",
+      level: "ok",
+      reasons: [],
+    });
     for (const blank of ["", " \r\n", "\x01"]) equal(await translator.translate(blank), blank);
     equal(await chunks(translator.translateStreaming("")), []);
     await fails(translator.translate(), "TypeError");
@@ -154,7 +170,9 @@ export const checks = {
     const translator = await Translator.create(GERMAN);
     const options = { glossary: { deposit: "Kaution" }, memory: new Map([["Sign out", "Abmelden"]]) };
     equal((await translator.review("Sign out", options)).text, "Abmelden");
-    const source = new File(["# Sign out\n\nPlease pay the deposit.\n"], "notes.md", { type: "text/markdown" });
+    const source = new File(["# Sign out\n\nPlease pay the deposit.\n"], "notes.md", {
+      type: "text/markdown",
+    });
     const { file, segments } = await translator.translateFile(source, options);
     equal([file.name, file.type, segments.length], ["notes.de.md", "text/markdown", 2]);
     equal(await file.text(), "# Abmelden\n\nBitte zahlen Sie die Kaution.\n");
@@ -199,22 +217,33 @@ export const checks = {
     equal([find("select").value, find("option").text], ["Good morning.", "Guten Morgen."]);
     holds(segments.some(({ source }) => source === "You can buy the book today.") && find("#shop button"));
     equal(find("#late").innerHTML, `Guten Morgen.<br>${DOOR[1]}`);
-    equal(segments.filter(({ level }) => level === "kept").map(({ text }) => text), ["Good evening."]);
+    equal(
+      segments.filter(({ level }) => level === "kept").map(({ text }) => text),
+      ["Good evening."],
+    );
     find("#late").textContent = "Changed.";
     undo();
-    equal([...document.querySelectorAll("p:not(#shop)")].map((each) => each.textContent), ["Sign out", "Bonjour à tous.", "Changed.", "Changed."]);
+    equal(
+      [...document.querySelectorAll("p:not(#shop)")].map((each) => each.textContent),
+      ["Sign out", "Bonjour à tous.", "Changed.", "Changed."],
+    );
   },
 
   async "an element outside the page is translated in whole sentences, and undone around a change"() {
     const translator = await Translator.create(GERMAN);
     const part = Object.assign(document.createElement("p"), { innerHTML: "I have <b>sold</b> the house." });
     const { segments, notes, undo } = await translator.translateElement(part);
-    equal([segments.map(({ source }) => source), Array.isArray(notes), part.dir], [["I have sold the house."], true, ""]);
+    equal(
+      [segments.map(({ source }) => source), Array.isArray(notes), part.dir],
+      [["I have sold the house."], true, ""],
+    );
     part.querySelector("b").textContent = "kept";
     undo();
     equal(part.innerHTML, "I have <b>kept</b> the house.");
 
-    const { PageText } = await import(performance.getEntries().find(({ name }) => name.endsWith("/page-text.js"))?.name);
+    const { PageText } = await import(
+      performance.getEntries().find(({ name }) => name.endsWith("/page-text.js"))?.name
+    );
     const arabic = new PageText(part, "en").replace([null], "ar");
     equal(part.dir, "rtl");
     arabic.undo();
@@ -269,7 +298,10 @@ export const checks = {
       session.clone(),
       session.prompt("What is my dog called?", short),
     ]);
-    holds(/Bruno/.test(reply) && session.contextUsage > twin.contextUsage && twin.contextUsage > usage, reply);
+    holds(
+      /Bruno/.test(reply) && session.contextUsage > twin.contextUsage && twin.contextUsage > usage,
+      reply,
+    );
     session.destroy();
     equal((await chunks(twin.promptStreaming("What is my dog called?", short))).join(""), reply);
   },
@@ -277,9 +309,16 @@ export const checks = {
   async "a response meets its constraint, and goes on from a prefix"() {
     const session = await LanguageModel.create({ samplingMode: "creative" });
     const stars = { type: "integer", minimum: 1, maximum: 5 };
-    const responseConstraint = { type: "object", properties: { stars }, required: ["stars"], additionalProperties: false };
+    const responseConstraint = {
+      type: "object",
+      properties: { stars },
+      required: ["stars"],
+      additionalProperties: false,
+    };
     const prefix = { role: "assistant", content: '{ "stars": ', prefix: true };
-    const rest = await session.prompt([{ role: "user", content: "Rate: great!" }, prefix], { responseConstraint });
+    const rest = await session.prompt([{ role: "user", content: "Rate: great!" }, prefix], {
+      responseConstraint,
+    });
     holds([1, 2, 3, 4, 5].includes(JSON.parse(prefix.content + rest).stars), rest);
     const answer = await session.prompt("Sure?", { responseConstraint: /^(?<word>yes|no)$/i });
     holds(/^(yes|no)$/i.test(answer), answer);
@@ -348,7 +387,10 @@ export const checks = {
       const other = await kind.create(options);
       const pending = calls(other);
       other.destroy();
-      await failAll([...pending, ...calls(other)], kind === LanguageModel ? "InvalidStateError" : "AbortError");
+      await failAll(
+        [...pending, ...calls(other)],
+        kind === LanguageModel ? "InvalidStateError" : "AbortError",
+      );
     }
   },
 

@@ -21,10 +21,15 @@ WebAssembly.Memory = new Proxy(WebAssembly.Memory, {
 const factory = await import(pathToFileURL(loader));
 const module = new WebAssembly.Module(readFileSync(binary));
 let kernels;
-const { wasm, instance, imports } = await startRuntime(factory.default, module, THREADS, (instance, imports) => {
-  kernels = factory.installKernels(instance, imports);
-  return instance;
-});
+const { wasm, instance, imports } = await startRuntime(
+  factory.default,
+  module,
+  THREADS,
+  (instance, imports) => {
+    kernels = factory.installKernels(instance, imports);
+    return instance;
+  },
+);
 const host = { ...factory.hostOf(instance, imports), allocate, free: wasm._free };
 const domain = new factory.Domain(host, kernels, THREADS);
 const names = kernels.map(({ name }) => name);
