@@ -40,6 +40,10 @@ _REACH = 24
 
 # sentencex's English list has "me", "no", "man" and the like, so it cannot be trusted alone.
 _NEVER_LAST = {"mr", "mrs", "ms", "dr", "prof", "e.g", "i.e", "vs", "v", "cf", "viz", "approx", "incl"}
+# On that list too, but before a capital these are whole words, names or the end of a date.
+_LAST_BEFORE_CAPITAL = words(
+    "no ok man ken bart ida penn jan feb mar apr may jun jul aug sep sept oct nov dec"
+)
 _STREETS = ("str", "pl")  # "Gartenstr. 14" and "Marktpl. 3", in a text of any language
 _USUAL_FIRST = re.compile(
     r"A|An|And|After|Also|As|At|But|Do|For|He|Her|His|How|However|I|If|In|It|Its|My|Now|On|Our|Please|She|So"
@@ -112,7 +116,7 @@ def _is_boundary(text: str, found: re.Match[str], language: str) -> bool:
     is_abbreviation = word.lower() in _abbreviations(language) or _DOTTED.fullmatch(word)
     if goes_on:
         return not (is_abbreviation or word.isdigit())
-    if not is_abbreviation or word.islower() or word in ("No", "OK", "Ok"):
+    if not is_abbreviation or word.islower() or word.lower() in _LAST_BEFORE_CAPITAL:
         return "." not in word or not is_abbreviation or bool(_USUAL_FIRST.fullmatch(following))
     return bool(_USUAL_FIRST.fullmatch(following)) and not text.startswith(".", after.end())
 

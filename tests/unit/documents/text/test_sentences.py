@@ -17,6 +17,8 @@ from inkhorn.documents.text.sentences import split_sentences
         ['"Why?" she asked.', "I had no answer."],
         ["Call me.", "Anna knows the way."],
         ["No.", "Take No. 5, e.g. This one."],
+        ["Return the keys by 3 May.", "Pets are not allowed until 1 Dec.", "Rent is due on Jan. 5."],
+        ["Ask Ken.", "Letters go to the Isle of Man.", "Gov. Brown agreed."],
         ["She moved to the U.S.", "The rest stayed."],
         ["The U.S. Senate voted 3.5 hours later."],
         ["hi there.", "how are you?", "see you soon"],
