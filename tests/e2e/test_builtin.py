@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from inkhorn.site.files import WEB
-from tests.support.browsers import find_firefox
-from tests.support.firefox import firefox
+from tests.support.firefox import firefox, needs_firefox
 from tests.support.hosts import hosting
 from tests.support.manual import EXAMPLE_SITE, examples
 
@@ -52,7 +51,7 @@ async def test_the_classes_follow_the_drafts_in_an_isolated_page_of_chromium(con
     assert_all_passed(await page.evaluate(RUN))
 
 
-@pytest.mark.skipif(not find_firefox(), reason="Firefox is not on PATH, and INKHORN_FIREFOX is not set")
+@needs_firefox
 def test_the_classes_follow_the_drafts_in_a_plain_page_of_firefox(own_host, tmp_path):
     with firefox(tmp_path) as browser:
         browser.open(own_host.url)

@@ -3,15 +3,10 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from inkhorn.site.entries import HEADERS
-from tests.support.browsers import find_firefox
-from tests.support.firefox import firefox
+from tests.support.firefox import firefox, needs_firefox
 
-pytestmark = pytest.mark.skipif(
-    not find_firefox(), reason="Firefox is not on PATH, and INKHORN_FIREFOX is not set"
-)
+pytestmark = needs_firefox
 
 SETTLED = "body[data-state=ready], body[data-state=error]"
 

@@ -10,7 +10,13 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from tests.support.browsers import PATIENCE_MS, find_firefox
+
+needs_firefox = pytest.mark.skipif(
+    not find_firefox(), reason="Firefox is not on PATH, and INKHORN_FIREFOX is not set"
+)
 
 
 def wait_for(answer, explain=str):
